@@ -47,7 +47,7 @@ def measure() -> Iterator[Row]:
     from course_utils import clustering, features, regimes
 
     for package in (clustering, regimes, features):
-        package.warm_up()
+        package.precompile()
     for source in sorted(ROOT.glob("source/lab*/")):
         with tempfile.TemporaryDirectory() as scratch:
             size = CORE_CLASS if source.name == CORE_LAB else OTHER_CLASSES

@@ -27,7 +27,7 @@ from sklearn.preprocessing import StandardScaler
 from course_utils import find_regimes, load_index, track_regimes
 from course_utils.regimes import METHODS, Regimes, check_regimes, simulate_market
 from course_utils.regimes.fitting import PENALTY
-from course_utils.regimes.hmm import MOST_ROUNDS, TOLERANCE
+from course_utils.regimes.hmm import MAX_ROUNDS, TOLERANCE
 from course_utils.widgets.regimes import cost_slider, history_slider, penalty_slider
 
 from .harness import Reading, Row, race, timed
@@ -75,7 +75,7 @@ def hmmlearn_regimes(prices: pd.Series, k: int) -> np.ndarray:
     natural = KMeans(k, n_init=10, random_state=0).fit_predict(X[:, :1])
     fits = []
     for states in (natural, pd.qcut(X[:, 0], k, labels=False)):
-        model = GaussianHMM(k, "full", n_iter=MOST_ROUNDS, tol=TOLERANCE * len(X))
+        model = GaussianHMM(k, "full", n_iter=MAX_ROUNDS, tol=TOLERANCE * len(X))
         model.set_params(params="tmc", init_params="", implementation="scaling")
         moves = np.bincount(states[:-1] * k + states[1:], minlength=k * k).reshape(k, k) + 1
         model.startprob_, model.transmat_ = np.full(k, 1 / k), moves / moves.sum(1, keepdims=True)

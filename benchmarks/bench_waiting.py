@@ -23,7 +23,7 @@ LESSONS = sorted((Path(__file__).parents[1] / "notebooks").glob("0[1-9]_*.ipynb"
 WARM_UP = """
 from course_utils import clustering, features, peers, regimes
 for topic in (clustering, regimes, peers, features):
-    topic.warm_up()
+    topic.precompile()
 """
 
 

@@ -15,7 +15,7 @@ import pandas as pd
 import rdata
 import typer
 
-from course_utils.data.bundled import SETS
+from course_utils.data.datasets.bundled import SETS
 
 BIG_MOVE = 0.18
 DEFAULT_STOCKS = 54

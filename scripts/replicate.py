@@ -6,7 +6,7 @@ python -m scripts.replicate [--workbook PredictorData2019.xlsx]
 import argparse
 from pathlib import Path
 
-from course_utils.base.arguments import check_whole
+from course_utils.base.arguments import check_int
 from course_utils.base.errors import InputError
 from course_utils.data import load_goyal_welch
 
@@ -23,7 +23,7 @@ def main(arguments: list[str] | None = None) -> None:
     given = parser.parse_args(arguments)
     try:
         workbook = load_goyal_welch(given.workbook) if given.workbook else None
-        trials = run_trials(check_whole(given.seeds, "--seeds"), workbook, given.jobs)
+        trials = run_trials(check_int(given.seeds, "--seeds"), workbook, given.jobs)
         print(f"Wrote {write_page(trials, given.docs)}")
     except (InputError, OSError) as error:
         parser.exit(1, f"{error}\n")

@@ -6,7 +6,7 @@ from numbers import Integral
 from .errors import InputError
 
 
-def check_whole(value: object, argument: str, least: int = 1) -> int:
+def check_int(value: object, argument: str, least: int = 1) -> int:
     """``value`` as an ``int``, if it is a whole number of at least ``least``."""
     if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < least:
         raise InputError(f"{argument} must be a whole number of at least {least}, not {value!r}.")

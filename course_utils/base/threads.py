@@ -10,7 +10,7 @@ from typing import TypeVar
 Item = TypeVar("Item")
 Answer = TypeVar("Answer")
 
-MOST_THREADS = 8
+MAX_THREADS = 8
 #: Below this many arithmetic operations, starting threads takes longer than it saves.
 WORTH_SHARING = 2_000_000
 
@@ -22,7 +22,7 @@ def thread_count() -> int:
     affinity = getattr(os, "sched_getaffinity", None)
     cores = len(affinity(0)) if affinity else os.cpu_count() or 1
     asked = os.environ.get("OMP_NUM_THREADS", "").split(",")[0].strip()
-    return min(cores, int(asked) if asked.isdecimal() and int(asked) else MOST_THREADS)
+    return min(cores, int(asked) if asked.isdecimal() and int(asked) else MAX_THREADS)
 
 
 def map_threads(

@@ -24,6 +24,6 @@ def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
-def squashed(text: object) -> str:
+def normalise(text: object) -> str:
     """Text without letter case, spaces or punctuation."""
     return re.sub(r"[\W_]+", "", str(text)).casefold()

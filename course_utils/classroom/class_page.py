@@ -13,7 +13,7 @@ from ..grading import LabResults, Outcome, Status
 from ..plots.style import BLUE, GREY, axes, plain
 from ..reports import Picture, Section, write_page
 
-MOST_MISTAKES = 15
+MAX_MISTAKES = 15
 
 
 def write_class_page(results: LabResults, path: Path) -> None:
@@ -67,7 +67,7 @@ def _mistakes(marked: list[Outcome]) -> pd.DataFrame:
     given = Counter(
         (mark.item.title, hint) for o in marked for mark in o.marks for hint in set(mark.hints)
     )
-    ranked = sorted(given, key=lambda mistake: (-given[mistake], mistake))[:MOST_MISTAKES]
+    ranked = sorted(given, key=lambda mistake: (-given[mistake], mistake))[:MAX_MISTAKES]
     rows = [(given[mistake], *mistake) for mistake in ranked]
     return pd.DataFrame(rows, columns=["students", "item", "the hint they got"])
 

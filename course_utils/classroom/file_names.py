@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
-from ..base.words import squashed
+from ..base.words import normalise
 from .roster import VALID_ID, Student
 
 _MOODLE = re.compile(r"(?P<name>.*?)_(?P<id>\d+)_assignsubmission_[a-z]+_?/?(?P<file>.+)")
@@ -99,7 +99,7 @@ def _only(students: set[Student]) -> str:
 
 def _plain(text: str) -> str:
     """A name without accents, which downloads may drop."""
-    return squashed(unicodedata.normalize("NFKD", text))
+    return normalise(unicodedata.normalize("NFKD", text))
 
 
 def _base(path: str) -> str:

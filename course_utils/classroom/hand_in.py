@@ -21,7 +21,7 @@ from ..grading.master import read_master
 from .file_names import Owner, Owners, Unplaced
 from .roster import enrolled
 
-MOST_FILES = 50_000
+MAX_FILES = 50_000
 LARGEST_FILE = 200 * 2**20
 
 #: Canvas's downloads say that a file was late, but not when it came.
@@ -107,9 +107,9 @@ def _files(download: Path, archives: ExitStack, owners: Owners) -> list[HandedIn
     else:
         found = iter([_on_disk(download, download.parent)])
     wanted = (inner for file in filter(_is_work, found) for inner in _unpacked(file))
-    files = sorted(itertools.islice(wanted, MOST_FILES + 1), key=lambda file: file.path)
-    if not files or len(files) > MOST_FILES:
-        raise InputError(f"{download} holds {f'over {MOST_FILES:,}' if files else 'no'} files.")
+    files = sorted(itertools.islice(wanted, MAX_FILES + 1), key=lambda file: file.path)
+    if not files or len(files) > MAX_FILES:
+        raise InputError(f"{download} holds {f'over {MAX_FILES:,}' if files else 'no'} files.")
     return files if owners.has_roster else _without_wrapper(files, owners)
 
 

@@ -7,13 +7,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ..base.errors import InputError
-from ..base.words import name, squashed
+from ..base.words import name, normalise
 from ..data import NoHeader, read_cells
 
 if TYPE_CHECKING:
     from ..grading import Course
 
-MOST_STUDENTS = 20_000
+MAX_STUDENTS = 20_000
 
 # Headings without case, spaces or punctuation, the most telling first.
 _IDS = (
@@ -61,9 +61,9 @@ def read_roster(
         raise InputError(
             f'{file} has no column of ids. Head one "id", "username" or "email".'
         ) from None
-    if len(table) > MOST_STUDENTS:
-        raise InputError(f"{file} has {len(table):,} rows; the limit is {MOST_STUDENTS:,}.")
-    headings = [squashed(label) for label in table.columns]
+    if len(table) > MAX_STUDENTS:
+        raise InputError(f"{file} has {len(table):,} rows; the limit is {MAX_STUDENTS:,}.")
+    headings = [normalise(label) for label in table.columns]
     rows = {n: dict(zip(headings, cells, strict=True)) for n, *cells in table.itertuples(name=None)}
     from_canvas = "section" in headings and "id" in headings and "sisloginid" in headings
     rows = {n: row for n, row in rows.items() if _is_student(row, from_canvas)}
@@ -124,7 +124,7 @@ def enrolled(course: "Course") -> list[Student]:
 
 
 def _is_header(cells: list[str]) -> bool:
-    return any(squashed(cell) in _IDS + _EMAILS for cell in cells)
+    return any(normalise(cell) in _IDS + _EMAILS for cell in cells)
 
 
 def _is_student(row: dict[str, str], from_canvas: bool) -> bool:
@@ -132,7 +132,7 @@ def _is_student(row: dict[str, str], from_canvas: bool) -> bool:
     if from_canvas and (not row["id"] or row.get("student") == "Student, Test"):
         return False
     filled = {h: cell for h, cell in row.items() if cell and h in _HEADINGS}
-    return not (len(filled) > 1 and all(squashed(cell) == h for h, cell in filled.items()))
+    return not (len(filled) > 1 and all(normalise(cell) == h for h, cell in filled.items()))
 
 
 def _student(row: dict[str, str], id_heading: str, from_canvas: bool) -> Student:

@@ -50,7 +50,7 @@ def regimes(
     )
     if prices.shape[1] > 1:
         cause = f"Regimes need one ticker, and there are {prices.shape[1]:,}: {names(prices)}."
-        raise data.Unsettled(cause, "tickers", prices.columns[0])
+        raise data.AmbiguousInput(cause, "tickers", prices.columns[0])
     findings = reports.regime_findings(
         prices.iloc[:, 0], warm_up, k=k, window=window, method=method, random_state=seed
     )

@@ -14,7 +14,7 @@ from ..base.errors import InputError
 from ..base.periods import first_and_last
 from ..base.saving import write_csv
 from ..base.words import name
-from ..data.sheet import find
+from ..data.readers.sheet import find
 from ..reports.findings import Findings
 from .analyse_options import READING
 from .wording import with_flags

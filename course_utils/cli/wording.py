@@ -4,12 +4,12 @@ import re
 import shlex
 from collections.abc import Collection
 
-from ..data.problems import Unsettled
+from ..data.problems import AmbiguousInput
 
 
 def explain(error: Exception, parameters: Collection[str]) -> str:
     """What went wrong, for a command that has these parameters."""
-    if not isinstance(error, Unsettled):
+    if not isinstance(error, AmbiguousInput):
         return with_flags(str(error), parameters)
     if error.argument not in parameters:
         return error.cause

@@ -21,4 +21,4 @@ from .simulated import simulate_noise as simulate_noise
 from .steps import KMeansTrace as KMeansTrace
 from .steps import Step as Step
 from .steps import kmeans_steps as kmeans_steps
-from .warming import warm_up as warm_up
+from .warming import precompile as precompile

@@ -25,7 +25,7 @@ SIGNIFICANT = 0.05
 #: Larger tables are sampled down to about this many rows for each kind of check.
 STABILITY_ROWS, NOISE_ROWS = 5_000, 1_000
 SAMPLES = 11
-MOST_CLUSTERS, MOST_FEATURES = 100, 1_000
+MAX_CLUSTERS, MAX_FEATURES = 100, 1_000
 
 REFERENCE_NAMES = {
     "gaussian": "Gaussian",
@@ -246,9 +246,9 @@ def _check_size(table: Table, k: int) -> int:
         raise InputError("One cluster has nothing to be told apart from: k must be at least 2.")
     if k == rows:
         raise InputError(f"With k = {k}, each of the {rows} rows is a cluster. Choose a smaller k.")
-    if k > MOST_CLUSTERS or features > MOST_FEATURES:
+    if k > MAX_CLUSTERS or features > MAX_FEATURES:
         raise InputError(
-            f"check_clusters takes at most {MOST_CLUSTERS} clusters and {MOST_FEATURES:,} "
+            f"check_clusters takes at most {MAX_CLUSTERS} clusters and {MAX_FEATURES:,} "
             f"features, and was given {k:,} and {features:,}."
         )
     return k

@@ -7,7 +7,7 @@ from typing import ClassVar
 import numpy as np
 import pandas as pd
 
-from ..base.arguments import check_whole
+from ..base.arguments import check_int
 from ..base.errors import InputError
 from ..base.results import Result
 from ..base.tables import TableLike, as_table
@@ -74,7 +74,7 @@ def choose_k(
         As in ``kmeans``.
     """
     table = as_table(X)
-    tried = sorted({check_whole(k, "Each k") for k in ks}) if np.iterable(ks) else []
+    tried = sorted({check_int(k, "Each k") for k in ks}) if np.iterable(ks) else []
     if not tried:
         raise InputError(f"ks must list the values of k to try, such as range(2, 9), not {ks!r}.")
     check_k(table, tried[-1])

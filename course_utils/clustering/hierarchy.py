@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..base.arguments import check_option, check_whole
+from ..base.arguments import check_int, check_option
 from ..base.errors import InputError
 from ..base.tables import Table, TableLike, as_table, matching_columns
 
@@ -64,7 +64,7 @@ def cut_tree(tree: np.ndarray, k: int) -> np.ndarray:
     the order of their first items.
     """
     items = len(tree) + 1
-    if check_whole(k, "k") > items:
+    if check_int(k, "k") > items:
         raise InputError(f"A tree of {items} items cannot be cut into k = {k} clusters.")
     top = list(range(2 * items - k))
     merges = tree[: items - k, :2].astype(int).tolist()

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..base.arguments import check_whole
+from ..base.arguments import check_int
 from ..base.errors import InputError
 from ..base.tables import Table, TableLike, as_table, matching_columns
 from ..base.words import count, name
@@ -13,7 +13,7 @@ from ..base.words import count, name
 
 def check_k(table: Table, k: object) -> int:
     """``k`` as an ``int``, if the table has at least that many distinct rows."""
-    k = check_whole(k, "k")
+    k = check_int(k, "k")
     values = table.values
     if len(set(values[: 4 * k, 0].tolist())) < k:  # the first few rows nearly always settle it
         distinct = len(values) - int(pd.DataFrame(values).duplicated().sum())
@@ -29,7 +29,7 @@ def check_seed(random_state: Any) -> Any:
     """A seed as NumPy takes it: a whole number, a ``Generator``, or None for a new one."""
     if random_state is None or isinstance(random_state, np.random.Generator):
         return random_state
-    return check_whole(random_state, "random_state", least=0)
+    return check_int(random_state, "random_state", least=0)
 
 
 def check_init(table: Table, k: int, init: TableLike) -> np.ndarray:

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..base.arguments import check_whole
+from ..base.arguments import check_int
 from ..base.results import Result
 from ..base.tables import TableLike, as_table
 from ..base.words import count
@@ -111,8 +111,8 @@ def kmeans(
         table.values,
         k,
         init=None if init is None else check_init(table, k, init),
-        n_init=check_whole(n_init, "n_init"),
-        max_iter=check_whole(max_iter, "max_iter"),
+        n_init=check_int(n_init, "n_init"),
+        max_iter=check_int(max_iter, "max_iter"),
         random_state=check_seed(random_state),
     )
     if init is None:

@@ -14,7 +14,7 @@ from .hierarchy import as_distances
 from .inputs import cluster_numbers
 
 #: The exact silhouette measures every pair of rows, so its time grows with the square of this.
-MOST_ROWS = 500_000
+MAX_ROWS = 500_000
 #: Up to this many rows a mean silhouette is exact. Past it, ``SCORED_ROWS`` rows estimate it.
 EXACT_MEAN_ROWS = 20_000
 SCORED_ROWS = 4_000
@@ -81,9 +81,9 @@ def _measure(
     check_option(metric, "metric", ("euclidean", "precomputed"))
     table = as_distances(X, "X") if metric == "precomputed" else as_table(X)
     rows = len(table.values)
-    if rows > MOST_ROWS:
+    if rows > MAX_ROWS:
         raise InputError(
-            f"X has {rows:,} rows, and the exact silhouette takes at most {MOST_ROWS:,} because "
+            f"X has {rows:,} rows, and the exact silhouette takes at most {MAX_ROWS:,} because "
             "it measures every pair. Pass a random sample of the rows and their labels."
         )
     clusters = cluster_numbers(labels, table.index)

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from ..base.arguments import check_option, check_whole
+from ..base.arguments import check_int, check_option
 from ..base.tables import TableLike, as_table
 from .inputs import check_seed
 
@@ -36,7 +36,7 @@ def simulate_noise(
     freedom) or ``"skewed"`` (lognormal).
     """
     check_option(kind, "kind", NOISES)
-    shape = check_whole(rows, "rows"), check_whole(features, "features")
+    shape = check_int(rows, "rows"), check_int(features, "features")
     names = list("xyz"[:features]) if features <= 3 else [f"x{j + 1}" for j in range(features)]
     rng = np.random.default_rng(check_seed(random_state))
     return pd.DataFrame(NOISES[kind](rng, shape), columns=names)

@@ -7,7 +7,7 @@ from typing import ClassVar, NamedTuple
 import numpy as np
 import pandas as pd
 
-from ..base.arguments import check_whole
+from ..base.arguments import check_int
 from ..base.results import Result
 from ..base.tables import TableLike, as_table
 from ..base.words import count
@@ -78,7 +78,7 @@ def kmeans_steps(
         centres = check_init(table, k, init)
     labels = np.full(len(table.values), -1)
     steps = []
-    for number in range(2 * check_whole(max_iter, "max_iter") + 1):
+    for number in range(2 * check_int(max_iter, "max_iter") + 1):
         action = ("assign", "move")[number % 2]
         fit = points.run(centres, steps=1 if action == "assign" else 2)
         changed = int((fit.labels != labels).sum())

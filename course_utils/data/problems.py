@@ -11,7 +11,7 @@ MAX_COLUMNS = 100_000
 MAX_VALUES = 100_000_000  # dates times tickers, or the cells of a workbook or Parquet file
 
 
-class Unsettled(InputError):
+class AmbiguousInput(InputError):
     """Input that can be read once the caller gives one more argument.
 
     ``argument`` and ``examples`` let a command word the remedy with its own flag.
@@ -41,7 +41,9 @@ def naming(path: Path) -> Iterator[None]:
     """Put the file's name in front of any complaint about it."""
     try:
         yield
-    except Unsettled as error:
-        raise Unsettled(f"{path.name}: {error.cause}", error.argument, *error.examples) from None
+    except AmbiguousInput as error:
+        raise AmbiguousInput(
+            f"{path.name}: {error.cause}", error.argument, *error.examples
+        ) from None
     except InputError as error:
         raise type(error)(f"{path.name}: {error}") from None

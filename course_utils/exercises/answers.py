@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from ..base.words import squashed
+from ..base.words import normalise
 
 
 class FormError(AssertionError):
@@ -45,10 +45,10 @@ def as_choice(answer: Any, options: Collection[str]) -> str:
     """
     _refuse_blank(answer)
     given = [answer] if isinstance(answer, str) or not np.iterable(answer) else list(answer)
-    by_key = {squashed(option): option for option in options}
-    if len(given) != 1 or squashed(given[0]) not in by_key:
+    by_key = {normalise(option): option for option in options}
+    if len(given) != 1 or normalise(given[0]) not in by_key:
         raise FormError(f"Give exactly one of {_listed(options)}, in quotes.")
-    return by_key[squashed(given[0])]
+    return by_key[normalise(given[0])]
 
 
 def as_choices(answer: Any, options: Collection[str]) -> set[str]:
@@ -80,14 +80,14 @@ def entry(answer: Any, key: str) -> Any:
     _refuse_blank(answer)
     if not hasattr(answer, "items"):
         raise FormError("Keep the answer as a dictionary, {name: choice, ...}.")
-    return {squashed(name): value for name, value in answer.items()}.get(squashed(key))
+    return {normalise(name): value for name, value in answer.items()}.get(normalise(key))
 
 
 def _sequence(answer: Any, options: Collection[str]) -> list[str]:
     _refuse_blank(answer)
     if isinstance(answer, str):
         letters = all(len(option) == 1 for option in options)
-        answer = squashed(re.sub(r"\band\b", "", answer)) if letters else answer.split(",")
+        answer = normalise(re.sub(r"\band\b", "", answer)) if letters else answer.split(",")
     try:
         return [as_choice(one, options) for one in answer]
     except (FormError, TypeError):

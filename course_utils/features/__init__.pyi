@@ -1,7 +1,7 @@
 from .comparison import Comparison as Comparison
 from .comparison import compare_selections as compare_selections
 from .distances import feature_distances as feature_distances
-from .forest import warm_up as warm_up
+from .forest import precompile as precompile
 from .grouping import FeatureClusters as FeatureClusters
 from .grouping import cluster_features as cluster_features
 from .importance import cluster_importance as cluster_importance

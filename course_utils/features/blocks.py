@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from ..base.arguments import check_whole
+from ..base.arguments import check_int
 from ..base.errors import InputError
 from .dates import date_numbers
 from .rows import Rows
@@ -22,7 +22,7 @@ def row_blocks(rows: Rows, block: int | None, classifies: bool) -> np.ndarray:
     dates = date_numbers(rows.dates, len(rows))
     n_dates = int(dates.max()) + 1
     if block is not None:
-        n_blocks = n_dates // check_whole(block, "block")
+        n_blocks = n_dates // check_int(block, "block")
         if n_blocks < 2:
             raise InputError(
                 f"block={block} leaves fewer than two blocks. Use {n_dates // 2} or less."

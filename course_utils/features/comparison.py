@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from sklearn.base import is_classifier
 
-from ..base.arguments import check_whole
+from ..base.arguments import check_int
 from ..base.errors import InputError
 from ..base.results import Result
 from ..base.words import count, names
@@ -175,8 +175,8 @@ def compare_selections(
     Comparison
     """
     check_rule(rule, alpha)
-    check_whole(top, "top")
-    check_whole(n_resamples, "n_resamples", least=0)
+    check_int(top, "top")
+    check_int(n_resamples, "n_resamples", least=0)
     plan = Plan(n_runs, scoring, block, n_jobs, progress, as_seed(random_state))
     rows = as_rows(X, y, sample_weight)
     model = chosen_model(estimator, rows.y, task, plan.seed)

@@ -14,7 +14,7 @@ from ..clustering.hierarchy import correlation_distance
 from .rows import as_frame
 
 DISTANCES = ("pearson", "absolute", "spearman", "information", "jaccard")
-MOST_FEATURES = 5_000
+MAX_FEATURES = 5_000
 
 
 def feature_distances(X: Any, distance: str = "pearson") -> pd.DataFrame:
@@ -38,9 +38,9 @@ def feature_distances(X: Any, distance: str = "pearson") -> pd.DataFrame:
     """
     check_option(distance, "distance", DISTANCES)
     frame = as_frame(X)
-    if frame.shape[1] > MOST_FEATURES:
+    if frame.shape[1] > MAX_FEATURES:
         raise InputError(
-            f"X has {frame.shape[1]:,} columns, and the limit is {MOST_FEATURES:,}. "
+            f"X has {frame.shape[1]:,} columns, and the limit is {MAX_FEATURES:,}. "
             "Are the features in the rows? Then pass X.T."
         )
     values = as_table(frame, allow_missing=True).values

@@ -101,7 +101,7 @@ class FlatForest:
         return means
 
 
-def warm_up() -> None:
+def precompile() -> None:
     """Compile the forest walk, or load it from disk. This starts no thread."""
     X = np.array([[0.0], [1.0]])
     stump = tree.DecisionTreeRegressor().fit(X, X[:, 0])

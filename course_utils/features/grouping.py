@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..base.arguments import check_option, check_whole
+from ..base.arguments import check_int, check_option
 from ..base.errors import InputError
 from ..base.results import Result
 from ..base.words import count, name, names
@@ -21,7 +21,7 @@ from .groups import Cluster, default_name, distinct
 from .rows import as_frame
 
 #: k-means is fitted afresh for each k, so by default it tries no more clusters than this.
-MOST_KMEANS_CLUSTERS = 30
+MAX_KMEANS_CLUSTERS = 30
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -83,7 +83,7 @@ class FeatureClusters(Result):
 
     def cut(self, k: int) -> "FeatureClusters":
         """The same features in ``k`` clusters."""
-        if check_whole(k, "The number of clusters") > len(self.columns):
+        if check_int(k, "The number of clusters") > len(self.columns):
             raise InputError(f"{count(len(self.columns), 'feature')} cannot make {k} clusters.")
         k = min(k, len(self.distances))
         if self.tree is None and k not in self.kmeans_labels:
@@ -176,8 +176,8 @@ def cluster_features(
     check_option(silhouette_on, "silhouette_on", ("rows", "distance"))
     check_option(method, "method", ("tree", "kmeans"))
     frame = as_frame(X)
-    most = frame.shape[1] if method == "tree" else MOST_KMEANS_CLUSTERS
-    most = most if max_clusters is None else check_whole(max_clusters, "max_clusters", least=2)
+    most = frame.shape[1] if method == "tree" else MAX_KMEANS_CLUSTERS
+    most = most if max_clusters is None else check_int(max_clusters, "max_clusters", least=2)
     distances = feature_distances(frame, distance)
     order = _order_by_content(frame, distances.index)
     D = distances.to_numpy()[np.ix_(order, order)]
@@ -253,7 +253,7 @@ def _kmeans_cuts(
 
     copies = np.unique(D, axis=0, return_inverse=True)[1].ravel()
     n_distinct = int(copies.max()) + 1
-    ks = {1, *range(2, most + 1), check_whole(n_clusters or 1, "n_clusters")}
+    ks = {1, *range(2, most + 1), check_int(n_clusters or 1, "n_clusters")}
     found = {k: kmeans(D, k, random_state=seed).labels for k in sorted(ks) if k < n_distinct}
     found[n_distinct] = copies
     return found, [

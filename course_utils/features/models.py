@@ -11,14 +11,14 @@ from sklearn.exceptions import NotFittedError
 from sklearn.pipeline import Pipeline
 from sklearn.utils.validation import check_is_fitted, has_fit_parameter
 
-from ..base.arguments import check_option, check_whole
+from ..base.arguments import check_int, check_option
 from ..base.errors import InputError
 from ..base.tables import as_table
 from ..base.words import name, names
 from .rows import Rows
 
 #: A target of whole numbers with more distinct values than this is taken as a quantity.
-MOST_CLASSES = 20
+MAX_CLASSES = 20
 
 
 def as_seed(random_state: Any) -> int:
@@ -27,7 +27,7 @@ def as_seed(random_state: Any) -> int:
         random_state, np.random.RandomState | np.random.Generator
     ):
         return int(np.random.default_rng(random_state).integers(2**31))
-    return check_whole(random_state, "random_state", least=0)
+    return check_int(random_state, "random_state", least=0)
 
 
 def chosen_model(estimator: Any, y: np.ndarray, task: str | None, seed: int) -> Any:
@@ -147,7 +147,7 @@ def holds_classes(y: np.ndarray) -> bool:
     """Whether the target is labels: text, booleans, or a few whole numbers."""
     if y.dtype.kind not in "iuf":
         return True
-    return bool((y == np.round(y)).all()) and len(np.unique(y)) <= MOST_CLASSES
+    return bool((y == np.round(y)).all()) and len(np.unique(y)) <= MAX_CLASSES
 
 
 def _check_model(model: Any) -> None:
@@ -169,7 +169,7 @@ def _check_target(model: Any, y: np.ndarray) -> None:
     if (
         is_classifier(model)
         and y.dtype.kind in "OU"
-        and len(distinct) > max(MOST_CLASSES, len(y) / 2)
+        and len(distinct) > max(MAX_CLASSES, len(y) / 2)
     ):
         raise InputError(
             f"y has {len(distinct):,} different labels in {len(y):,} training rows, such as "

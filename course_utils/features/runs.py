@@ -10,7 +10,7 @@ from joblib import Parallel, delayed, effective_n_jobs
 from sklearn.base import is_classifier
 from tqdm.auto import tqdm
 
-from ..base.arguments import check_whole
+from ..base.arguments import check_int
 from ..base.errors import InputError
 from ..base.threads import WORTH_SHARING, thread_count
 from .judges import Judge, RowJudge, ScorerJudge, Tally
@@ -20,7 +20,7 @@ from .rows import Rows
 from .scoring import Scoring, check_scoring
 from .shuffling import Predictor, Shuffles
 
-MOST_RUNS = 100_000
+MAX_RUNS = 100_000
 #: The clusters are handed out in at most this many lots for each batch of runs.
 LOTS = 16
 
@@ -40,8 +40,8 @@ class Plan:
 
     def __post_init__(self) -> None:
         check_scoring(self.scoring)
-        if check_whole(self.n_runs, "n_runs") > MOST_RUNS:
-            raise InputError(f"n_runs is {self.n_runs:,}, and the limit is {MOST_RUNS:,}.")
+        if check_int(self.n_runs, "n_runs") > MAX_RUNS:
+            raise InputError(f"n_runs is {self.n_runs:,}, and the limit is {MAX_RUNS:,}.")
         if self.n_jobs is not None and not (isinstance(self.n_jobs, Integral) and self.n_jobs):
             raise InputError(f"n_jobs must be a number of workers, or -1, not {self.n_jobs!r}.")
 

@@ -8,7 +8,7 @@ from typing import ClassVar
 import numpy as np
 import pandas as pd
 
-from ..base.arguments import check_option, check_whole
+from ..base.arguments import check_int, check_option
 from ..base.errors import InputError
 from ..base.results import Result
 from ..base.words import count, names
@@ -91,7 +91,7 @@ class ClusterImportance(Result):
     def top(self, n: int) -> list[Hashable]:
         """The columns of the ``n`` best clusters, and of any that tie with the last of them."""
         return self._columns_of(
-            self.scores.rank(method="min", ascending=False) <= check_whole(n, "n")
+            self.scores.rank(method="min", ascending=False) <= check_int(n, "n")
         )
 
     def headline(self) -> str:

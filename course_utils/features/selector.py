@@ -12,7 +12,7 @@ from sklearn.model_selection import KFold, StratifiedKFold, TimeSeriesSplit, che
 from sklearn.utils import Tags, get_tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from ..base.arguments import check_option, check_whole
+from ..base.arguments import check_int, check_option
 from ..base.errors import InputError
 from ..base.words import names
 from .grouping import cluster_features
@@ -191,7 +191,7 @@ class ClusteredMDASelector(SelectorMixin, MetaEstimatorMixin, BaseEstimator):
             parts = split_parts(X, rows.y, np.array([3, 1]), seed=seed, **purge)[0]
             return [(parts[0], parts[1])]
         if isinstance(self.cv, Integral):
-            check_whole(self.cv, "cv", least=2)
+            check_int(self.cv, "cv", least=2)
             shuffled = StratifiedKFold if classifies else KFold
             if dated or purges:
                 return list(PurgedKFold(int(self.cv), **purge).split(X))

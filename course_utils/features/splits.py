@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from sklearn.model_selection import BaseCrossValidator
 
-from ..base.arguments import check_whole
+from ..base.arguments import check_int
 from ..base.errors import InputError
 from ..base.results import Result
 from ..base.words import count, name
@@ -109,7 +109,7 @@ def split_parts(
 ) -> tuple[list[np.ndarray], bool, pd.Index | None]:
     """:func:`split_rows` for two or three parts: their rows, whether shuffled, and the dates."""
     time = timeline(X, y, horizon, label_end)
-    embargo, n_rows = check_whole(embargo, "embargo", least=0), len(time.start)
+    embargo, n_rows = check_int(embargo, "embargo", least=0), len(time.start)
     timed = bool(horizon or embargo or label_end is not None or ends is not None)
     if shuffle and timed:
         raise InputError("Shuffled rows have no edges to purge. Leave shuffle unset.")
@@ -167,10 +167,10 @@ class PurgedKFold(BaseCrossValidator):
         embargo: int = 0,
         forward: bool = False,
     ) -> None:
-        self.n_splits = check_whole(n_splits, "n_splits", least=1 if forward else 2)
-        self.horizon = check_whole(horizon, "horizon", least=0)
+        self.n_splits = check_int(n_splits, "n_splits", least=1 if forward else 2)
+        self.horizon = check_int(horizon, "horizon", least=0)
         self.label_end = label_end
-        self.embargo = check_whole(embargo, "embargo", least=0)
+        self.embargo = check_int(embargo, "embargo", least=0)
         self.forward = forward
 
     def get_n_splits(self, X: Any = None, y: Any = None, groups: Any = None) -> int:

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..base.arguments import check_whole
+from ..base.arguments import check_int
 from ..base.errors import InputError
 from ..base.words import name, names
 from .dates import as_dates, date_numbers, row_dates
@@ -53,7 +53,7 @@ def timeline(X: Any, y: Any, horizon: int, label_end: Any) -> Timeline:
     dates = row_dates(rows)
     start = date_numbers(dates, n_rows)
     if label_end is None:
-        return Timeline(start, start + check_whole(horizon, "horizon", least=0), dates)
+        return Timeline(start, start + check_int(horizon, "horizon", least=0), dates)
     if horizon:
         raise InputError("Give horizon or label_end, not both.")
     return Timeline(start, _label_ends(label_end, rows, dates, start), dates)

@@ -19,7 +19,7 @@ from .master import Master, Role
 from .restore import Step, Work
 from .sandbox.channel import Message
 from .sandbox.client import OUT_OF_TIME, Kernel, Lost, Sandbox, Session
-from .settings import MOST_OUTPUT, Grading
+from .settings import MAX_OUTPUT, Grading
 
 #: Seconds of work after which the kernel is copied anyway, so that going back is cheap.
 LONGEST_REPLAY = 0.5
@@ -95,7 +95,7 @@ class _Runner:
 
     def __init__(self, session: Session, settings: Grading, list_imports: bool) -> None:
         self.session, self.settings, self.list_imports = session, settings, list_imports
-        self.room = MOST_OUTPUT
+        self.room = MAX_OUTPUT
 
     def run_notebook(
         self, kernel: Kernel, steps: list[Step]

@@ -8,14 +8,14 @@ from traitlets.config import Configurable
 #: What may be handed in. A larger file is left out; a larger notebook is unreadable.
 LARGEST_FILE = 200_000_000
 LARGEST_SUBMISSION = 400_000_000
-MOST_FILES = 1000
-MOST_CELLS = 1000
-MOST_SOURCE = 5_000_000
+MAX_FILES = 1000
+MAX_CELLS = 1000
+MAX_SOURCE = 5_000_000
 
 #: What a running submission may write, start and show.
 SCRATCH_BYTES = 200_000_000
-MOST_PROCESSES = 16
-MOST_OUTPUT = 10_000_000
+MAX_PROCESSES = 16
+MAX_OUTPUT = 10_000_000
 
 
 class Grading(Configurable):

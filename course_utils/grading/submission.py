@@ -18,7 +18,7 @@ from ..exercises.personal import VARIANT_MIMETYPE
 from . import syntax
 from .course import Course
 from .master import Master, Role, file_digest
-from .settings import LARGEST_FILE, LARGEST_SUBMISSION, MOST_CELLS, MOST_FILES, MOST_SOURCE
+from .settings import LARGEST_FILE, LARGEST_SUBMISSION, MAX_CELLS, MAX_FILES, MAX_SOURCE
 
 DEEPEST_FOLDER = 20
 TIMESTAMP = "timestamp.txt"
@@ -68,8 +68,8 @@ def list_submission(course: Course, lab: str, student: str) -> Submission:
     room = LARGEST_SUBMISSION
     for number, path in enumerate(_entries(folder, course.directory.ignore)):
         name = path.relative_to(folder).as_posix()
-        if number == MOST_FILES:
-            submission.left_out.append(f"files after the first {MOST_FILES:,} were left out")
+        if number == MAX_FILES:
+            submission.left_out.append(f"files after the first {MAX_FILES:,} were left out")
             break
         if not os.path.islink(path) and not os.access(path, os.R_OK):
             submission.left_out.append(f"{name!r} cannot be opened")
@@ -129,10 +129,10 @@ def read_cells(path: Path) -> list[Cell]:
     if not isinstance(cells, list) or not all(isinstance(cell, dict) for cell in cells):
         raise Unreadable("is not a notebook in format 4")
     found = [_cell(cell) for cell in cells]
-    if len(found) > MOST_CELLS:
-        raise Unreadable(f"has {len(found):,} cells, and the limit is {MOST_CELLS:,}")
-    if sum(len(cell.source) for cell in found if cell.kind == "code") > MOST_SOURCE:
-        raise Unreadable(f"has more than {MOST_SOURCE:,} characters of code")
+    if len(found) > MAX_CELLS:
+        raise Unreadable(f"has {len(found):,} cells, and the limit is {MAX_CELLS:,}")
+    if sum(len(cell.source) for cell in found if cell.kind == "code") > MAX_SOURCE:
+        raise Unreadable(f"has more than {MAX_SOURCE:,} characters of code")
     return found
 
 

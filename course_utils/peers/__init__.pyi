@@ -12,4 +12,4 @@ from .panel import clean_returns as clean_returns
 from .result import Peers as Peers
 from .sectors import SectorAgreement as SectorAgreement
 from .sectors import compare_sectors as compare_sectors
-from .warming import warm_up as warm_up
+from .warming import precompile as precompile

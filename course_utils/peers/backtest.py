@@ -7,7 +7,7 @@ from typing import ClassVar
 import numpy as np
 import pandas as pd
 
-from ..base.arguments import check_option, check_whole
+from ..base.arguments import check_int, check_option
 from ..base.errors import InputError
 from ..base.results import Result
 from ..base.words import count, name, names
@@ -117,8 +117,8 @@ def backtest_hrp(
     given, prices = prices, checked_prices(prices)
     on_calendar, periods = one_period_returns(prices)
     dates = prices.index[:1].append(on_calendar.index)
-    window = check_whole(max(periods, 36) if window is None else window, "window", least=3)
-    hold = check_whole(max(periods // 4, 1) if hold is None else hold, "hold")
+    window = check_int(max(periods, 36) if window is None else window, "window", least=3)
+    hold = check_int(max(periods // 4, 1) if hold is None else hold, "hold")
 
     # A holder gains or loses the whole move across a gap, on the date that the gap ends.
     gains = prices.ffill().loc[dates].pct_change(fill_method=None)

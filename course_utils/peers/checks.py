@@ -7,7 +7,7 @@ from typing import ClassVar
 import numpy as np
 import pandas as pd
 
-from ..base.arguments import check_whole
+from ..base.arguments import check_int
 from ..base.results import Result
 from ..clustering import adjusted_rand, check_clusters
 from .estimates import market_return, residuals, tally
@@ -19,7 +19,7 @@ from .result import Peers, need_peers
 RESAMPLES, REFERENCES = 20, 19
 SIGNIFICANT, STABLE = 0.05, 0.6
 #: Fewer stocks than this cannot be checked. Of more than the second, a random sample is.
-FEWEST_CHECKED, MOST_CHECKED = 6, 500
+FEWEST_CHECKED, MAX_CHECKED = 6, 500
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -74,7 +74,7 @@ def check_peers(peers: Peers, *, random_state: int = 0) -> PeerCheck:
     Stocks that were set apart as wild take no part.
     """
     need_peers(peers)
-    rng = np.random.default_rng(check_whole(random_state, "random_state", least=0))
+    rng = np.random.default_rng(check_int(random_state, "random_state", least=0))
     tickers = peers.panel.returns.columns
     rest = np.flatnonzero(~tickers.isin(peers.apart))
     rows = peers.labels.index.get_indexer(tickers[rest])
@@ -84,7 +84,7 @@ def check_peers(peers: Peers, *, random_state: int = 0) -> PeerCheck:
         verdict = f"Not checked: {len(rest)} stocks are too few to tell {k} groups from chance."
         return PeerCheck(peers.silhouette, np.nan, np.nan, False, verdict, ())
 
-    sample = np.sort(rng.permutation(len(rest))[: max(MOST_CHECKED, 2 * k)])
+    sample = np.sort(rng.permutation(len(rest))[: max(MAX_CHECKED, 2 * k)])
     returns = np.asfortranarray(peers.panel.returns.to_numpy()[:, rest[sample]])
     market = peers.panel.market.to_numpy()
     stability = _across_resamples(peers, returns, market, labels[sample], rng)

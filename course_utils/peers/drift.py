@@ -7,7 +7,7 @@ from typing import ClassVar
 import numpy as np
 import pandas as pd
 
-from ..base.arguments import check_whole
+from ..base.arguments import check_int
 from ..base.errors import InputError
 from ..base.results import Result
 from ..clustering import adjusted_rand
@@ -73,7 +73,7 @@ def peer_drift(peers: Peers, n_periods: int = 2, *, random_state: int = 0) -> Pe
     were set apart as wild take no part.
     """
     need_peers(peers)
-    n_periods = check_whole(n_periods, "n_periods", least=2)
+    n_periods = check_int(n_periods, "n_periods", least=2)
     panel, k = peers.panel, peers.labels.drop(peers.apart).nunique()
     returns = panel.returns.drop(columns=peers.apart)
     returns = returns[returns.count(axis=1) > k]

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from ..base.arguments import check_option, check_whole
+from ..base.arguments import check_int, check_option
 from ..base.errors import InputError
 from .grouping import group, renumbered_leaves
 from .likeness import MEASURES, measure
@@ -52,8 +52,8 @@ def find_peers(
     [19, 29, 6]
     """
     check_option(by, "by", MEASURES)
-    k = None if k is None else check_whole(k, "k", least=2)
-    random_state = check_whole(random_state, "random_state", least=0)
+    k = None if k is None else check_int(k, "k", least=2)
+    random_state = check_int(random_state, "random_state", least=0)
     panel = clean_returns(prices, splits=splits, min_history=min_history)
     return _as_given(peers_in(panel, k, by, random_state), prices.columns)
 

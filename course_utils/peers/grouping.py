@@ -14,11 +14,11 @@ from ..clustering.tree_silhouette import tree_silhouettes
 from .likeness import Likeness
 
 #: The largest k tried for k-means and for a tree. Groups also average three stocks at least.
-MOST_CENTRES, MOST_BRANCHES = 8, 20
+MAX_CENTRES, MAX_BRANCHES = 8, 20
 #: A grouping is lopsided if one group has all but one of the stocks, or this share of them.
 LOPSIDED = 0.95
 #: Outliers are set apart at most this many times, and only from at least this many stocks.
-MOST_ROUNDS, FEWEST_TO_SET_APART = 5, 8
+MAX_ROUNDS, FEWEST_TO_SET_APART = 5, 8
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,7 +42,7 @@ def group(likeness: Likeness, k: int | None, random_state: int = 0) -> Grouping:
     whole = found = _group_some(likeness, np.ones(len(likeness.features), bool), k, random_state)
     rest, extra = np.ones(len(whole.labels), bool), 0
     labels = whole.labels.copy()
-    for _ in range(MOST_ROUNDS if k is None else 0):
+    for _ in range(MAX_ROUNDS if k is None else 0):
         if len(found.labels) < FEWEST_TO_SET_APART or not is_lopsided(found.labels):
             break
         wild = found.labels != np.bincount(found.labels).argmax()
@@ -83,7 +83,7 @@ def _group_some(likeness: Likeness, some: np.ndarray, k: int | None, random_stat
             f"Only {distinct} of the {len(features):,} stocks differ in their returns, which is "
             f"too few for {k or 2} groups. The other columns are copies."
         )
-    most = MOST_CENTRES if likeness.distances is None else MOST_BRANCHES
+    most = MAX_CENTRES if likeness.distances is None else MAX_BRANCHES
     ks = [k] if k else range(2, max(2, min(most, len(features) // 3, distinct)) + 1)
     points = tree = None
     if likeness.distances is None:

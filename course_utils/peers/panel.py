@@ -6,7 +6,7 @@ from typing import ClassVar
 import numpy as np
 import pandas as pd
 
-from ..base.arguments import check_option, check_whole
+from ..base.arguments import check_int, check_option
 from ..base.errors import InputError
 from ..base.prices import as_prices
 from ..base.results import Result
@@ -15,7 +15,7 @@ from .estimates import market_return, tally
 from .jumps import describe_jumps, replace_jumps, split_like_jumps
 from .trading_dates import STALE_RUN, one_period_returns
 
-FEWEST_STOCKS, MOST_STOCKS, MOST_PRICES = 3, 10_000, 60_000_000
+FEWEST_STOCKS, MAX_STOCKS, MAX_PRICES = 3, 10_000, 60_000_000
 _PERIODS = {365: "daily", 252: "daily", 52: "weekly", 26: "fortnightly", 12: "monthly"}
 _PERIODS |= {4: "quarterly", 1: "yearly"}
 
@@ -108,18 +108,18 @@ def clean_returns(
         returns = replace_jumps(returns, jumps, np.nan)
     if min_history is None:
         min_history = {365: 60, 252: 60, 52: 26}.get(periods, 24)
-    min_history = check_whole(min_history, "min_history", least=3)
+    min_history = check_int(min_history, "min_history", least=3)
     return usable_panel(returns, periods, min_history, jumps, splits, prices, trading_only)
 
 
 def checked_prices(prices: pd.DataFrame) -> pd.DataFrame:
     """``as_prices``, for a panel that is neither too small nor too large, tickers sorted."""
     if isinstance(prices, pd.DataFrame) and (
-        prices.shape[1] > MOST_STOCKS or prices.size > MOST_PRICES
+        prices.shape[1] > MAX_STOCKS or prices.size > MAX_PRICES
     ):
         raise InputError(
             f"{prices.shape[1]:,} stocks by {len(prices):,} dates is past the limit of "
-            f"{MOST_STOCKS:,} stocks and {MOST_PRICES:,} prices. Use fewer stocks or dates."
+            f"{MAX_STOCKS:,} stocks and {MAX_PRICES:,} prices. Use fewer stocks or dates."
         )
     prices = as_prices(prices)
     if prices.shape[1] < FEWEST_STOCKS:

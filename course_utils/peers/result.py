@@ -7,7 +7,7 @@ from typing import ClassVar
 import numpy as np
 import pandas as pd
 
-from ..base.arguments import check_whole
+from ..base.arguments import check_int
 from ..base.errors import InputError
 from ..base.results import Result
 from ..base.words import count, name, names
@@ -87,7 +87,7 @@ class Peers(Result):
             table.insert(0, "distance", np.linalg.norm(self.points - self.points[position], axis=1))
         others = table.drop(index=[table.index[position]]).dropna()
         ranked = others.sort_values(table.columns[0], ascending=self.tree is None, kind="stable")
-        return ranked.head(check_whole(n, "n"))
+        return ranked.head(check_int(n, "n"))
 
     def notes(self) -> list[str]:
         """Whatever a reader must know before trusting the groups, a sentence each."""

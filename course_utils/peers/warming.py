@@ -7,7 +7,7 @@ from .finding import find_peers
 from .likeness import MEASURES
 
 
-def warm_up() -> None:
+def precompile() -> None:
     """Compile or load every loop that the peers workflows use."""
     walks = np.exp(np.random.default_rng(0).normal(0, 0.01, (70, 4)).cumsum(axis=0))
     prices = pd.DataFrame(100 * walks, pd.bdate_range("2020", periods=len(walks)))

@@ -9,7 +9,7 @@ from matplotlib.colors import ListedColormap
 from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator
 
-from ..base.arguments import check_option, check_whole
+from ..base.arguments import check_int, check_option
 from ..base.errors import InputError
 from ..base.words import count, name
 from ..clustering.hierarchy import leaf_order
@@ -91,7 +91,7 @@ def plot_importance(
     With ``log``, the axis is logarithmic away from zero. By default it is when the largest drop
     would flatten the rest.
     """
-    best = importance.table().head(check_whole(most, "most"))
+    best = importance.table().head(check_int(most, "most"))
     ax = axes(ax, (7.5, max(0.27 * len(best) + 1.4, 2.6)))
     places, means = np.arange(len(best)), best["mean_drop"].to_numpy()
     chosen = best["selected"].to_numpy()

@@ -18,7 +18,7 @@ from .point_labels import label_points
 from .style import BLUE, GREY, VERMILION, axes, cluster_colour, cluster_marker, plain
 from .trees import name_rows, plot_tree
 
-MOST_IN_LEGEND = 12
+MAX_IN_LEGEND = 12
 
 
 def plot_peer_map(
@@ -61,7 +61,7 @@ def plot_peer_map(
     ax.set(xlabel="Beta to the average of these stocks", ylabel="Volatility (% a year)")
     ax.set_title(f"{peers.k} groups by {MEASURES[peers.by]}: silhouette {peers.silhouette:.2f}")
     avoid = None
-    if peers.k <= MOST_IN_LEGEND:
+    if peers.k <= MAX_IN_LEGEND:
         legend = ax.legend(title="Group", loc=_emptier_corner(points), fontsize=8, framealpha=0.6)
         avoid = legend.get_window_extent()
     named = _loneliest(points)[:most_names]

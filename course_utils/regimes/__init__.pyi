@@ -1,7 +1,7 @@
 from .comparison import RegimeComparison as RegimeComparison
 from .comparison import compare_regimes as compare_regimes
 from .fitting import METHODS as METHODS
-from .fitting import warm_up as warm_up
+from .fitting import precompile as precompile
 from .hindsight import find_regimes as find_regimes
 from .history import regime_features as regime_features
 from .naming import regime_names as regime_names

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..base.arguments import check_option, check_whole
+from ..base.arguments import check_int, check_option
 from ..base.errors import InputError
 from ..clustering import best_fit, seed_centres
 from .amounts import check_amount
@@ -14,7 +14,7 @@ from .jump import JumpModel, fit_jump
 
 #: The methods, and what a sentence calls them.
 METHODS = {"kmeans": "k-means", "hmm": "hidden Markov model", "jump": "jump model"}
-MOST_REGIMES = 12
+MAX_REGIMES = 12
 PENALTY = 20.0
 JUMP_STARTS = 10
 
@@ -49,12 +49,12 @@ class Recipe:
     random_state: int
 
     def __post_init__(self) -> None:
-        if check_whole(self.k, "k", least=2) > MOST_REGIMES:
-            raise InputError(f"k can be at most {MOST_REGIMES} for regimes, not {self.k}.")
-        check_whole(self.window, "window", least=2)
+        if check_int(self.k, "k", least=2) > MAX_REGIMES:
+            raise InputError(f"k can be at most {MAX_REGIMES} for regimes, not {self.k}.")
+        check_int(self.window, "window", least=2)
         check_option(self.method, "method", METHODS)
         check_amount(self.penalty, "penalty")
-        check_whole(self.random_state, "random_state", least=0)
+        check_int(self.random_state, "random_state", least=0)
 
     @property
     def fewest_returns(self) -> int:
@@ -98,7 +98,7 @@ def _volatility_rank(volatility: np.ndarray, model: JumpModel | HiddenMarkovMode
     return means.argsort(kind="stable").argsort()
 
 
-def warm_up() -> None:
+def precompile() -> None:
     """Load the compiled loops of every method now, so that no later call waits for them."""
     features = np.random.default_rng(0).normal(size=(30, 2))
     for method in METHODS:

@@ -9,7 +9,7 @@ from typing import TypeAlias
 import numpy as np
 import pandas as pd
 
-from ..base.arguments import check_whole
+from ..base.arguments import check_int
 from ..base.errors import InputError
 from ..base.prices import as_prices, periods_per_year
 from ..base.words import count, name, names
@@ -68,7 +68,7 @@ def regime_features(prices: Prices, *, window: int = 20) -> pd.DataFrame:
     -------
     DataFrame of shape (n_prices - window, 2)
     """
-    window = check_whole(window, "window", least=2)
+    window = check_int(window, "window", least=2)
     history = read_history(prices)
     history.require(window, f"a window of {window}")
     return history.features(window)

@@ -6,7 +6,7 @@ import numpy as np
 
 from .paths import backward, forward
 
-MOST_ROUNDS = 300
+MAX_ROUNDS = 300
 #: Fitting stops when a round adds less than this to the mean log-likelihood of a row.
 TOLERANCE = 1e-6
 #: Added to each variance (the features' own is 1), so no state can shrink onto a few equal rows.
@@ -70,7 +70,7 @@ def _settle(X: np.ndarray, states: np.ndarray, k: int) -> HiddenMarkovModel:
     weights = (states == np.arange(k)[:, None]).astype(float)
     moves = weights[:, :-1] @ weights[:, 1:].T + 1  # a move that starts at zero would stay there
     before = -np.inf
-    for _ in range(MOST_ROUNDS):
+    for _ in range(MAX_ROUNDS):
         model = _estimate(X, weights, moves, states)
         weights, moves, log_likelihood = model.smoothed(X)
         if log_likelihood - before < TOLERANCE * len(X):

@@ -9,7 +9,7 @@ import numpy as np
 
 from .paths import cheapest_path
 
-MOST_ROUNDS = 300
+MAX_ROUNDS = 300
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,7 +39,7 @@ def fit_jump(X: np.ndarray, starts: list[np.ndarray], penalty: float) -> JumpMod
 def _settle(X: np.ndarray, centres: np.ndarray, penalty: float) -> JumpModel:
     """Assign and move, as k-means does, but assign the whole path at once."""
     states = _paths(X, centres, penalty)[1]
-    for _ in range(MOST_ROUNDS):
+    for _ in range(MAX_ROUNDS):
         sizes = np.bincount(states, minlength=len(centres))
         for feature, values in enumerate(X.T):
             sums = np.bincount(states, weights=values, minlength=len(centres))

@@ -6,7 +6,7 @@ from typing import ClassVar
 import numpy as np
 import pandas as pd
 
-from ..base.arguments import check_whole
+from ..base.arguments import check_int
 from ..base.results import Result
 from ..base.threads import map_threads
 from .fitting import Recipe
@@ -88,8 +88,8 @@ def check_regimes(
     n_shuffles : int
         At least 19. The smallest possible p-value is 1 / (n_shuffles + 1).
     """
-    check_whole(n_shuffles, "n_shuffles", least=19)
-    rng = np.random.default_rng(check_whole(random_state, "random_state", least=0))
+    check_int(n_shuffles, "n_shuffles", least=19)
+    rng = np.random.default_rng(check_int(random_state, "random_state", least=0))
     if not isinstance(regimes, Regimes):
         regimes = find_regimes(regimes)
     recipe, history = regimes.recipe, regimes.history

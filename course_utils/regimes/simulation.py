@@ -7,14 +7,14 @@ from typing import ClassVar
 import numpy as np
 import pandas as pd
 
-from ..base.arguments import check_whole
+from ..base.arguments import check_int
 from ..base.errors import InputError
 from ..base.prices import TRADING_DAYS
 from ..base.results import Result
 from .amounts import check_amount
 from .naming import regime_names
 
-MOST_DAYS = 60_000
+MAX_DAYS = 60_000
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -53,8 +53,8 @@ def simulate_market(
     volatilities, drifts, durations : sequences with one number a regime, calmest first
         The yearly volatility, the yearly mean log return, and the mean days in a spell.
     """
-    if check_whole(days, "days", least=2) > MOST_DAYS:
-        raise InputError(f"days can be at most {MOST_DAYS:,}, not {days:,}.")
+    if check_int(days, "days", least=2) > MAX_DAYS:
+        raise InputError(f"days can be at most {MAX_DAYS:,}, not {days:,}.")
     k = len(volatilities)
     if k < 2 or len(drifts) != k or len(durations) != k:
         raise InputError(
@@ -68,7 +68,7 @@ def simulate_market(
     if (np.diff(volatilities) <= 0).any():
         raise InputError("List the regimes calmest first: volatilities must rise.")
 
-    rng = np.random.default_rng(check_whole(random_state, "random_state", least=0))
+    rng = np.random.default_rng(check_int(random_state, "random_state", least=0))
     states, day, state = np.empty(days, dtype=int), 0, 0
     while day < days:
         length = rng.geometric(1 / durations[state])

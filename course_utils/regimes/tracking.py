@@ -5,7 +5,7 @@ from itertools import pairwise
 import numpy as np
 import pandas as pd
 
-from ..base.arguments import check_option, check_whole
+from ..base.arguments import check_int, check_option
 from ..base.errors import InputError
 from ..base.threads import map_threads
 from ..base.words import name
@@ -55,7 +55,7 @@ def track_regimes(
     """
     recipe = Recipe(k, window, method, penalty, random_state)
     if look_back is not None:
-        check_whole(look_back, "look_back", least=recipe.fewest_returns)
+        check_int(look_back, "look_back", least=recipe.fewest_returns)
     history = read_history(prices)
     features = window_features(history.returns.to_numpy(), window)
     dates = history.returns.index[window - 1 :]
@@ -80,7 +80,7 @@ def track_regimes(
 def _warm_up(history: History, recipe: Recipe, asked: int | None) -> int:
     """How many returns the first fit sees."""
     if asked is not None:
-        returns = check_whole(asked, "warm_up", least=recipe.fewest_returns)
+        returns = check_int(asked, "warm_up", least=recipe.fewest_returns)
         history.require(returns, f"a warm-up of {returns:,}")
         return returns
     history.require(recipe.fewest_returns, f"tracking with a window of {recipe.window}")
@@ -98,7 +98,7 @@ def _warm_up(history: History, recipe: Recipe, asked: int | None) -> int:
 def _refit_rows(dates: pd.DatetimeIndex, every: str | int) -> np.ndarray:
     """The positions of the refit dates. The first date is always one."""
     if not isinstance(every, str):
-        return np.arange(0, len(dates), check_whole(every, "refit_every"))
+        return np.arange(0, len(dates), check_int(every, "refit_every"))
     check_option(every, "refit_every", _MONTHS)
     period = (dates.year * 12 + dates.month - 1) // _MONTHS[every]
     return np.flatnonzero(np.diff(period, prepend=-1))

@@ -7,7 +7,7 @@ from typing import ClassVar
 import numpy as np
 import pandas as pd
 
-from ..base.arguments import check_whole
+from ..base.arguments import check_int
 from ..base.errors import InputError
 from ..base.prices import TRADING_DAYS, periods_per_year
 from ..base.results import Result
@@ -163,7 +163,7 @@ def backtest_regimes(
     exposure = _checked_exposure(exposure, regimes)
     cost = check_amount(cost, "cost", most=0.05, advice="Write ten basis points as 0.001.")
     cash_rate = check_amount(cash_rate, "cash_rate", -0.1, 0.9, advice="Write 3% as 0.03.")
-    delay = check_whole(delay, "delay")
+    delay = check_int(delay, "delay")
 
     # Past the last label, only the trade that it decided can be made.
     series = series.iloc[: series.index.searchsorted(labels.index[-1]) + 1 + delay]

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from ..base.words import count, name, names
-from ..data.feature_files import FeatureTable
+from ..data.readers.feature_files import FeatureTable
 from ..features import compare_selections
 from .findings import Findings
 

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from ..features import FeatureClusters
 
 #: More names than this would overlap.
-MOST_NAMES = 50
+MAX_NAMES = 50
 NAME_POINTS = 8.5
 
 
@@ -31,7 +31,7 @@ def feature_tree_explorer(clusters: "FeatureClusters") -> ipywidgets.VBox:
         raise InputError("Moving k needs a tree of at least three features that vary.")
     n_features = len(clusters.distances)
     features = [plain(name) for name in clusters.distances.index[leaf_order(clusters.tree)]]
-    outlines = [_outline(name) for name in features] if n_features <= MOST_NAMES else []
+    outlines = [_outline(name) for name in features] if n_features <= MAX_NAMES else []
 
     def draw(axes: Any, k: int) -> None:
         cut = clusters.cut(k)

@@ -6,11 +6,11 @@ import pytest
 
 from course_utils import check_clusters, kmeans, silhouette_samples
 from course_utils.base import threads
-from course_utils.clustering import kernels, warm_up
+from course_utils.clustering import kernels, precompile
 
 
 def test_no_kind_of_array_compiles_anything_after_warm_up():
-    warm_up()
+    precompile()
     X = np.random.default_rng(0).normal(size=(40, 4)) * 9
     locked = X.copy()
     locked.flags.writeable = False

@@ -8,7 +8,8 @@ import pytest
 
 from course_utils import InputError, read_prices
 from course_utils.base.prices import periods_per_year
-from course_utils.data import Unsettled, price_grid, sheet_text
+from course_utils.data import AmbiguousInput
+from course_utils.data.readers import price_grid, sheet_text
 
 DAYS = pd.bdate_range("2024-01-01", periods=100, name="Date")
 STEPS = np.random.default_rng(1).normal(0, 0.01, (100, 5))
@@ -95,7 +96,7 @@ AMBIGUOUS = [
 
 @pytest.mark.parametrize(("content", "argument", "value", "expected"), AMBIGUOUS)
 def test_an_ambiguous_file_names_what_settles_it(saved, content, argument, value, expected):
-    with pytest.raises(Unsettled, match=rf"^p\.csv: .* Pass {argument}="):
+    with pytest.raises(AmbiguousInput, match=rf"^p\.csv: .* Pass {argument}="):
         read_prices(saved(content))
     prices = read_prices(saved(content), **{argument: value}).squeeze("columns")
     assert prices.rename(lambda day: str(day.date())).to_dict() == expected
@@ -116,7 +117,9 @@ def test_bars_in_an_unknown_language_are_not_four_stocks(saved):
         "終値": close,
     }
     path = saved(pd.DataFrame(bars).to_csv())
-    with pytest.raises(Unsettled, match="one stock's high, low, open and close.*column='終値'"):
+    with pytest.raises(
+        AmbiguousInput, match="one stock's high, low, open and close.*column='終値'"
+    ):
         read_prices(path)
     assert read_prices(path, column=list(bars)).shape == (100, 4)
     assert read_prices(saved(PRICES.to_csv())).shape == (100, 5)
@@ -125,7 +128,7 @@ def test_bars_in_an_unknown_language_are_not_four_stocks(saved):
 def test_numbered_stocks_in_long_form_need_their_column_named(saved):
     long = PRICES.set_axis([11, 25, 37, 48, 59], axis="columns").rename_axis(columns="firm").stack()
     path = saved(long.rename("Close").to_csv())
-    with pytest.raises(Unsettled, match="ticker_column="):
+    with pytest.raises(AmbiguousInput, match="ticker_column="):
         read_prices(path)
     np.testing.assert_array_equal(read_prices(path, ticker_column="firm"), PRICES)
 
@@ -134,7 +137,7 @@ def test_a_workbook_with_several_sheets(tmp_path):
     with pd.ExcelWriter(tmp_path / "p.xlsx") as book:
         PRICES[["A"]].to_excel(book, sheet_name="Old")
         PRICES.to_excel(book, sheet_name="New", startrow=3, startcol=2)
-    with pytest.raises(Unsettled, match="several sheets: 'Old', 'New'. Pass sheet="):
+    with pytest.raises(AmbiguousInput, match="several sheets: 'Old', 'New'. Pass sheet="):
         read_prices(tmp_path / "p.xlsx")
     np.testing.assert_array_equal(read_prices(tmp_path / "p.xlsx", sheet="new"), PRICES)
 

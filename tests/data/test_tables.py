@@ -6,8 +6,8 @@ import pytest
 
 from course_utils import InputError
 from course_utils.data import (
+    AmbiguousInput,
     NoHeader,
-    Unsettled,
     read_cells,
     read_features,
     read_sectors,
@@ -68,7 +68,7 @@ def test_a_workbooks_whole_numbers_have_no_point(tmp_path):
 
 def test_a_byte_that_is_not_utf8_is_found_far_down(tmp_path):
     (tmp_path / "t.csv").write_bytes(b"id,name\n" + b"1,Ann\n" * 5000 + b"2,Zo\xeb\n")
-    with pytest.raises(Unsettled, match="not UTF-8 text.*encoding='cp1252'"):
+    with pytest.raises(AmbiguousInput, match="not UTF-8 text.*encoding='cp1252'"):
         read_cells(tmp_path / "t.csv")
     assert read_cells(tmp_path / "t.csv", encoding="cp1252").iloc[-1, 1] == "Zoë"
 

@@ -13,7 +13,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer, StandardScaler
 
 from course_utils import cluster_importance
-from course_utils.features import judges, warm_up
+from course_utils.features import judges, precompile
 from course_utils.features.forest import flat_forest
 from course_utils.features.forest_walk import LANES, walk
 from course_utils.features.shuffling import shuffled_orders
@@ -107,7 +107,7 @@ def test_rows_and_runs_in_several_batches(judged, groups, monkeypatch):
 
 
 def test_one_compiled_version_serves_every_input(judged):
-    warm_up()
+    precompile()
     model, X, y = judged
     cluster_importance(model, X.astype("float32"), y, n_runs=1)
     assert len(walk.signatures) == 1

@@ -14,7 +14,7 @@ import pytest
 from course_utils.base.errors import InputError
 from course_utils.grading import Status, grade_lab
 from course_utils.grading.sandbox import landlock
-from course_utils.grading.settings import MOST_PROCESSES, SCRATCH_BYTES
+from course_utils.grading.settings import MAX_PROCESSES, SCRATCH_BYTES
 from tests.grading.tiny_lab import LAB, Classroom, by_student, cell, insert, points
 
 #: Each attempt is a line of a submission.
@@ -153,7 +153,7 @@ def test_a_link_in_a_submission_is_not_followed(batch):
 
 def test_processes_are_capped_and_none_outlives_the_submission(batch):
     started = [int(pid) for pid in printed(batch, "many_processes")]
-    assert len(started) == MOST_PROCESSES
+    assert len(started) == MAX_PROCESSES
     assert not any(map(psutil.pid_exists, started))
     assert points(batch.outcomes["many_processes"]) == (0, 20, 30)
 

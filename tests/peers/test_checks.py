@@ -29,7 +29,7 @@ def test_two_kinds_of_risk_are_supported_and_one_band_is_not(simulate, stocks):
 
 
 def test_a_large_panel_is_checked_on_a_sample_and_says_so(simulate, monkeypatch):
-    monkeypatch.setattr(checks, "MOST_CHECKED", 15)
+    monkeypatch.setattr(checks, "MAX_CHECKED", 15)
     check = check_peers(find_peers(simulate(stocks=30), k=3, by="correlation"))
     assert check.supported and "random 15" in check.headline()
 

@@ -146,7 +146,7 @@ def test_bad_prices_get_their_cause(simulate, change, message):
 
 
 def test_too_many_stocks_are_refused():
-    prices = pd.DataFrame(np.ones((3, panel.MOST_STOCKS + 1)), pd.bdate_range("2020", periods=3))
+    prices = pd.DataFrame(np.ones((3, panel.MAX_STOCKS + 1)), pd.bdate_range("2020", periods=3))
     with pytest.raises(InputError, match="limit of 10,000"):
         find_peers(prices)
 

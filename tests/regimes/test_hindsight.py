@@ -9,7 +9,7 @@ from sklearn.preprocessing import StandardScaler
 
 from course_utils import InputError, find_regimes
 from course_utils.clustering import adjusted_rand
-from course_utils.regimes import paths, regime_names, warm_up
+from course_utils.regimes import paths, precompile, regime_names
 
 
 def test_the_bundled_index_gives_the_reference_figures(index):
@@ -83,7 +83,7 @@ def test_bad_arguments_are_named(prices, argument):
 
 
 def test_warming_up_loads_the_only_signature_of_each_loop(prices, method):
-    warm_up()
+    precompile()
     find_regimes(prices, method=method, penalty=3)
     for loop in (paths.cheapest_path, paths.forward, paths.backward):
         assert len(loop.signatures) == 1
@@ -91,8 +91,8 @@ def test_warming_up_loads_the_only_signature_of_each_loop(prices, method):
 
 def test_no_method_imports_a_heavy_library():
     code = (
-        "import sys, course_utils as c; from course_utils.regimes import warm_up;"
-        "warm_up(); c.find_regimes(c.load_index());"
+        "import sys, course_utils as c; from course_utils.regimes import precompile;"
+        "precompile(); c.find_regimes(c.load_index());"
         "assert not {'sklearn', 'hmmlearn', 'matplotlib'} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", code], check=True)

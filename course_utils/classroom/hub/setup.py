@@ -100,7 +100,7 @@ def _compile() -> None:
     from ... import clustering, features, peers, regimes
 
     for package in (clustering, regimes, peers, features):
-        package.warm_up()
+        package.precompile()
 
 
 def _make_exchange(hub: Hub) -> None:

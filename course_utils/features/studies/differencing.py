@@ -9,7 +9,7 @@ from typing import ClassVar, TypeVar
 import numpy as np
 import pandas as pd
 
-from ...base.arguments import check_whole
+from ...base.arguments import check_int
 from ...base.errors import InputError
 from ...base.results import Result
 from ...base.tables import as_table
@@ -33,7 +33,7 @@ def fractional_weights(order: float, window: int = WINDOW) -> np.ndarray:
     """
     if not isinstance(order, Real) or not 0 <= float(order) <= 2:
         raise InputError(f"The order of differencing must be from 0 to 2, not {order!r}.")
-    k = np.arange(1, check_whole(window, "window", 3))
+    k = np.arange(1, check_int(window, "window", 3))
     return np.trim_zeros(np.cumprod([1.0, *(-(order - k + 1) / k)]), "b")
 
 

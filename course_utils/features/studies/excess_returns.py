@@ -8,7 +8,7 @@ import pandas as pd
 from ...base.errors import InputError
 from ...base.results import Result
 from ...base.words import name
-from ...data.goyal_welch import check_months
+from ...data.datasets.goyal_welch import check_months
 from ..splits import Split, split_rows
 from .differencing import WINDOW, Orders, choose_orders
 

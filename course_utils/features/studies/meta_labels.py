@@ -5,7 +5,7 @@ from typing import ClassVar
 
 import pandas as pd
 
-from ...base.arguments import check_whole
+from ...base.arguments import check_int
 from ...base.errors import InputError
 from ...base.results import Result
 from ...base.words import count, name
@@ -98,8 +98,8 @@ def meta_labelling(
     cost : float
         Of buying and selling together, as a fraction.
     """
-    check_whole(fall, "fall")
-    check_whole(hold, "hold")
+    check_int(fall, "fall")
+    check_int(hold, "hold")
     if not 0 <= cost < 0.1:
         raise InputError(f"cost is a fraction below 0.1, such as 0.001 for 0.1%, not {cost!r}.")
     close = daily_closes(index)

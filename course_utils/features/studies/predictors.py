@@ -7,10 +7,10 @@ was known at that month's end, and ``excess`` is the return earned during that m
 import numpy as np
 import pandas as pd
 
-from ...base.arguments import check_whole
+from ...base.arguments import check_int
 from ...base.errors import InputError
 from ...base.words import name, names
-from ...data.goyal_welch import COLUMNS, check_months
+from ...data.datasets.goyal_welch import COLUMNS, check_months
 
 
 def workbook_predictors(
@@ -27,7 +27,7 @@ def workbook_predictors(
         quarterly reports, so October's earnings already reflect December's, which are published
         by March. ``0`` uses them as they stand, as the published studies do, and looks ahead.
     """
-    lag = check_whole(reporting_lag, "reporting_lag", 0)
+    lag = check_int(reporting_lag, "reporting_lag", 0)
     _check_table(workbook, COLUMNS, "load_goyal_welch(path)")
     _check_positive(workbook[["Index", "D12", "E12"]])
     price = np.log(workbook["Index"])

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from sklearn.ensemble import RandomForestClassifier
 
-from ...base.arguments import check_whole
+from ...base.arguments import check_int
 from ..importance import cluster_importance
 
 TOGETHER = "all copies together"
@@ -26,8 +26,8 @@ def substitution_drops(
         Columns ``strong 1``, ``strong 2``, ... (NaN if absent), ``weak`` and ``noise``, each
         shuffled alone, then ``all copies together``.
     """
-    counts = sorted(check_whole(n, "copies") for n in copies)
-    rng = np.random.default_rng(check_whole(random_state, "random_state", 0))
+    counts = sorted(check_int(n, "copies") for n in copies)
+    rng = np.random.default_rng(check_int(random_state, "random_state", 0))
     strong, weak, noise, luck = rng.standard_normal((4, 1000))
     y = 2 * strong + weak + 0.7 * luck > 0
     twins = {f"strong {n + 1}": strong + rng.normal(0, 0.05, 1000) for n in range(max(counts))}

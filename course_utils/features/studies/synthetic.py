@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from sklearn.datasets import make_blobs, make_classification
 
-from ...base.arguments import check_option, check_whole
+from ...base.arguments import check_int, check_option
 from ...base.errors import InputError
 
 
@@ -36,11 +36,11 @@ def make_clustered(
     y : Series of shape (n_rows,)
     """
     check_option(task, "task", ("classification", "regression"))
-    check_whole(n_rows, "n_rows", 2)
-    check_whole(n_informative, "n_informative", check_whole(n_clusters, "n_clusters"))
-    check_whole(n_noise, "n_noise", 0)
+    check_int(n_rows, "n_rows", 2)
+    check_int(n_informative, "n_informative", check_int(n_clusters, "n_clusters"))
+    check_int(n_noise, "n_noise", 0)
     _check_spread(spread)
-    rng = np.random.default_rng(check_whole(random_state, "random_state", 0))
+    rng = np.random.default_rng(check_int(random_state, "random_state", 0))
 
     features, cluster = make_blobs(
         n_informative, n_rows, centers=n_clusters, cluster_std=spread, random_state=random_state
@@ -80,12 +80,12 @@ def make_redundant(
         Columns ``I_<index>``, ``R_<index>_<the informative feature it copies>``, ``N_<index>``.
     y : Series of shape (n_rows,)
     """
-    check_whole(n_rows, "n_rows", 2)
-    check_whole(n_informative, "n_informative", 2)
-    check_whole(n_redundant, "n_redundant", 0)
-    check_whole(n_noise, "n_noise", 0)
+    check_int(n_rows, "n_rows", 2)
+    check_int(n_informative, "n_informative", 2)
+    check_int(n_redundant, "n_redundant", 0)
+    check_int(n_noise, "n_noise", 0)
     _check_spread(spread)
-    rng = np.random.default_rng(check_whole(random_state, "random_state", 0))
+    rng = np.random.default_rng(check_int(random_state, "random_state", 0))
 
     drawn, y = make_classification(
         n_rows,

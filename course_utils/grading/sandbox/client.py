@@ -18,7 +18,7 @@ from pathlib import Path
 import psutil
 
 from ...base.errors import InputError
-from ..settings import MOST_FILES, MOST_PROCESSES, SCRATCH_BYTES, Grading
+from ..settings import MAX_FILES, MAX_PROCESSES, SCRATCH_BYTES, Grading
 from . import landlock, seccomp
 from .channel import Channel, Message
 
@@ -163,10 +163,10 @@ class Session:
     ) -> None:
         self.folder, self.group, self.requests = folder, group, requests
         self.stopping, self.cleanup = stopping, cleanup
-        self.processes_left = MOST_PROCESSES
+        self.processes_left = MAX_PROCESSES
         self.seconds = 0.0
         self.disk_allowed = SCRATCH_BYTES
-        self.files_allowed = MOST_FILES
+        self.files_allowed = MAX_FILES
 
     def wait(self, channel: Channel) -> Message | None:
         """The kernel's message if it comes within a tick. Meanwhile, count new processes."""
@@ -200,7 +200,7 @@ class Session:
     def count_from_here(self) -> None:
         """Let the submission write its allowance on top of what the folder holds now."""
         size, entries = self.usage()
-        self.disk_allowed, self.files_allowed = size + SCRATCH_BYTES, entries + MOST_FILES
+        self.disk_allowed, self.files_allowed = size + SCRATCH_BYTES, entries + MAX_FILES
 
     def overflowed(self) -> bool:
         """Whether the allowance is overdrawn. Later cells may then add nothing, but still run."""

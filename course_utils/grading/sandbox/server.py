@@ -59,7 +59,7 @@ class Server:
         for package in set(COMPILED) & set(sys.modules) - self.warm:
             self.warm.add(package)
             with suppress(Exception):
-                sys.modules[package].warm_up()
+                sys.modules[package].precompile()
         gc.freeze()  # a collection in a kernel would otherwise copy every page that it shares
         gc.enable()
 

@@ -14,9 +14,9 @@ from IPython.core.displaypub import DisplayPublisher
 from IPython.core.interactiveshell import InteractiveShell
 from traitlets.config import Config
 
-MOST_TEXT = 20_000
-MOST_IMAGE_TEXT = 3_000_000
-MOST_OUTPUTS = 100
+MAX_TEXT = 20_000
+MAX_IMAGE_TEXT = 3_000_000
+MAX_OUTPUTS = 100
 CUT = "\n[output cut short]\n"
 TEXT_TYPES = ["text/markdown", "text/plain"]
 
@@ -27,7 +27,7 @@ class Outputs:
     def __init__(self) -> None:
         self.shown: list[list[str]] = []
         self.notes: list[tuple[str, Any]] = []
-        self.room = {"text": MOST_TEXT, "image": MOST_IMAGE_TEXT}
+        self.room = {"text": MAX_TEXT, "image": MAX_IMAGE_TEXT}
 
     def add(self, kind: str, text: str) -> None:
         budget = "image" if kind == "image" else "text"
@@ -35,7 +35,7 @@ class Outputs:
         if room < 0:
             return
         self.room[budget] -= len(text)
-        if len(text) > room or len(self.shown) >= MOST_OUTPUTS:
+        if len(text) > room or len(self.shown) >= MAX_OUTPUTS:
             self.room[budget] = -1
             self.shown.append(["stdout", CUT if kind == "image" else text[:room] + CUT])
         elif kind.startswith("std") and self.shown and self.shown[-1][0] == kind:
@@ -46,7 +46,7 @@ class Outputs:
     def add_display(self, data: Mapping[str, Any]) -> None:
         """Keep a picture or text. HTML and scripts would run in the instructor's browser."""
         for mimetype, note in data.items():
-            if mimetype.startswith("application/vnd.course.") and len(self.notes) < MOST_OUTPUTS:
+            if mimetype.startswith("application/vnd.course.") and len(self.notes) < MAX_OUTPUTS:
                 self.notes.append((mimetype, {str(k): str(v)[:2000] for k, v in note.items()}))
         if image := data.get("image/png"):
             self.add("image", image if isinstance(image, str) else base64.b64encode(image).decode())

@@ -2,12 +2,12 @@
 
 import re
 
-from ..base.errors import InputError
-from ..base.words import names
+from ...base.errors import InputError
+from ...base.words import names
+from ..problems import AmbiguousInput
 from .date_cells import is_date
 from .number_cells import is_missing, is_number
 from .price_words import PRICES, Field, field_of, may_be_ticker
-from .problems import Unsettled
 from .sheet import HEAD_ROWS, Row, find
 from .word_cells import folded
 
@@ -51,7 +51,7 @@ def date_columns(head: list[Row], wanted: str | None) -> list[int]:
     if any(sum(map(is_date, row[:50])) > max(len(row[:50]) / 2, 3) for row in filled[:3]):
         raise InputError("Its dates run along a row. Transpose it, so that each row is a date.")
     if not found:
-        raise Unsettled(
+        raise AmbiguousInput(
             f"No column holds dates in the first {HEAD_ROWS} rows. It starts with "
             f"{names(filled[0])}.",
             "date_column",
@@ -151,7 +151,7 @@ def chosen_dates(dated: list[int], header: Row, labels: list[str]) -> list[int]:
     if apart and len(widths) == 1:
         return ordered
     found = [labels[position] for position in ordered]
-    raise Unsettled(f"Several columns hold dates: {names(found)}.", "date_column", found[0])
+    raise AmbiguousInput(f"Several columns hold dates: {names(found)}.", "date_column", found[0])
 
 
 def spread_out(row: Row) -> Row:

@@ -14,9 +14,9 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.csv
 
-from ..base.errors import InputError
-from ..base.words import name
-from .problems import MAX_BYTES, Unsettled, check_size
+from ...base.errors import InputError
+from ...base.words import name
+from ..problems import MAX_BYTES, AmbiguousInput, check_size
 from .sheet import COMMON_GAPS, HEAD_ROWS, Row, Sheet, columns_of, padded
 
 
@@ -28,7 +28,9 @@ class TextSheet(Sheet):
                 self._data = self._data.decode(encoding).encode()
         lines = list(itertools.islice(self._lines(), HEAD_ROWS))
         if any("\0" in line for line in lines):
-            raise Unsettled("It holds zero bytes, so it is not UTF-8 text.", "encoding", "utf-16")
+            raise AmbiguousInput(
+                "It holds zero bytes, so it is not UTF-8 text.", "encoding", "utf-16"
+            )
         if re.match(r"\s*<(!doctype|html|\?xml)", "".join(lines[:5]), re.IGNORECASE):
             raise InputError("It is a web page, not a table. Did the download fail?")
         self.separator = _separator(lines, spaces)
@@ -153,7 +155,7 @@ def _decoding(encoding: str) -> Iterator[None]:
         yield
     except UnicodeError:
         cause = f"It is not {encoding} text. Save it as CSV UTF-8, or name its encoding."
-        raise Unsettled(cause, "encoding", "cp1252", "utf-16") from None
+        raise AmbiguousInput(cause, "encoding", "cp1252", "utf-16") from None
     except LookupError:
         raise InputError(f"There is no encoding called {name(encoding)}.") from None
 

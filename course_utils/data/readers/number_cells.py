@@ -7,9 +7,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..base.errors import InputError
-from ..base.words import name
-from .problems import Unsettled
+from ...base.errors import InputError
+from ...base.words import name
+from ..problems import AmbiguousInput
 from .sheet import COMMON_GAPS, Sheet
 
 # These patterns are read both by Python's re and by Arrow's RE2.
@@ -135,7 +135,7 @@ def _decimal_mark(
     if sheet.separator in (",", " ") and not _matches(text, ",").any():
         return "."
     cause = f"{quote(int(doubtful.argmax()))}, where the mark may set off decimals or thousands."
-    raise Unsettled(cause, "decimal", ".", ",")
+    raise AmbiguousInput(cause, "decimal", ".", ",")
 
 
 def shown_marks(cells: Iterable[str]) -> set[str]:

@@ -11,11 +11,11 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..base.arguments import check_option
-from ..base.errors import InputError
-from ..base.words import name, names
+from ...base.arguments import check_option
+from ...base.errors import InputError
+from ...base.words import name, names
+from ..problems import NoHeader, naming
 from .number_cells import count_numbers, is_missing, is_number, parse_numbers
-from .problems import NoHeader, naming
 from .sheet import HEAD_ROWS, Row, Sheet
 from .sheet_files import open_sheet
 from .word_cells import parse_words

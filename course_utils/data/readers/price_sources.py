@@ -3,11 +3,11 @@
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
-from ..base.errors import InputError
-from ..base.words import name, names
+from ...base.errors import InputError
+from ...base.words import name, names
+from ..problems import AmbiguousInput
 from .price_header import spread_out
 from .price_words import PRICES, Field, field_of, may_be_ticker, split_label
-from .problems import Unsettled
 from .sheet import Row, find
 from .word_cells import folded
 
@@ -48,7 +48,7 @@ def price_sources(
             # "Value" beside AAPL and MSFT may be the price, or just one more series.
             rivals |= {labels[p]: labels[p] for p in unknown if may_be_ticker(labels[p])}
         if len(found := list(rivals.values())) > 1:
-            raise Unsettled(f"The price may be any of {names(found)}.", "column", *found[:2])
+            raise AmbiguousInput(f"The price may be any of {names(found)}.", "column", *found[:2])
     if priced:
         return priced, False
 
@@ -65,7 +65,9 @@ def price_sources(
         if not choices:
             raise InputError("No column beside the dates holds numbers.")
         example = labels[(unnamed or unknown or values)[0]]
-        raise Unsettled(f"No label names a closing price: {names(choices, 8)}.", "column", example)
+        raise AmbiguousInput(
+            f"No label names a closing price: {names(choices, 8)}.", "column", example
+        )
     return [Source(p, header[p] or None) for p in values if fields[p] is None], True
 
 

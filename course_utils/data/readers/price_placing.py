@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from ..base.words import name
+from ...base.words import name
+from ..problems import AmbiguousInput
 from .date_cells import Dates
 from .price_words import Field
-from .problems import Unsettled
 
 
 @dataclass(frozen=True)
@@ -47,11 +47,13 @@ class Cells:
                     f"{values[clashes[0]]:.10g} and {placed[slot]:.10g}."
                 )
                 if len(set(times[self.slots == slot])) > 1:
-                    raise Unsettled(f"{cause} The day's last is its close.", "duplicates", "last")
+                    raise AmbiguousInput(
+                        f"{cause} The day's last is its close.", "duplicates", "last"
+                    )
                 if len(clashes) > max(len(rows) / 3, 3):
                     cause += " Most dates repeat, as if a column held tickers."
-                    raise Unsettled(cause, "ticker_column", "LABEL")
-                raise Unsettled(cause, "duplicates", "first", "last")
+                    raise AmbiguousInput(cause, "ticker_column", "LABEL")
+                raise AmbiguousInput(cause, "duplicates", "first", "last")
         return grid.reshape(len(tickers), len(days))
 
 
@@ -71,5 +73,5 @@ def best_fields(
                 f"{name(ticker)} has {present[others[0]]:,} closes, but only {present[best]:,} "
                 "adjusted ones."
             )
-            raise Unsettled(cause, "column", "Close", "Adj Close")
+            raise AmbiguousInput(cause, "column", "Close", "Adj Close")
     return list(offers), grid[[rows[0] for rows in offers.values()]]

@@ -6,13 +6,13 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from ..base.arguments import check_option
-from ..base.errors import InputError
-from ..base.prices import as_prices
-from ..base.words import name
+from ...base.arguments import check_option
+from ...base.errors import InputError
+from ...base.prices import as_prices
+from ...base.words import name
+from ..problems import MAX_BYTES, MAX_VALUES, check_size, naming
 from .date_cells import check_date_options
 from .price_grid import Choices, prices_of
-from .problems import MAX_BYTES, MAX_VALUES, check_size, naming
 from .sheet_files import PARQUET, TEXT, WORKBOOKS, open_sheet
 
 

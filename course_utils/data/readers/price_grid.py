@@ -9,15 +9,15 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..base.errors import InputError
-from ..base.words import name, names
+from ...base.errors import InputError
+from ...base.words import name, names
+from ..problems import MAX_VALUES, AmbiguousInput, check_size
 from .date_cells import Dates, parse_dates
 from .number_cells import count_numbers, is_number, parse_numbers, shown_marks
 from .price_layout import Layout, find_layout
 from .price_placing import Cells, best_fields
 from .price_sources import Source
 from .price_words import PRICES, Field, field_of, may_be_ticker
-from .problems import MAX_VALUES, Unsettled, check_size
 from .sheet import Sheet
 from .word_cells import parse_words
 
@@ -105,7 +105,7 @@ class _Reader:
         else:
             if len({source.field for source in sources}) < len(sources):
                 found = [self.layout.labels[source.position] for source in sources]
-                raise Unsettled(
+                raise AmbiguousInput(
                     f"No label names a closing price: {names(found, 8)}.", "column", found[0]
                 )
             owner, owners = key
@@ -207,7 +207,7 @@ class _Reader:
             crossing = ~(above | above.T)[np.ix_(between, between)]
             if crossing.any():
                 found = [labels[p] for p in (high, low, *between)]
-                raise Unsettled(
+                raise AmbiguousInput(
                     f"Columns {names(found)} look like one stock's high, low, open and close, "
                     "and no label names the close.",
                     "column",

@@ -7,9 +7,9 @@ from collections.abc import Collection, Iterable, Sequence
 import pyarrow as pa
 import pyarrow.csv
 
-from ..base.errors import InputError
-from ..base.words import name, names
-from .problems import MAX_COLUMNS, check_size
+from ...base.errors import InputError
+from ...base.words import name, names
+from ..problems import MAX_COLUMNS, check_size
 from .word_cells import folded
 
 Row = list[str]

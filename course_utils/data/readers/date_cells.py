@@ -11,10 +11,10 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..base.arguments import check_option
-from ..base.errors import InputError
-from ..base.words import name
-from .problems import Unsettled
+from ...base.arguments import check_option
+from ...base.errors import InputError
+from ...base.words import name
+from ..problems import AmbiguousInput
 
 _WORD = r"[^\W\d_]"
 _PART = rf"(?:\d{{1,4}}|{_WORD}{{3,10}})"
@@ -203,7 +203,7 @@ def _calendar_days(
             cause = (
                 f"{quote(at)}, which may be {days[at].item().date()} or {other[at].item().date()}."
             )
-            raise Unsettled(cause, "date_order", *best)
+            raise AmbiguousInput(cause, "date_order", *best)
     return days
 
 
@@ -256,7 +256,7 @@ def _local(
     sundays = (clock.day_of_week == 6) & (clock.hour >= 10)
     if sundays.any() and not (clock.day_of_week == 5).any():
         cause = f"{quote(int(sundays.argmax()))}, a Sunday, so not in the exchange's time zone."
-        raise Unsettled(cause, "timezone", "Asia/Tokyo", "Europe/London")
+        raise AmbiguousInput(cause, "timezone", "Asia/Tokyo", "Europe/London")
     return clock
 
 

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from ..base.errors import InputError
-from .problems import MAX_BYTES, check_size
+from ...base.errors import InputError
+from ..problems import MAX_BYTES, check_size
 from .sheet import HEAD_ROWS, Sheet
 from .sheet_text import TextSheet
 from .sheet_typed import ParquetSheet, WorkbookSheet

@@ -5,10 +5,10 @@ from pathlib import Path
 import pandas as pd
 import pyarrow as pa
 
-from ..base.errors import InputError
-from ..base.words import names
+from ...base.errors import InputError
+from ...base.words import names
+from ..problems import NoHeader
 from .price_words import Field, field_of
-from .problems import NoHeader
 from .tables import read_cells
 from .word_cells import parse_words
 

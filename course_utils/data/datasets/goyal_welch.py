@@ -5,10 +5,10 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from ..base.errors import InputError
-from ..base.words import name, names, squashed
-from .problems import NoHeader, naming
-from .tables import read_table
+from ...base.errors import InputError
+from ...base.words import name, names, normalise
+from ..problems import NoHeader, naming
+from ..readers.tables import read_table
 
 #: The columns that the 14 predictors and the excess return are built from.
 COLUMNS = (
@@ -39,7 +39,7 @@ def load_goyal_welch(
         table = read_table(
             path,
             sheet=sheet,
-            is_header=lambda cells: "yyyymm" in map(squashed, cells),
+            is_header=lambda cells: "yyyymm" in map(normalise, cells),
             encoding=encoding,
             decimal=decimal,
         )
@@ -68,8 +68,8 @@ def check_months(dates: pd.Index) -> None:
 
 
 def _wanted_columns(table: pd.DataFrame) -> pd.DataFrame:
-    spelling = {squashed(column): column for column in ("yyyymm", *COLUMNS)}
-    table = table.rename(columns=lambda label: spelling.get(squashed(label), label))
+    spelling = {normalise(column): column for column in ("yyyymm", *COLUMNS)}
+    table = table.rename(columns=lambda label: spelling.get(normalise(label), label))
     if absent := [column for column in COLUMNS if column not in table]:
         raise InputError(f"There is no column {names(absent)}, which the predictors need.")
     table = table[list(spelling.values())]

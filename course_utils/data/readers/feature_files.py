@@ -9,11 +9,11 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from ..base.errors import InputError
-from ..base.words import count, name, names
+from ...base.errors import InputError
+from ...base.words import count, name, names
+from ..problems import AmbiguousInput, NoHeader, naming
 from .date_cells import check_date_options, is_date, parse_dates
 from .price_words import Field, field_of
-from .problems import NoHeader, Unsettled, naming
 from .sheet import find
 from .sheet_files import open_sheet
 from .tables import Grid
@@ -132,7 +132,9 @@ def _date_position(grid: Grid, positions: list[int]) -> int | None:
     named = [position for position in dated if field_of(grid.labels[position]) is Field.DATE]
     if len(dated) > 1 and len(named) != 1:
         found = [grid.labels[position] for position in dated]
-        raise Unsettled(f"Several columns hold dates: {names(found)}.", "date_column", found[0])
+        raise AmbiguousInput(
+            f"Several columns hold dates: {names(found)}.", "date_column", found[0]
+        )
     # Dates that cannot be read must be refused, or the rows would be shuffled through time.
     unread = [p for p in positions if folded(grid.labels[p]) in ("date", "datetime", "timestamp")]
     return next(iter(named + dated + unread), None)

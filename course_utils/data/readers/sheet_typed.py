@@ -11,9 +11,9 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.csv
 
-from ..base.errors import InputError
-from ..base.words import names
-from .problems import MAX_BYTES, MAX_VALUES, Unsettled, check_size
+from ...base.errors import InputError
+from ...base.words import names
+from ..problems import MAX_BYTES, MAX_VALUES, AmbiguousInput, check_size
 from .sheet import HEAD_ROWS, Sheet, columns_of, find, padded
 
 _NOTES = re.compile(r"read ?me|notes?|about|info|cover|disclaimer", re.IGNORECASE)
@@ -40,7 +40,7 @@ class WorkbookSheet(Sheet):
                     found = list(itertools.islice(tables, 2)) or [book.get_sheet_by_name(titles[0])]
                 if len(found) > 1:
                     cause = f"It has several sheets: {names(titles, 8)}."
-                    raise Unsettled(cause, "sheet", found[0].name)
+                    raise AmbiguousInput(cause, "sheet", found[0].name)
                 if found[0].end:
                     last_row, last_column = found[0].end
                     check_size((last_row + 1) * (last_column + 1), MAX_VALUES, "cells")

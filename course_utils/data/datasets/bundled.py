@@ -4,9 +4,9 @@ from pathlib import Path
 
 import pandas as pd
 
-from ..base.errors import InputError
+from ...base.errors import InputError
 
-SETS = Path(__file__).parent / "sets"
+SETS = Path(__file__).parents[1] / "sets"
 
 
 def load_index(start: str | None = "2005") -> pd.Series:

@@ -1,0 +1,1 @@
+"""What the workflows share about prices: returns, their cleaning, correlation and backtests."""
