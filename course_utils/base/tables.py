@@ -106,6 +106,26 @@ def matching_columns(table: Table, columns: pd.Index | None, width: int, argumen
     return table
 
 
+def matching_rows(values: Any, index: pd.Index | None, argument: str) -> Any:
+    """A Series or DataFrame with the rows of ``index``, in its order. Other rows are dropped.
+
+    Where either side has no labels, ``values`` is returned as it is, to be matched by position.
+    """
+    labelled = isinstance(values, pd.Series | pd.DataFrame)
+    if index is None or not labelled or values.index.equals(index):
+        return values
+    if values.index.has_duplicates or index.has_duplicates:
+        fault = "repeated labels prevent matching them"
+    elif len(absent := index[values.index.get_indexer(index) < 0]):
+        fault = f"it has no row {names(absent, 3)}"
+    else:
+        return values.reindex(index)
+    raise InputError(
+        f"The index of {argument} does not match the rows: {fault}. Give both the same index, or "
+        f"pass {argument}.to_numpy() to match them by position."
+    )
+
+
 def _frame_values(frame: pd.DataFrame, argument: str) -> np.ndarray:
     for position, dtype in enumerate(frame.dtypes):
         if dtype.kind not in "biuf":

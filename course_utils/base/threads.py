@@ -17,12 +17,16 @@ WORTH_SHARING = 2_000_000
 _this_thread = threading.local()
 
 
-def thread_count() -> int:
-    """The cores this process may use, or fewer if ``OMP_NUM_THREADS`` says so."""
+def core_count() -> int:
+    """The cores that this process may use."""
     affinity = getattr(os, "sched_getaffinity", None)
-    cores = len(affinity(0)) if affinity else os.cpu_count() or 1
+    return len(affinity(0)) if affinity else os.cpu_count() or 1
+
+
+def thread_count() -> int:
+    """One thread a core, up to ``OMP_NUM_THREADS`` or else ``MAX_THREADS``."""
     asked = os.environ.get("OMP_NUM_THREADS", "").split(",")[0].strip()
-    return min(cores, int(asked) if asked.isdecimal() and int(asked) else MAX_THREADS)
+    return min(core_count(), int(asked) if asked.isdecimal() and int(asked) else MAX_THREADS)
 
 
 def map_threads(

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from course_utils import InputError
-from course_utils.base.tables import as_table
+from course_utils.base.tables import as_table, matching_rows
 
 
 @pytest.mark.parametrize(
@@ -56,3 +56,13 @@ def test_missing_values_can_be_allowed_but_infinity_never():
     assert np.isnan(as_table([1, np.nan], allow_missing=True).values[1, 0])
     with pytest.raises(InputError, match="infinite"):
         as_table([np.nan, np.inf], allow_missing=True)
+
+
+def test_rows_are_matched_by_label_where_both_sides_have_labels():
+    values = pd.Series([1, 2, 3], list("abc"))
+    assert matching_rows(values, pd.Index(["c", "a"]), "y").tolist() == [3, 1]
+    assert matching_rows(values, None, "y") is values
+    assert matching_rows([1, 2], pd.Index(["c", "a"]), "y") == [1, 2]
+    for index, fault in [("abd", "no row 'd'"), ("aab", "repeated labels")]:
+        with pytest.raises(InputError, match=f"index of y .*{fault}"):
+            matching_rows(values, pd.Index(list(index)), "y")

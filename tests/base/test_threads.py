@@ -1,9 +1,18 @@
+import os
 import threading
 
 import pytest
 
 from course_utils.base import threads
-from course_utils.base.threads import map_threads, thread_count
+from course_utils.base.threads import core_count, map_threads, thread_count
+
+
+def test_cores_are_those_that_the_process_may_use(monkeypatch):
+    monkeypatch.setattr(os, "sched_getaffinity", lambda _: {0, 2, 5}, raising=False)
+    monkeypatch.setattr(os, "cpu_count", lambda: 64)
+    assert core_count() == 3
+    monkeypatch.delattr(os, "sched_getaffinity")
+    assert core_count() == 64
 
 
 def test_omp_num_threads_is_a_ceiling(monkeypatch):
