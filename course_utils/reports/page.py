@@ -9,7 +9,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeAlias
 
-import jinja2
 import matplotlib.pyplot as plt
 import pandas as pd
 from matplotlib.axes import Axes
@@ -17,6 +16,7 @@ from matplotlib.figure import Figure
 
 from ..base.results import Result
 from ..base.saving import write_text
+from .rendering import render
 
 _DOTS_PER_INCH = 144
 _PIXELS_PER_INCH = 96
@@ -59,19 +59,11 @@ def render_page(
     reword: Callable[[str], str] = str,
 ) -> str:
     """The page as HTML that loads nothing from anywhere else. ``reword`` edits each paragraph."""
-    templates = jinja2.Environment(
-        loader=jinja2.PackageLoader("course_utils.reports"),
-        autoescape=True,
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
     shown = [
         (section.heading, [part for block in section.blocks for part in _parts(block)])
         for section in sections
     ]
-    page = templates.get_template("page.html")
-    return page.render(title=title, subtitle=subtitle, sections=shown, reword=reword)
+    return render("page.html", title=title, subtitle=subtitle, sections=shown, reword=reword)
 
 
 def write_page(path: str | Path, title: str, sections: Sequence[Section], **options: Any) -> None:

@@ -1,4 +1,6 @@
 import base64
+import subprocess
+import sys
 
 import matplotlib.pyplot as plt
 import pandas as pd
@@ -20,3 +22,15 @@ def test_text_stays_text_wherever_it_stands_and_pictures_are_inside():
     png = base64.b64decode(page.img["src"].removeprefix("data:image/png;base64,"))
     assert png.startswith(b"\x89PNG")
     assert plt.get_fignums() == []
+
+
+def test_a_template_renders_without_loading_pandas_or_matplotlib():
+    code = (
+        "import sys; from course_utils.reports.rendering import render; "
+        "print(render('base.html')); print(*sys.modules)"
+    )
+    page, modules = subprocess.check_output([sys.executable, "-c", code], text=True).split(
+        "</html>"
+    )
+    assert "border-collapse" in BeautifulSoup(page, "html.parser").style.text
+    assert not {"matplotlib", "pandas"} & set(modules.split())
