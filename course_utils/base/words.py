@@ -1,6 +1,6 @@
 """Wording shared by messages, and the matching of what users type."""
 
-import re
+import unicodedata
 from collections.abc import Iterable
 from datetime import datetime, time
 
@@ -24,6 +24,14 @@ def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
+def fold(text: object) -> str:
+    """Text without what differs between two typings: case, width, spacing, a final full stop.
+
+    Other punctuation stays, so the ratings ``A+`` and ``A-`` remain two words.
+    """
+    return " ".join(unicodedata.normalize("NFKC", str(text)).casefold().split()).rstrip(".")
+
+
 def normalise(text: object) -> str:
-    """Text without letter case, spaces or punctuation."""
-    return re.sub(r"[\W_]+", "", str(text)).casefold()
+    """The letters and digits of the folded text, without accents."""
+    return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", fold(text))))

@@ -4,7 +4,7 @@ import re
 import shlex
 from collections.abc import Collection
 
-from ..data.problems import AmbiguousInput
+from ..data import AmbiguousInput
 
 
 def explain(error: Exception, parameters: Collection[str]) -> str:

@@ -1,3 +1,4 @@
+from .datasets.bundled import large_us_stocks as large_us_stocks
 from .datasets.bundled import load_breast_cancer as load_breast_cancer
 from .datasets.bundled import load_index as load_index
 from .datasets.bundled import load_long_stocks as load_long_stocks
@@ -6,14 +7,13 @@ from .datasets.bundled import load_raw_stocks as load_raw_stocks
 from .datasets.bundled import load_sectors as load_sectors
 from .datasets.bundled import load_stocks as load_stocks
 from .datasets.goyal_welch import load_goyal_welch as load_goyal_welch
-from .datasets.large_stocks import large_us_stocks as large_us_stocks
-from .problems import AmbiguousInput as AmbiguousInput
-from .problems import NoHeader as NoHeader
+from .errors import AmbiguousInput as AmbiguousInput
+from .errors import NoHeader as NoHeader
 from .readers.feature_files import FeatureTable as FeatureTable
 from .readers.feature_files import read_features as read_features
 from .readers.price_files import read_prices as read_prices
-from .readers.sector_files import read_sectors as read_sectors
 from .readers.tables import read_cells as read_cells
+from .readers.tables import read_sectors as read_sectors
 from .readers.tables import read_table as read_table
-from .yahoo import DownloadError as DownloadError
-from .yahoo import download_prices as download_prices
+from .yahoo.download import DownloadError as DownloadError
+from .yahoo.download import download_prices as download_prices

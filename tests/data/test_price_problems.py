@@ -9,7 +9,7 @@ import pytest
 from course_utils import InputError, read_prices
 from course_utils.base.prices import periods_per_year
 from course_utils.data import AmbiguousInput
-from course_utils.data.readers import price_grid, sheet_text
+from course_utils.data.readers import price_grid, sheet
 
 DAYS = pd.bdate_range("2024-01-01", periods=100, name="Date")
 STEPS = np.random.default_rng(1).normal(0, 0.01, (100, 5))
@@ -243,7 +243,7 @@ def test_size_limits(tmp_path, saved, monkeypatch):
     (tmp_path / "huge.csv").unlink()
     with pytest.raises(InputError, match="more than 100,000 columns"):
         read_prices(saved("a," * 100_001))
-    monkeypatch.setattr(sheet_text, "MAX_BYTES", 5000)
+    monkeypatch.setattr(sheet, "MAX_BYTES", 5000)
     with pytest.raises(InputError, match="more than 5,000 bytes once unpacked"):
         read_prices(saved(gzip.compress(b"a" * 6000), "p.csv.gz"))
     monkeypatch.setattr(price_grid, "MAX_VALUES", 5000)

@@ -14,7 +14,8 @@ from curl_cffi import requests as curl
 from pyarrow import parquet
 
 from course_utils import InputError, download_prices
-from course_utils.data import DownloadError, large_us_stocks, yahoo, yahoo_cache
+from course_utils.data import DownloadError, large_us_stocks
+from course_utils.data.yahoo import cache, download
 
 DAYS = pd.bdate_range("2023-01-02", "2024-03-08")
 NOW = pd.Timestamp("2024-03-08 12:00", tz="America/New_York")  # a Friday, in mid-session
@@ -96,8 +97,8 @@ def world(monkeypatch, tmp_path):
     monkeypatch.setattr(yfinance.cache, "get_cookie_cache", lambda: forgetful)
     monkeypatch.setattr(yfinance.base, "_tz_info_fetch_ctr", 0)
     world = SimpleNamespace(yahoo=MadeUpYahoo(), now=NOW, waits=[], cache=tmp_path / "cache")
-    monkeypatch.setattr(yahoo, "_now", lambda: world.now)
-    monkeypatch.setattr(yahoo, "time", SimpleNamespace(sleep=world.waits.append))
+    monkeypatch.setattr(download, "_now", lambda: world.now)
+    monkeypatch.setattr(download, "time", SimpleNamespace(sleep=world.waits.append))
     world.download = lambda *arguments, **options: download_prices(
         *arguments, session=world.yahoo, cache=world.cache, **options
     )
@@ -133,7 +134,7 @@ def test_a_year_as_the_end_includes_all_of_it(world):
     + [(same, same) for same in ["VOD.L", "7203.T", "BMW.F", "SAP.DE", "EURUSD=X", "BRK-B"]],
 )
 def test_share_classes_take_a_dash_and_exchanges_keep_their_dot(ticker, symbol):
-    assert yahoo.yahoo_symbol(ticker) == symbol
+    assert download.yahoo_symbol(ticker) == symbol
 
 
 def test_every_failed_ticker_is_named_and_the_rest_are_cached(world):
@@ -170,7 +171,7 @@ def test_a_lasting_rate_limit_ends_the_download(world):
     world.yahoo.limited = 1000
     with pytest.raises(DownloadError, match="'AAPL', 'MSFT': Yahoo is limiting requests"):
         world.download("AAPL MSFT", "2024")
-    assert world.waits == [0, *yahoo.WAITS]
+    assert world.waits == [0, *download.WAITS]
 
 
 @pytest.mark.parametrize(
@@ -183,6 +184,15 @@ def test_an_outage_is_named_at_once_and_does_not_outlast_itself(world, trouble):
     assert world.waits == [0]
     world.yahoo.trouble = None
     assert world.download("AAPL MSFT", "2024").shape == (49, 2)
+
+
+def test_yfinance_still_has_the_private_cache_that_a_failure_clears(world):
+    world.download("AAPL", "2024")
+    remembered = yfinance.data.YfData.cache_get.cache_info
+    assert remembered().currsize > 0
+    with pytest.raises(DownloadError):
+        world.download("NOPE", "2024")
+    assert remembered().currsize == 0
 
 
 def test_the_cache_serves_the_same_day_and_any_later_start(world):
@@ -217,7 +227,7 @@ def test_a_damaged_or_newer_cache_file_is_downloaded_again(world, monkeypatch):
     assert json.loads(parquet.read_schema(file).metadata[b"course"])["format"] == 1
     file.write_bytes(file.read_bytes()[:100])
     pd.testing.assert_frame_equal(world.download("AAPL", "2024"), fresh)
-    monkeypatch.setattr(yahoo_cache, "FORMAT", 0)
+    monkeypatch.setattr(cache, "FORMAT", 0)
     world.download("AAPL", "2024")
     assert len(world.yahoo.charts) == 3
 

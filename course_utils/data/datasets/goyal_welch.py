@@ -7,7 +7,7 @@ import pandas as pd
 
 from ...base.errors import InputError
 from ...base.words import name, names, normalise
-from ..problems import NoHeader, naming
+from ..errors import NoHeader, naming
 from ..readers.tables import read_table
 
 #: The columns that the 14 predictors and the excess return are built from.

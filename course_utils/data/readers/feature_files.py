@@ -4,20 +4,19 @@ import re
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 from ...base.errors import InputError
-from ...base.words import count, name, names
-from ..problems import AmbiguousInput, NoHeader, naming
-from .date_cells import check_date_options, is_date, parse_dates
-from .price_words import Field, field_of
-from .sheet import find
-from .sheet_files import open_sheet
+from ...base.words import count, fold, name, names
+from ..errors import AmbiguousInput, NoHeader
+from .dates import check_date_options, is_date, parse_dates
+from .labels import Field, field_of, find
+from .sheet import open_sheet
 from .tables import Grid
-from .word_cells import folded
 
 _ROW_NAME = re.compile(r"id|index|row|row[ _]?(id|number)|unnamed: \d+", re.IGNORECASE)
 
@@ -50,14 +49,12 @@ def read_features(
     those of :func:`read_prices`.
     """
     check_date_options(date_order, None)
-    path = Path(path).expanduser()
-    with naming(path):
-        opened = open_sheet(path, sheet=sheet, encoding=encoding, spaces=True)
-        wanted = folded(target)
+    with open_sheet(path, sheet, encoding) as opened:
+        wanted = fold(target)
         grid = Grid.of(opened, None)
-        if wanted not in map(folded, grid.labels):
+        if wanted not in map(fold, grid.labels):
             with suppress(NoHeader):  # find() below lists the columns that there are
-                grid = Grid.of(opened, lambda row: wanted in map(folded, row))
+                grid = Grid.of(opened, lambda row: wanted in map(fold, row))
         grid = grid.without_footer()
         goal = find(target, grid.labels)
         dropped = {
@@ -136,14 +133,12 @@ def _date_position(grid: Grid, positions: list[int]) -> int | None:
             f"Several columns hold dates: {names(found)}.", "date_column", found[0]
         )
     # Dates that cannot be read must be refused, or the rows would be shuffled through time.
-    unread = [p for p in positions if folded(grid.labels[p]) in ("date", "datetime", "timestamp")]
+    unread = [p for p in positions if fold(grid.labels[p]) in ("date", "datetime", "timestamp")]
     return next(iter(named + dated + unread), None)
 
 
 def _dates(grid: Grid, position: int, order: str | None, kept: np.ndarray) -> pd.DatetimeIndex:
-    def where(row: int) -> str:
-        return grid.where(row, position)
-
+    where = partial(grid.where, position=position)
     # Only the order of the rows matters, so moments from all zones go on one clock.
     parsed = parse_dates(grid.columns[position], order, "UTC", where)
     dates = parsed.distinct[parsed.codes]

@@ -10,10 +10,11 @@ from ...base.arguments import check_option
 from ...base.errors import InputError
 from ...base.prices import as_prices
 from ...base.words import name
-from ..problems import MAX_BYTES, MAX_VALUES, check_size, naming
-from .date_cells import check_date_options
-from .price_grid import Choices, prices_of
-from .sheet_files import PARQUET, TEXT, WORKBOOKS, open_sheet
+from ..errors import MAX_BYTES, MAX_VALUES, check_size, naming
+from .dates import check_date_options
+from .price_grid import PriceGrid
+from .price_layout import find_layout
+from .sheet import PARQUET, TEXT, WORKBOOKS, open_sheet
 
 
 def read_prices(
@@ -70,12 +71,12 @@ def read_prices(
     if decimal is not None:
         check_option(decimal, "decimal", (".", ","))
     check_date_options(date_order, timezone)
-    choices = Choices(column, date_column, ticker_column, date_order, decimal, duplicates, timezone)
 
     def read(file: Path) -> pd.DataFrame:
-        with naming(file):
-            opened = open_sheet(file, sheet=sheet, encoding=encoding, spaces=True)
-            return prices_of(opened, choices, _stem(file))
+        with open_sheet(file, sheet, encoding) as opened:
+            layout = find_layout(opened, column, date_column, ticker_column)
+            grid = PriceGrid(opened, layout, _stem(file), date_order, decimal, duplicates, timezone)
+            return grid.prices()
 
     path = Path(path).expanduser()
     prices = _joined({file: read(file) for file in _files(path)}) if path.is_dir() else read(path)

@@ -1,8 +1,8 @@
 """The rows of one price file into a table of dates by tickers."""
 
 import re
-from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property, partial
 
 import numpy as np
 import pandas as pd
@@ -11,81 +11,64 @@ import pyarrow.compute as pc
 
 from ...base.errors import InputError
 from ...base.words import name, names
-from ..problems import MAX_VALUES, AmbiguousInput, check_size
-from .date_cells import Dates, parse_dates
-from .number_cells import count_numbers, is_number, parse_numbers, shown_marks
-from .price_layout import Layout, find_layout
-from .price_placing import Cells, best_fields
-from .price_sources import Source
-from .price_words import PRICES, Field, field_of, may_be_ticker
+from ..errors import MAX_VALUES, AmbiguousInput, check_size
+from .dates import Dates, parse_dates
+from .labels import PRICES, Field, field_of, may_be_ticker, parse_words
+from .numbers import count_numbers, is_number, parse_numbers, shown_marks
+from .price_layout import Layout, Source
 from .sheet import Sheet
-from .word_cells import parse_words
 
 
 @dataclass(frozen=True)
-class Choices:
-    """The arguments of ``read_prices`` that settle an ambiguous file."""
+class PriceGrid:
+    """A price file's cells, and the arguments of ``read_prices`` that say how to read them."""
 
-    column: str | Sequence[str] | None
-    date_column: str | None
-    ticker_column: str | None
+    sheet: Sheet
+    layout: Layout
+    #: The ticker, if the file names none.
+    default_name: str
     date_order: str | None
     decimal: str | None
     duplicates: str | None
     timezone: str | None
 
+    def prices(self) -> pd.DataFrame:
+        """A column a ticker."""
+        blocks = [self._block(date, sources) for date, sources in self.layout.blocks.items()]
+        return blocks[0] if len(blocks) == 1 else pd.concat(blocks, axis="columns", sort=True)
 
-def prices_of(sheet: Sheet, choices: Choices, default_name: str) -> pd.DataFrame:
-    """A column a ticker. ``default_name`` is the ticker if the file names none."""
-    layout = find_layout(sheet, choices.column, choices.date_column, choices.ticker_column)
-    priced = [source.position for sources in layout.blocks.values() for source in sources]
-    worded = {*layout.blocks, *layout.keys, layout.field_column}
-    positions = sorted(position for position in {*priced, *worded} if position is not None)
-    top = sheet.head[layout.first_row :][:10]
-    marks = shown_marks(row[p] for row in top for p in priced[:10])
-    marks = {choices.decimal} if choices.decimal else marks
-    numeric = [p for p in priced if p not in worded] if len(marks) == 1 else []
-    read = sheet.columns(positions, layout.first_row, numeric, min(marks, default="."))
-    columns = dict(zip(positions, read, strict=True))
-    if layout.keyed or layout.field_column is not None:
-        for position in [*layout.blocks, *layout.keys[: layout.keyed]]:
-            columns[position] = _filled_down(columns[position], sheet, layout, position)
-    reader = _Reader(sheet, layout, choices, columns, default_name)
-    blocks = [reader.block(date, sources) for date, sources in layout.blocks.items()]
-    return blocks[0] if len(blocks) == 1 else pd.concat(blocks, axis="columns", sort=True)
+    @cached_property
+    def columns(self) -> dict[int, pa.ChunkedArray]:
+        """The columns that the layout needs, by position."""
+        layout = self.layout
+        priced = [source.position for sources in layout.blocks.values() for source in sources]
+        worded = {*layout.blocks, *layout.keys, layout.field_column}
+        positions = sorted(position for position in {*priced, *worded} if position is not None)
+        top = (row[p] for row in self.sheet.head[layout.first_row :][:10] for p in priced[:10])
+        marks = {self.decimal} if self.decimal else shown_marks(top)
+        numeric = [p for p in priced if p not in worded] if len(marks) == 1 else []
+        read = self.sheet.columns(positions, layout.first_row, numeric, min(marks, default="."))
+        columns = dict(zip(positions, read, strict=True))
+        if layout.keyed or layout.field_column is not None:
+            for position in [*layout.blocks, *layout.keys[: layout.keyed]]:
+                columns[position] = self._filled_down(columns[position], position)
+        return columns
 
+    def _filled_down(self, column: pa.ChunkedArray, position: int) -> pa.ChunkedArray:
+        """A column that names each date or ticker once for a run of rows, with it on every row."""
+        top = [row[position] for row in self.sheet.head[self.layout.first_row :] if any(row)]
+        if top.count("") < max(len(top) / 3, 2):
+            return column
+        return pc.fill_null_forward(pc.if_else(pc.equal(column, ""), None, column)).fill_null("")
 
-def _filled_down(
-    column: pa.ChunkedArray, sheet: Sheet, layout: Layout, position: int
-) -> pa.ChunkedArray:
-    """A column that names each date or ticker once for a run of rows, with it on every row."""
-    top = [row[position] for row in sheet.head[layout.first_row :] if any(row)]
-    if top.count("") < max(len(top) / 3, 2):
-        return column
-    return pc.fill_null_forward(pc.if_else(pc.equal(column, ""), None, column)).fill_null("")
+    def _where(self, row: int, position: int) -> str:
+        label = name(self.layout.labels[position])
+        return f"Row {self.layout.first_row + row + 1} of column {label}"
 
-
-@dataclass(frozen=True)
-class _Reader:
-    sheet: Sheet
-    layout: Layout
-    choices: Choices
-    columns: dict[int, pa.ChunkedArray]
-    default_name: str
-
-    def where(self, row: int, position: int) -> str:
-        return (
-            f"Row {self.layout.first_row + row + 1} of column {name(self.layout.labels[position])}"
-        )
-
-    def block(self, date: int, sources: list[Source]) -> pd.DataFrame:
+    def _block(self, date: int, sources: list[Source]) -> pd.DataFrame:
         """The prices that belong to one column of dates."""
-        dates = parse_dates(
-            self.columns[date],
-            self.choices.date_order,
-            self.choices.timezone,
-            lambda row: self.where(row, date),
-        )
+        where = partial(self._where, position=date)
+        dates = parse_dates(self.columns[date], self.date_order, self.timezone, where)
         sources = [source for source in sources if not self._is_remark(source)]
         rows = self._dated_rows(dates, date, sources)
         stamps = dates.codes[rows]
@@ -115,11 +98,13 @@ class _Reader:
 
         layers, fields = [], []
         for field, chosen in self._rows_by_field(rows).items():
-            cells = Cells(values[:, chosen], slot[chosen], stamps[chosen])
-            layers.append(cells.placed(dates, days, tickers, self.choices.duplicates))
+            own_dates = dates._replace(codes=stamps[chosen])
+            layers.append(
+                _pivot(values[:, chosen], slot[chosen], own_dates, days, tickers, self.duplicates)
+            )
             fields += [field or own for own in offered]
         grid = layers[0] if len(layers) == 1 else np.concatenate(layers)
-        tickers, grid = best_fields(tickers * len(layers), fields, grid)
+        tickers, grid = _best_fields(tickers * len(layers), fields, grid)
         index = pd.DatetimeIndex(days.astype("M8[us]"), name="date")
         return pd.DataFrame(grid.T, index, tickers, copy=False)
 
@@ -153,13 +138,13 @@ class _Reader:
                 if text == self.layout.labels[date]:
                     if cell not in (label, ""):
                         raise InputError(
-                            f"{self.where(row, source.position)} holds {name(cell[:40])}, as if "
+                            f"{self._where(row, source.position)} holds {name(cell[:40])}, as if "
                             "a second table began there. Keep one table a file."
                         )
                 elif is_number(cell):
                     held = f"holds {name(text[:40])}, which is not a date like the others"
                     raise InputError(
-                        f"{self.where(row, date)} {held if text else 'is empty'}, "
+                        f"{self._where(row, date)} {held if text else 'is empty'}, "
                         "but the row has a price. Mend or delete the row."
                     )
         return rows
@@ -183,11 +168,11 @@ class _Reader:
 
         def where(cell: int) -> str:
             row = cell % size if isinstance(rows, slice) else rows[cell % size]
-            return self.where(row, sources[texts[cell // size]].position)
+            return self._where(row, sources[texts[cell // size]].position)
 
         if texts and size:
             cells = pa.chunked_array([chunk for n in texts for chunk in columns[n].chunks])
-            numbers = parse_numbers(cells, self.sheet, self.choices.decimal, where)
+            numbers = parse_numbers(cells, self.sheet, self.decimal, where)
             values[texts] = numbers.reshape(len(texts), size)
         return values
 
@@ -224,7 +209,7 @@ class _Reader:
             codes, owners = parse_words(_taken(self.columns[position], rows))
             if self.layout.keyed and "" in owners:
                 row = np.arange(len(self.columns[position]))[rows][codes == owners.index("")][0]
-                raise InputError(f"{self.where(row, position)} has no ticker. Fill it in.")
+                raise InputError(f"{self._where(row, position)} has no ticker. Fill it in.")
             if self.layout.keyed:
                 return codes, owners
             fields = 1 if self.layout.field_column is None else 10
@@ -247,5 +232,69 @@ class _Reader:
         }
 
 
+def _pivot(
+    values: np.ndarray,
+    slots: np.ndarray,
+    dates: Dates,
+    days: np.ndarray,
+    tickers: list[str],
+    duplicates: str | None,
+) -> np.ndarray:
+    """Sources by rows into tickers by days, where ``slots`` has each row's place.
+
+    Rows may repeat a date as long as their prices agree.
+    """
+    size = len(tickers) // len(values) * len(days)
+    if np.array_equal(slots, np.arange(size)):
+        return values.reshape(len(tickers), len(days))
+    grid = np.full((len(values), size), np.nan)
+    taken = np.zeros(size, dtype=bool)
+    taken[slots] = True
+    if taken.sum() == len(slots):
+        grid[:, slots] = values
+        return grid.reshape(len(tickers), len(days))
+    times = dates.distinct.to_numpy()[dates.codes]
+    order = np.argsort(times, kind="stable")[:: -1 if duplicates == "first" else 1]
+    for source, (placed, prices) in enumerate(zip(grid, values, strict=True)):
+        rows = order[~np.isnan(prices[order])]
+        last = rows[~pd.Index(slots[rows]).duplicated(keep="last")]
+        placed[slots[last]] = prices[last]
+        clashes = rows[~np.isclose(placed[slots[rows]], prices[rows], rtol=1e-6, atol=0)]
+        if clashes.size and duplicates is None:
+            slot = slots[clashes[0]]
+            ticker, day = divmod(source * size + slot, len(days))
+            cause = (
+                f"{name(tickers[ticker])} has two prices on {days[day]}: "
+                f"{prices[clashes[0]]:.10g} and {placed[slot]:.10g}."
+            )
+            if len(set(times[slots == slot])) > 1:
+                raise AmbiguousInput(f"{cause} The day's last is its close.", "duplicates", "last")
+            if len(clashes) > max(len(rows) / 3, 3):
+                cause += " Most dates repeat, as if a column held tickers."
+                raise AmbiguousInput(cause, "ticker_column", "LABEL")
+            raise AmbiguousInput(cause, "duplicates", "first", "last")
+    return grid.reshape(len(tickers), len(days))
+
+
 def _taken(column: pa.ChunkedArray, rows: np.ndarray | slice) -> pa.ChunkedArray:
     return column if isinstance(rows, slice) else column.take(rows)
+
+
+def _best_fields(
+    tickers: list[str], fields: list[Field], grid: np.ndarray
+) -> tuple[list[str], np.ndarray]:
+    """For each ticker, the best field that has values. Two fields are never spliced."""
+    if len(set(fields)) == 1:
+        return tickers, grid
+    present = (~np.isnan(grid)).sum(axis=1)
+    offers: dict[str, list[int]] = {ticker: [] for ticker in tickers}
+    for row in sorted(range(len(grid)), key=lambda row: (not present[row], fields[row].value)):
+        offers[tickers[row]].append(row)
+    for ticker, (best, *others) in offers.items():
+        if others and present[best] < 0.9 * present[others[0]]:
+            cause = (
+                f"{name(ticker)} has {present[others[0]]:,} closes, but only {present[best]:,} "
+                "adjusted ones."
+            )
+            raise AmbiguousInput(cause, "column", "Close", "Adj Close")
+    return list(offers), grid[[rows[0] for rows in offers.values()]]

@@ -14,15 +14,16 @@ import pyarrow.compute as pc
 from ...base.arguments import check_option
 from ...base.errors import InputError
 from ...base.words import name, names
-from ..problems import NoHeader, naming
-from .number_cells import count_numbers, is_missing, is_number, parse_numbers
-from .sheet import HEAD_ROWS, Row, Sheet
-from .sheet_files import open_sheet
-from .word_cells import parse_words
+from ..errors import NoHeader
+from .labels import Field, field_of, parse_words
+from .numbers import count_numbers, is_missing, is_number, parse_numbers
+from .sheet import HEAD_ROWS, Row, Sheet, open_sheet
 
 HeaderTest = Callable[[Row], bool]
 
 _SUMMARY = re.compile(r"(grand )?totals?|sum|mean|average|summe|gesamt", re.IGNORECASE)
+_DOTTED_DATE = re.compile(r"\d+\.\d\d?\.\d+")
+_TRUTHS = {"true": 1.0, "false": 0.0, "wahr": 1.0, "falsch": 0.0, "vrai": 1.0, "faux": 0.0}
 
 
 def read_cells(
@@ -51,9 +52,8 @@ def read_cells(
     NoHeader
         If ``is_header`` accepts none of the first 80 rows.
     """
-    path = Path(path).expanduser()
-    with naming(path):
-        grid = Grid.of(open_sheet(path, sheet=sheet, encoding=encoding), is_header)
+    with open_sheet(path, sheet, encoding, spaces=False) as opened:
+        grid = Grid.of(opened, is_header)
         return grid.frame([grid.text(position) for position in range(len(grid.labels))])
 
 
@@ -70,11 +70,36 @@ def read_table(
     Missing values are NaN. Notes and a row of totals below the table are left out. ``decimal``
     (``"."`` or ``","``) settles a file whose numbers all look like ``1,234``.
     """
-    path = Path(path).expanduser()
-    with naming(path):
-        opened = open_sheet(path, sheet=sheet, encoding=encoding, spaces=True)
+    with open_sheet(path, sheet, encoding) as opened:
         grid = Grid.of(opened, is_header).without_footer()
         return grid.frame([grid.values(position, decimal) for position in range(len(grid.labels))])
+
+
+def read_sectors(path: str | Path, *, encoding: str | None = None) -> pd.Series:
+    """Sectors by ticker, from a table with a column of each, such as Symbol and GICS Sector."""
+    try:
+        table = read_cells(path, is_header=lambda r: bool(_sector_columns(r)), encoding=encoding)
+    except NoHeader as error:
+        raise InputError(f"{error} It needs a column Ticker and a column Sector.") from None
+    pairs = table.iloc[:, _sector_columns(list(table.columns))]
+    pairs = pairs[(pairs != "").all(axis=1)].set_axis(["ticker", "sector"], axis=1)
+    if pairs.empty:
+        raise InputError(f"{Path(path).name} gives no ticker a sector.")
+    codes, words = parse_words(pa.chunked_array([pairs["sector"].tolist()]))
+    pairs = pairs.assign(sector=[words[code] for code in codes])
+    sectors = pairs.drop_duplicates().set_index("ticker")["sector"]
+    if sectors.index.has_duplicates:
+        twice = sectors.index[sectors.index.duplicated()].unique()
+        raise InputError(f"{Path(path).name} gives more than one sector for {names(twice)}.")
+    return sectors
+
+
+def _sector_columns(labels: list[str]) -> list[int]:
+    """The positions of the tickers and of their sectors, if the labels name both."""
+    tickers = [p for p, label in enumerate(labels) if field_of(label) is Field.TICKER]
+    tickers.sort(key=lambda p: labels[p].lower() not in ("ticker", "symbol"))
+    sectors = [p for p, label in enumerate(labels) if "sector" in label.lower()]
+    return [tickers[0], sectors[0]] if tickers and sectors else []
 
 
 @dataclass(frozen=True)
@@ -159,10 +184,6 @@ class Grid:
         """The interpreted columns under their labels."""
         table = pd.DataFrame(dict(enumerate(columns)), pd.Index(self.row_numbers, name="row"))
         return table.set_axis(self.labels, axis="columns")
-
-
-_DOTTED_DATE = re.compile(r"\d+\.\d\d?\.\d+")
-_TRUTHS = {"true": 1.0, "false": 0.0, "wahr": 1.0, "falsch": 0.0, "vrai": 1.0, "faux": 0.0}
 
 
 def _filled(column: pa.ChunkedArray) -> np.ndarray:

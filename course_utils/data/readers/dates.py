@@ -14,7 +14,7 @@ import pyarrow.compute as pc
 from ...base.arguments import check_option
 from ...base.errors import InputError
 from ...base.words import name
-from ..problems import AmbiguousInput
+from ..errors import AmbiguousInput
 
 _WORD = r"[^\W\d_]"
 _PART = rf"(?:\d{{1,4}}|{_WORD}{{3,10}})"

@@ -5,6 +5,7 @@ not meet. A history is served only until the day ends at its exchange.
 """
 
 import json
+import warnings
 from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import quote
@@ -13,7 +14,7 @@ import pandas as pd
 import pyarrow as pa
 from pyarrow import parquet
 
-from ..base.saving import replacing
+from ...base.saving import replacing
 
 FORMAT = 1
 
@@ -35,7 +36,7 @@ class History:
         return reaches and now.tz_convert(self.fetched.tz).date() == self.fetched.date()
 
 
-def load(folder: Path, symbol: str) -> History | None:
+def load_history(folder: Path, symbol: str) -> History | None:
     """The stored history, unless there is none, it is damaged, or its format is another."""
     try:
         with _file(folder, symbol).open("rb") as stream:
@@ -52,8 +53,8 @@ def load(folder: Path, symbol: str) -> History | None:
         return None
 
 
-def store(folder: Path, symbol: str, history: History) -> None:
-    """Replace the stored history."""
+def store_history(folder: Path, symbol: str, history: History) -> None:
+    """Replace the stored history, or warn that it cannot be."""
     about = {
         "format": FORMAT,
         "start": history.start and history.start.isoformat(),
@@ -61,8 +62,11 @@ def store(folder: Path, symbol: str, history: History) -> None:
         "zone": str(history.fetched.tz),
     }
     columns = {"date": history.closes.index.to_numpy(), "close": history.closes.to_numpy()}
-    with replacing(_file(folder, symbol)) as scratch:
-        parquet.write_table(pa.table(columns, metadata={"course": json.dumps(about)}), scratch)
+    try:
+        with replacing(_file(folder, symbol)) as scratch:
+            parquet.write_table(pa.table(columns, metadata={"course": json.dumps(about)}), scratch)
+    except OSError as error:
+        warnings.warn(f"Prices are not being cached in {folder}: {error.strerror}.", stacklevel=3)
 
 
 def _file(folder: Path, symbol: str) -> Path:

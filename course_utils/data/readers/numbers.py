@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 
 from ...base.errors import InputError
 from ...base.words import name
-from ..problems import AmbiguousInput
+from ..errors import AmbiguousInput
 from .sheet import COMMON_GAPS, Sheet
 
 # These patterns are read both by Python's re and by Arrow's RE2.

@@ -1,9 +1,18 @@
-"""What the words in a price file's header mean."""
+"""Cells that name things: what a header means, and which typings are one word."""
 
 import functools
 import re
 import unicodedata
+from collections.abc import Sequence
 from enum import Enum, auto
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ...base.errors import InputError
+from ...base.words import fold, name, names, normalise
 
 
 class Field(Enum):
@@ -47,8 +56,7 @@ _JOINT = re.compile(r"[\s._,:|/-]+")
 @functools.lru_cache(maxsize=65536)
 def field_of(label: str) -> Field | None:
     """What a label such as ``Adj Close``, ``<CLOSE>`` or ``Último (EUR)`` names, if it is known."""
-    plain = unicodedata.normalize("NFKD", _UNITS.sub("", label.casefold()))
-    return _FIELDS.get("".join(filter(str.isalnum, plain)))
+    return _FIELDS.get(normalise(_UNITS.sub("", label.casefold())))
 
 
 def may_be_ticker(label: str) -> bool:
@@ -68,3 +76,28 @@ def split_label(label: str) -> tuple[str, Field] | None:
         if ticker and (field := field_of(word)) in (*PRICES, Field.OTHER):
             return ticker, field
     return None
+
+
+def parse_words(cells: pa.ChunkedArray) -> tuple[np.ndarray, list[str]]:
+    """A code for each cell, and the distinct words in order of appearance.
+
+    Typings of one word, such as ``AAPL`` and ``aapl``, become the commonest of them.
+    """
+    encoded = pc.dictionary_encode(cells.cast(pa.string())).combine_chunks()
+    codes = encoded.indices.to_numpy()
+    typings = [unicodedata.normalize("NFC", t.strip()) for t in encoded.dictionary.to_pylist()]
+    word_of, words = pd.factorize(np.array(list(map(fold, typings)), dtype=object))
+    if len(words) == len(typings):
+        return codes, typings
+    commonest = {word_of[t]: typings[t] for t in np.argsort(-np.bincount(codes), stable=True)[::-1]}
+    return word_of[codes], [commonest[word] for word in range(len(words))]
+
+
+def find(wanted: str, labels: Sequence[str], noun: str = "column") -> int:
+    """The position of a label, in another letter case if need be."""
+    if wanted in labels:
+        return labels.index(wanted)
+    if fold(wanted) in (folded := [fold(label) for label in labels]):
+        return folded.index(fold(wanted))
+    present = dict.fromkeys(filter(None, labels))
+    raise InputError(f"No {noun} is called {name(wanted)}. There are {names(present, 12)}.")

@@ -2,9 +2,8 @@
 
 import re
 import time
-import warnings
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -12,16 +11,16 @@ import pandas as pd
 import platformdirs
 from tqdm import tqdm
 
-from ..base.errors import InputError
-from ..base.periods import Day, first_and_last
-from ..base.prices import as_prices
-from ..base.words import count, name, names
-from . import yahoo_cache
-from .problems import check_size
-from .yahoo_cache import History
+from ...base.errors import InputError
+from ...base.periods import Day, first_and_last
+from ...base.prices import as_prices
+from ...base.words import count, name, names
+from ..errors import check_size
+from .cache import History, load_history, store_history
 
 MAX_TICKERS = 10_000
 WAITS = (2, 8, 30)  # seconds before each new try after a rate limit
+_NO_PRICES = "Yahoo has no prices for those dates"
 
 
 class DownloadError(InputError):
@@ -83,16 +82,16 @@ def download_prices(
     closes, failures, outage = {}, {}, ""
     with tqdm(symbols, "Yahoo", unit="ticker", disable=not progress, delay=1, leave=False) as bar:
         for ticker in bar:
-            history = None if refresh else yahoo_cache.load(folder, symbols[ticker])
+            history = None if refresh else load_history(folder, symbols[ticker])
             try:
                 if history is None or not history.serves(first, _now()):
                     if outage:
                         raise _NoService(outage)
                     history = _fetch(symbols[ticker], first, session)
-                    _keep(folder, symbols[ticker], history)
+                    store_history(folder, symbols[ticker], history)
                 closes[ticker] = history.closes.loc[first:last]
                 if closes[ticker].empty:
-                    raise _NoPrices("Yahoo has no prices for those dates")
+                    raise _NoPrices(_NO_PRICES)
             except _NoPrices as problem:
                 failures[ticker] = str(problem)
             except _NoService as problem:
@@ -134,7 +133,7 @@ def _fetch(symbol: str, start: pd.Timestamp | None, session: Any) -> History:
     bars = _bars(symbol, start, session)
     closes = bars["Adj Close"].dropna()
     if closes.empty:
-        raise _NoPrices("Yahoo has no prices for those dates")
+        raise _NoPrices(_NO_PRICES)
     fetched = asked.tz_convert(closes.index.tz)
     closes.index = closes.index.tz_localize(None).normalize()
     closes = closes[closes.index < pd.Timestamp(fetched.date())]
@@ -155,50 +154,30 @@ def _bars(symbol: str, start: pd.Timestamp | None, session: Any) -> pd.DataFrame
 
     # Noon of the day before exists in every zone, which midnight does not when clocks change.
     span = {"period": "max"} if start is None else {"start": start - pd.Timedelta(hours=12)}
+    debug = yfinance.config.debug
     for wait in (0, *WAITS):
         time.sleep(wait)
+        # By default yfinance logs its errors and returns an empty table.
+        hidden, debug.hide_exceptions = debug.hide_exceptions, False
         try:
-            with _raising(yfinance):
-                ticker = yfinance.Ticker(symbol, session=session)
-                return ticker.history(**span, auto_adjust=False, actions=False)
+            ticker = yfinance.Ticker(symbol, session=session)
+            return ticker.history(**span, auto_adjust=False, actions=False)
         except YFRateLimitError:
             continue
-        except YFTickerMissingError:
-            raise _NoPrices("Yahoo has no prices for those dates; misspelt or delisted?") from None
         except Exception as error:
-            raise _reason(error) from error
+            # yfinance would repeat a bad answer from memory, and has no public way to forget it.
+            with suppress(AttributeError):
+                yfinance.data.YfData.cache_get.cache_clear()
+            status = getattr(getattr(error, "response", None), "status_code", None)
+            if isinstance(error, YFTickerMissingError) or status in (400, 401, 404):
+                raise _NoPrices(f"{_NO_PRICES}; misspelt or delisted?") from error
+            if isinstance(error, KeyError | TypeError | IndexError):
+                raise _NoPrices("Yahoo's answer holds no prices; misspelt or delisted?") from error
+            cause = f"no usable answer from Yahoo ({type(error).__name__}); are you online?"
+            raise _NoService(cause) from error
+        finally:
+            debug.hide_exceptions = hidden
     raise _NoService("Yahoo is limiting requests; try again in some minutes")
-
-
-def _reason(error: Exception) -> Exception:
-    """What an error from deep inside yfinance or its HTTP library means for the download."""
-    status = getattr(getattr(error, "response", None), "status_code", None)
-    if status in (400, 401, 404):
-        return _NoPrices("Yahoo has no prices for those dates; misspelt or delisted?")
-    if isinstance(error, KeyError | TypeError | IndexError):
-        return _NoPrices("Yahoo's answer holds no prices; misspelt or delisted?")
-    return _NoService(f"no usable answer from Yahoo ({type(error).__name__}); are you online?")
-
-
-@contextmanager
-def _raising(yfinance: Any) -> Iterator[None]:
-    """Make yfinance raise its errors. By default it logs them and returns an empty table."""
-    debug = yfinance.config.debug
-    hidden, debug.hide_exceptions = debug.hide_exceptions, False
-    try:
-        yield
-    except Exception:
-        yfinance.data.YfData.cache_get.cache_clear()  # or it would repeat the bad answer
-        raise
-    finally:
-        debug.hide_exceptions = hidden
-
-
-def _keep(folder: Path, symbol: str, history: History) -> None:
-    try:
-        yahoo_cache.store(folder, symbol, history)
-    except OSError as error:
-        warnings.warn(f"Prices are not being cached in {folder}: {error.strerror}.", stacklevel=3)
 
 
 def _failure(failures: dict[str, str], asked: int) -> DownloadError:

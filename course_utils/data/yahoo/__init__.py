@@ -1,0 +1,1 @@
+"""Downloads from Yahoo Finance, and their cache."""
