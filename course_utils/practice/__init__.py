@@ -1,1 +1,19 @@
-"""The lessons' ungraded practice questions, a module a lesson."""
+"""Ungraded practice questions, a module a topic. A lesson has those of the topics it touches."""
+
+from types import ModuleType, SimpleNamespace
+
+from . import cluster_checks, feature_importance, k_means, peers, regimes, silhouette, time_series
+from .questions import Question
+
+
+def _questions(*topics: ModuleType) -> SimpleNamespace:
+    named = (pair for topic in topics for pair in vars(topic).items())
+    return SimpleNamespace(**{name: q for name, q in named if isinstance(q, Question)})
+
+
+lesson1 = _questions(k_means, regimes)
+lesson2 = _questions(silhouette, cluster_checks)
+lesson3 = _questions(regimes)
+lesson4 = _questions(peers)
+lesson5 = _questions(feature_importance)
+lesson6 = _questions(time_series)

@@ -1,4 +1,4 @@
-"""The practice questions of lesson 1."""
+"""Practice questions on k-means."""
 
 from .questions import ChoiceQuestion, NumberQuestion
 
@@ -54,18 +54,4 @@ mean_shape = ChoiceQuestion(
         "a": "That is axis=1, which averages across the columns.",
         "c": "That is X.mean(), with no axis.",
     },
-)
-
-middling_return = NumberQuestion(
-    -0.039,
-    why='regimes.summary.loc["middling", "mean_return"] is a loss of 3.9% over 20 days.',
-    hint='Look in the row "middling" and the column "mean_return".',
-    mistakes={
-        0.039: "Keep the sign: it is a loss.",
-        0.025: "That is the calm row.",
-        -0.144: "That is the crisis row.",
-        0.218: "That is the volatility column.",
-        0.25: "That is the share column.",
-    },
-    tolerance=0.0011,
 )

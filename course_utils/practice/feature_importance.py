@@ -1,4 +1,4 @@
-"""The practice questions of lesson 5."""
+"""Practice questions on clustered feature importance."""
 
 from .questions import ChoiceQuestion, NumberQuestion
 

@@ -1,4 +1,4 @@
-"""The practice questions of lesson 4."""
+"""Practice questions on peer groups and hierarchical risk parity."""
 
 from .questions import ChoiceQuestion, NumberQuestion
 

@@ -1,4 +1,4 @@
-"""The practice questions of lesson 6."""
+"""Practice questions on learning from time series: stationarity, leaks and uncertainty."""
 
 from .questions import ChoiceQuestion, NumberQuestion
 

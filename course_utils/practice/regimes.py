@@ -1,4 +1,4 @@
-"""The practice questions of lesson 3."""
+"""Practice questions on market regimes."""
 
 from .questions import ChoiceQuestion, NumberQuestion
 
@@ -12,6 +12,20 @@ yearly_volatility = NumberQuestion(
         0.0447: "Scale up to a year of days, not to a window of 20.",
         0.01: "That is the daily figure. Scale it up to a year.",
     },
+)
+
+middling_return = NumberQuestion(
+    -0.039,
+    why='regimes.summary.loc["middling", "mean_return"] is a loss of 3.9% over 20 days.',
+    hint='Look in the row "middling" and the column "mean_return".',
+    mistakes={
+        0.039: "Keep the sign: it is a loss.",
+        0.025: "That is the calm row.",
+        -0.144: "That is the crisis row.",
+        0.218: "That is the volatility column.",
+        0.25: "That is the share column.",
+    },
+    tolerance=0.0011,
 )
 
 mean_return = ChoiceQuestion(
