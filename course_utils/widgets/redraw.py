@@ -8,10 +8,8 @@ from io import BytesIO
 from typing import Any
 
 import ipywidgets
-import numpy as np
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
-from PIL import Image
 
 DPI = 96
 
@@ -65,15 +63,13 @@ def slider_figure(
     def picture(position: int) -> bytes:
         figure = Figure(size, DPI)
         figure.set_layout_engine("none" if places else "constrained")
-        canvas = FigureCanvasAgg(figure)
         draw(figure.subplots(*grid, **subplots), slider.value)
         for ax, place in zip(figure.axes, places, strict=False):
             ax.set_position(place)
-        canvas.draw()
+        png = BytesIO()
+        FigureCanvasAgg(figure).print_png(png, pil_kwargs={"compress_level": 1})
         if not places:
             places.extend(ax.get_position(original=True) for ax in figure.axes)
-        png = BytesIO()
-        Image.fromarray(np.asarray(canvas.buffer_rgba())).save(png, "png", compress_level=1)
         return png.getvalue()
 
     def redraw(_change: object = None) -> None:
@@ -89,8 +85,8 @@ def slider_figure(
 def _short_lived() -> Iterator[None]:
     """Collect a figure's many objects once, while they are young.
 
-    Collections during the drawing would age them, and every few pictures bring on a sweep of the
-    whole kernel that takes longer than the picture.
+    Collections during the drawing would age them, and about every twentieth picture would bring
+    on a sweep of the whole kernel, which stalls the slider for a fifth of a second.
     """
     enabled = gc.isenabled()
     gc.disable()
