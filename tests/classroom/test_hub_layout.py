@@ -1,4 +1,5 @@
 import json
+import os
 import re
 from dataclasses import replace
 from pathlib import Path
@@ -8,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from course_utils.base.errors import InputError
-from course_utils.classroom.hub.layout import Hub
+from course_utils.classroom.hub.layout import Hub, replace_text
 
 HUB = Hub(Path("/srv/course"), instructors=("teacher",), students=("student_01",))
 
@@ -63,3 +64,18 @@ def test_settings_of_a_later_release_are_refused(tmp_path):
     (tmp_path / "hub.json").write_text('{"format": 2}')
     with pytest.raises(InputError, match="later release"):
         Hub.load(tmp_path)
+
+
+@pytest.mark.skipif(os.name != "posix", reason="a hub runs on Linux")
+@pytest.mark.parametrize(("mode", "umask"), [(0o600, 0o000), (0o644, 0o077)])
+def test_a_file_gets_its_mode_whatever_the_umask_and_the_old_file(tmp_path, mode, umask):
+    file = tmp_path / "settings"
+    file.touch()
+    file.chmod(0o666)
+    before = os.umask(umask)
+    try:
+        replace_text(file, "é", mode)
+    finally:
+        os.umask(before)
+    assert (file.stat().st_mode & 0o777, file.read_text(encoding="utf-8")) == (mode, "é")
+    assert list(tmp_path.iterdir()) == [file]

@@ -128,8 +128,10 @@ class Hub:
 
 def replace_text(path: Path, text: str, mode: int) -> None:
     """Write a file all at once, never readable by more people than ``mode`` allows."""
-    draft = path.with_name(path.name + ".new")
-    draft.touch(mode)
-    draft.chmod(mode)
-    draft.write_text(text, encoding="utf-8")
-    draft.replace(path)
+    from ...base.saving import replacing  # it loads pandas, which the hub does not need to start
+
+    with replacing(path) as scratch:
+        scratch.unlink()  # made anew, or others could open it before it has its mode
+        scratch.touch(mode)
+        scratch.chmod(mode)
+        scratch.write_text(text, encoding="utf-8")
