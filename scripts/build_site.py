@@ -4,11 +4,11 @@ Sphinx reads a scratch copy of the docs and the executed lessons, laid out as in
 that the same links work in both. Nothing else is copied, so no link can publish a master.
 """
 
+import inspect
 import os
 import pkgutil
 import shutil
 import tempfile
-from collections.abc import Iterator
 from importlib import import_module
 from pathlib import Path
 from typing import Annotated
@@ -18,8 +18,11 @@ import typer
 from nbclient import NotebookClient
 from sphinx.cmd.build import build_main
 
+import course_utils
+
 ROOT = Path(__file__).resolve().parents[1]
-API = ["clustering", "regimes", "peers", "features", "data", "plots", "widgets", "grading"]
+#: These list no names. What their modules define without an underscore is public.
+OPEN_PACKAGES = ("course_utils.plots.", "course_utils.widgets.")
 INLINE = "module://matplotlib_inline.backend_inline"
 WIDGET = "application/vnd.jupyter.widget-view+json"
 WIDGET_NOTE = '<p class="widget-note">Open this lesson in JupyterLab to move the controls.</p>'
@@ -45,33 +48,51 @@ def execute(lesson: Path) -> nbformat.NotebookNode:
     return notebook
 
 
-def public_modules(name: str) -> Iterator[str]:
-    """A package that lists its public names stands for its modules; otherwise each is public."""
-    module = import_module(name)
-    lists_its_names = hasattr(module, "__all__")
-    if lists_its_names or not hasattr(module, "__path__"):
-        yield name
-    for child in pkgutil.iter_modules(getattr(module, "__path__", [])):
-        if child.ispkg or not lists_its_names:
-            yield from public_modules(f"{name}.{child.name}")
+def public_names() -> dict[str, list[str]]:
+    """The public names of each module that has any. A shortcut at the top is not repeated."""
+    public = {}
+    for _, name, is_package in pkgutil.walk_packages(course_utils.__path__, "course_utils."):
+        if is_package:
+            public[name] = getattr(import_module(name), "__all__", [])
+        elif name.startswith(OPEN_PACKAGES):
+            members = vars(import_module(name)).items()
+            own = [key for key, value in members if getattr(value, "__module__", "") == name]
+            public[name] = [key for key in own if not key.startswith("_")]
+    below = {name for names in public.values() for name in names}
+    top = import_module("course_utils").__all__
+    public["course_utils"] = [name for name in top if name not in below]
+    return {module: names for module, names in sorted(public.items()) if names}
 
 
-def api_page(package: str) -> str:
-    name = f"course_utils.{package}"
-    parts = [f"{name}\n{'=' * len(name)}\n"]
-    for module in public_modules(name):
-        if module != name:
-            parts.append(f"{module}\n{'-' * len(module)}\n")
-        parts.append(f".. automodule:: {module}\n   :members:\n")
-    return "\n".join(parts)
+def api_pages() -> dict[str, str]:
+    """A page of reStructuredText for each package, with a section for each of its modules."""
+    pages: dict[str, str] = {}
+    for module, names in public_names().items():
+        package = ".".join(module.split(".")[:2])
+        page = pages.get(package, f"{package}\n{'=' * len(package)}\n\n")
+        if module != package:
+            page += f"{module}\n{'-' * len(module)}\n\n"
+        page += f".. automodule:: {module}\n\n"
+        pages[package] = page + "".join(_directive(module, name) for name in names)
+    return pages
+
+
+def _directive(module: str, name: str) -> str:
+    value = getattr(import_module(module), name)
+    if inspect.ismodule(value):
+        return f".. automodule:: {value.__name__}\n   :members:\n\n.. currentmodule:: {module}\n\n"
+    if inspect.isclass(value):
+        return f".. autoclass:: {name}\n   :members:\n\n"
+    return f".. {'autofunction' if callable(value) else 'py:data'}:: {name}\n\n"
 
 
 def gather(folder: Path) -> None:
     """Put everything that the site shows in ``folder``."""
     shutil.copytree(ROOT / "docs", folder / "docs")
     (folder / "docs" / "api").mkdir()
-    for package in API:
-        (folder / "docs" / "api" / f"{package}.rst").write_text(api_page(package), encoding="utf-8")
+    for package, text in api_pages().items():
+        file = folder / "docs" / "api" / f"{package.split('.')[-1]}.rst"
+        file.write_text(text, encoding="utf-8")
     for page in ("README.md", "CHANGELOG.md"):
         shutil.copy(ROOT / page, folder)
     (folder / "notebooks").mkdir()
