@@ -12,6 +12,8 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
+from course_utils.base.precompile import precompile
+
 from .grading_classes import CORE_LAB, ROOT, Marks, make_class, marks, run
 from .harness import Race, Reading, Row
 
@@ -44,10 +46,7 @@ def compare(scratch: Path, lab: str, size: int) -> Iterator[Row]:
 
 
 def measure() -> Iterator[Row]:
-    from course_utils import clustering, features, regimes
-
-    for package in (clustering, regimes, features):
-        package.precompile()
+    precompile()
     for source in sorted(ROOT.glob("source/lab*/")):
         with tempfile.TemporaryDirectory() as scratch:
             size = CORE_CLASS if source.name == CORE_LAB else OTHER_CLASSES

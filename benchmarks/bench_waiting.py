@@ -20,11 +20,7 @@ from nbclient import NotebookClient
 from .harness import Reading, Row
 
 LESSONS = sorted((Path(__file__).parents[1] / "notebooks").glob("0[1-9]_*.ipynb"))
-WARM_UP = """
-from course_utils import clustering, features, peers, regimes
-for topic in (clustering, regimes, peers, features):
-    topic.precompile()
-"""
+PRECOMPILE = "from course_utils.base.precompile import precompile; precompile()"
 
 
 def seconds(*command: str, **variables: str) -> float:
@@ -43,9 +39,9 @@ def measure() -> Iterator[Row]:
     yield Reading("`import course_utils`", typical(*python, "import course_utils"), "ms", pandas)
     yield Reading("`course --help`", typical(course, "--help"), "ms", pandas)
     with tempfile.TemporaryDirectory() as folder:
-        cold, warm = (seconds(*python, WARM_UP, NUMBA_CACHE_DIR=folder) for _ in range(2))
+        cold, warm = (seconds(*python, PRECOMPILE, NUMBA_CACHE_DIR=folder) for _ in range(2))
         yield Reading("Compiling everything, once an installation", cold - warm, "s", 10)
-        seconds(*python, WARM_UP)
+        seconds(*python, PRECOMPILE)
         for lesson in LESSONS:
             start = time.perf_counter()
             resources = {"metadata": {"path": folder}}

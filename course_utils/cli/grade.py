@@ -1,31 +1,9 @@
 """``course grade``."""
 
-import gc
-import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated
 
 import typer
-
-
-@contextmanager
-def _quick_imports() -> Iterator[None]:
-    """Halve the time that importing nbgrader takes.
-
-    Nothing imported is garbage, so collecting is put off. And jsonschema, if it finds the optional
-    rfc3987_syntax, builds parsers for web addresses, which no notebook's schema needs.
-    """
-    is_skipped = sys.modules.setdefault("rfc3987_syntax", None) is None  # type: ignore[arg-type]
-    gc.disable()
-    try:
-        yield
-    finally:
-        gc.freeze()
-        gc.enable()
-        if is_skipped:
-            del sys.modules["rfc3987_syntax"]
 
 
 def grade(
@@ -39,9 +17,7 @@ def grade(
 ) -> None:
     """Grade a lab's submissions and write their feedback pages."""
     from ..base.words import count
-
-    with _quick_imports():
-        from ..grading import Course, Status, grade_lab, write_feedback
+    from ..grading import Course, Status, grade_lab, write_feedback
 
     folder, lab = Course.open(course), Path(lab).name
     if workers:

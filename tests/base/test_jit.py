@@ -1,10 +1,12 @@
+import errno
 import importlib.util
 import os
+import shutil
 import sys
 import tempfile
 
 import pytest
-from numba.core import config
+from numba import config
 
 SOURCE = """
 from course_utils.base.jit import compiled
@@ -50,13 +52,30 @@ def test_compiling_is_paid_once(machine, locked):
     assert [machine(*locked), machine(*locked)] == [True, False]
 
 
-@pytest.mark.parametrize("locked", [("site",), ("site", "home", "tmp")])
+@pytest.mark.parametrize("locked", [("site",), ("site", "home")])
 def test_a_read_only_installation_serves_what_was_compiled_into_it(machine, locked):
     assert [machine(), machine(*locked)] == [True, False]
 
 
-def test_it_still_runs_with_nowhere_to_write(machine):
+def test_an_upgraded_installation_replaces_the_users_copy(machine, tmp_path):
+    assert [machine(), machine("site")] == [True, False]
+    (tmp_path / "site" / "kernel.py").write_text(SOURCE.replace("2 * x", "x + x + 0"))
+    assert [machine(), machine("site")] == [True, False]
+
+
+def test_a_full_home_does_not_lose_the_installed_code(machine, tmp_path, monkeypatch):
+    def copy(source, target, copy=shutil.copyfile):
+        if target.is_relative_to(tmp_path / "home"):
+            raise OSError(errno.ENOSPC, "full")
+        copy(source, target)
+
+    monkeypatch.setattr(shutil, "copyfile", copy)
+    assert [machine(), machine("site")] == [True, False]
+
+
+def test_it_still_runs_with_nowhere_to_write_and_leaves_numbas_setting_alone(machine):
     assert machine("site", "home", "tmp")
+    assert machine("site", "home") and config.CACHE_DIR == ""
 
 
 @pytest.mark.skipif(not hasattr(os, "getuid"), reason="needs POSIX permissions")

@@ -13,6 +13,7 @@ from pathlib import Path
 from filelock import FileLock
 
 from ...base.errors import InputError
+from ...base.precompile import precompile
 from ..materials import copy_missing, files_under
 from ..roster import Student
 from .layout import COURSE_ID, Hub
@@ -65,7 +66,7 @@ def set_up(
         _make_exchange(hub)
         copy_missing({Path(hub.config_file.name): clone / "hub" / hub.config_file.name}, root)
         _hand_over_course(hub, clone, students)
-    _compile()
+    precompile()  # only root can store code in the installation, where it serves every student
     return SetUp(hub, added, sorted(set(hub.students) - set(ids)))
 
 
@@ -93,14 +94,6 @@ def _folder(path: Path, mode: int, account: str = "root") -> None:
     path.mkdir(0o700, exist_ok=True)
     shutil.chown(path, account, account)
     path.chmod(mode)
-
-
-def _compile() -> None:
-    """Only root can store compiled code in the installation, where it serves every student."""
-    from ... import clustering, features, peers, regimes
-
-    for package in (clustering, regimes, peers, features):
-        package.precompile()
 
 
 def _make_exchange(hub: Hub) -> None:

@@ -20,13 +20,15 @@ from pathlib import Path
 
 import psutil
 
+from ...base.precompile import PACKAGES, precompile
 from . import landlock, seccomp
 from .channel import Channel, Message
 from .kernel import Kernel
 from .shell import Shell
 
 PR_SET_CHILD_SUBREAPER = 36
-COMPILED = ("course_utils.clustering", "course_utils.regimes", "course_utils.features")
+#: Where threadpoolctl, and so scikit-learn, finds the libraries that this process has loaded.
+OWN_LIBRARIES = Path("/proc/self/maps")
 
 
 class Server:
@@ -56,10 +58,10 @@ class Server:
         for module in modules:
             with suppress(Exception):
                 importlib.import_module(module)
-        for package in set(COMPILED) & set(sys.modules) - self.warm:
+        for package in set(PACKAGES) & set(sys.modules) - self.warm:
             self.warm.add(package)
             with suppress(Exception):
-                sys.modules[package].precompile()
+                precompile([package])
         gc.freeze()  # a collection in a kernel would otherwise copy every page that it shares
         gc.enable()
 
@@ -103,7 +105,8 @@ class Server:
             self.limit()
             requests = []
             if self.filter:
-                landlock.restrict(self.readable, Path(folder))
+                os.open(OWN_LIBRARIES, os.O_RDONLY)  # a rule in /proc lasts while the file is open
+                landlock.restrict([*self.readable, OWN_LIBRARIES], Path(folder))
                 requests.append(self.filter.load())
         except OSError as error:
             channel.send({"failure": str(error)})
@@ -132,9 +135,9 @@ def prepare_libraries() -> None:
     if numpy_random := sys.modules.get("numpy.random"):
         numpy_random.seed()
     if caching := sys.modules.get("numba.core.caching"):
-        caching.Cache.save_overload = lambda *_: None  # the cache is read-only
-    if threadpoolctl := sys.modules.get("threadpoolctl"):
-        vars(threadpoolctl)["_HAS_PROCFS"] = False  # /proc is closed
+        # A function that is already loaded would fail on new argument types, in trying to store
+        # them in its read-only cache. numba has no setting for this.
+        caching.Cache.save_overload = lambda *_: None
 
 
 def fork(work: Callable[[], None]) -> int:
@@ -165,7 +168,7 @@ def main() -> None:
         os.environ["IPYTHONDIR"] = folder
         settings = grader.receive()
         server = Server(grader, settings)
-        server.load(settings["statements"], ["threadpoolctl"])
+        server.load(settings["statements"], [])
         grader.send({"workspace": folder})
         server.serve()
     os._exit(0)
