@@ -20,9 +20,10 @@ from sklearn.cluster import KMeans
 from sklearn.datasets import make_blobs
 
 from course_utils import check_clusters, choose_k, kmeans, silhouette_samples
+from course_utils.base.verdicts import SIGNIFICANT
 from course_utils.clustering import kmeans_steps, simulate_blobs
-from course_utils.clustering.checks import SIGNIFICANT, STABLE
-from course_utils.clustering.references import DRAWS, references
+from course_utils.clustering.checks import STABLE
+from course_utils.clustering.null_models import DRAWS, null_models
 from course_utils.clustering.stability import REPEATS
 from course_utils.widgets.clusters import k_slider, start_slider, step_slider
 
@@ -77,7 +78,7 @@ def check_with_scikit_learn(X: np.ndarray, k: int) -> bool:
     for feature in range(X.shape[1]):
         agreement(fit(np.delete(X, feature, axis=1)).labels_)
     score, smallest, matches = metrics.silhouette_score(X, labels), np.bincount(labels).min(), []
-    for draw in references(X).values():
+    for draw in null_models(X).values():
         found = [(noise, fit(noise).labels_) for noise in (draw(rng) for _ in range(DRAWS))]
         scores = [(metrics.silhouette_score(*pair), np.bincount(pair[1]).min()) for pair in found]
         matches.append(sum(s >= score and 2 * size >= smallest for s, size in scores))

@@ -21,12 +21,10 @@ def adjusted_rand(first: Any, second: Any) -> float:
         Labels of any kind. Two Series are matched by their index.
     """
     index = first.index if isinstance(first, pd.Series) else None
-    a, b = cluster_numbers(first, None, "first"), cluster_numbers(second, index, "second")
-    if len(a) != len(b) or not len(a):
-        raise InputError(
-            f"Both clusterings must label the same rows, but they have {len(a):,} and "
-            f"{len(b):,} labels."
-        )
+    a = cluster_numbers(first, argument="first")[0]
+    b = cluster_numbers(second, len(a), index, "second")[0]
+    if not len(a):
+        raise InputError("Both clusterings are empty: there are no labels to compare.")
     return adjusted_rand_of_numbers(a, b)
 
 

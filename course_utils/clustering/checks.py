@@ -1,38 +1,37 @@
-"""Whether the clusters that k-means found are more than it finds in anything."""
+"""Whether the clusters that a method found are more than it finds in anything."""
 
-from dataclasses import dataclass
-from functools import cached_property
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from ..base.errors import InputError
-from ..base.results import Result
+from ..base.seeds import Seed, as_generator
 from ..base.tables import Table, TableLike, as_table
+from ..base.verdicts import SIGNIFICANT, Verdict, monte_carlo_p_value
 from ..base.words import count
-from .fitting import Seed, best_fit
-from .inputs import check_k, check_seed
-from .k_means import kmeans
-from .references import score_noise
+from .clusterers import (
+    Clusterer,
+    KMeansClusterer,
+    SklearnClusterer,
+    cluster_sizes,
+    smallest_cluster,
+)
+from .inputs import check_k
+from .null_models import NOISE_NAMES, score_noise
 from .silhouette import mean_silhouette
-from .stability import across_features, across_resamples, across_starts
+from .stability import agreements
 
 #: The least agreement (adjusted Rand index) that counts as finding the same clusters again.
 STABLE = 0.8
-#: The largest p-value that counts as beating noise.
-SIGNIFICANT = 0.05
 #: Larger tables are sampled down to about this many rows for each kind of check.
 STABILITY_ROWS, NOISE_ROWS = 5_000, 1_000
 SAMPLES = 11
 MAX_CLUSTERS, MAX_FEATURES = 100, 1_000
 
-REFERENCE_NAMES = {
-    "gaussian": "Gaussian",
-    "uniform": "uniform",
-    "heavy_tailed": "heavy-tailed",
-    "one_peak": "one-peaked",
-}
+_SUMMARIES = {"starts": "median", "resamples": "mean", "features": "min"}
 _QUESTIONS = {
     "starts": "Same clusters from other starts?",
     "resamples": "Same clusters from resampled rows?",
@@ -42,21 +41,27 @@ _QUESTIONS = {
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class ClusterCheck(Result):
-    """The checks of one clustering, and the verdict that follows from them.
+class ClusterCheck(Verdict):
+    """The verdict on one clustering, and the checks that it follows from.
 
     Attributes
     ----------
     labels : array or Series of shape (rows,)
-        The clusters that were checked: those of ``kmeans(X, k)`` with the same seed.
+        The clusters that were checked: by default those of ``kmeans(X, k)`` with the same seed.
     silhouette : float
         Their mean silhouette.
+    results : dict
+        For each check, ``"pass"``, ``"fail"``, ``"caution"`` or ``"not run"``.
     agreements : dict of Series
         For ``"starts"``, ``"resamples"`` and ``"features"``, each repeat's adjusted Rand index with
         ``labels``. The last is indexed by the features left out.
+    stabilities : Series
+        The median agreement over starts, the mean over resamples and the lowest over features.
     noise : DataFrame
         A row for each table of noise: its ``reference``, ``silhouette``, ``smallest`` cluster, and
         whether that cluster is large enough for the table to be ``comparable``.
+    p_values : Series
+        One for each kind of noise. The clusters have to beat them all: ``p_value`` is the largest.
     tested_silhouette, tested_rows
         The silhouette that was set against noise, and the number of rows behind it. They are those
         of the whole table unless it was sampled.
@@ -64,123 +69,45 @@ class ClusterCheck(Result):
 
     labels: Any
     silhouette: float
+    results: dict[str, str]
     agreements: dict[str, pd.Series]
+    stabilities: pd.Series
     noise: pd.DataFrame
+    p_values: pd.Series
     tested_silhouette: float
     tested_rows: int
-
-    @cached_property
-    def stabilities(self) -> pd.Series:
-        """The median agreement over starts, the mean over resamples, the lowest over features."""
-        summaries = {"starts": "median", "resamples": "mean", "features": "min"}
-        values = {kind: self.agreements[kind].agg(how) for kind, how in summaries.items()}
-        return pd.Series(values, name="agreement")
 
     @property
     def stability(self) -> float:
         """The lower of the stabilities across starts and across resamples."""
         return float(self.stabilities[["starts", "resamples"]].min())
 
-    @cached_property
-    def p_values(self) -> pd.Series:
-        """For each kind of noise, ``(1 + tables that did as well) / (1 + tables)``."""
-        as_good = self.noise["comparable"] & (self.noise["silhouette"] >= self.tested_silhouette)
-        by_kind = as_good.groupby(self.noise["reference"], sort=False)
-        return ((1 + by_kind.sum()) / (1 + by_kind.size())).rename("p-value")
-
-    @property
-    def p_value(self) -> float:
-        """The largest of ``p_values``: the clusters have to beat every kind of noise."""
-        return float(self.p_values.max())
-
     @property
     def failed(self) -> tuple[str, ...]:
         """Which of ``"starts"``, ``"resamples"`` and ``"noise"`` the clusters failed."""
-        return tuple(check for check, result in self._results().items() if result == "fail")
-
-    @property
-    def supported(self) -> bool:
-        """Whether the clusters beat noise and are stable across starts and resamples."""
-        return not self.failed
-
-    @property
-    def verdict(self) -> str:
-        """The conclusion, in a sentence."""
-        clusters, failed = f"these {np.max(self.labels) + 1} clusters", self.failed
-        if "noise" in failed:
-            return f"Not supported: {clusters} are no better than k-means finds in noise."
-        if failed:
-            return f"Not supported: {clusters} beat noise, but they are unstable."
-        return f"Supported: {clusters} beat noise and are stable."
-
-    @property
-    def reasons(self) -> tuple[str, ...]:
-        """What the verdict rests on, and anything to be careful of, a sentence each."""
-        return (self._noise_reason(), *self._stability_reasons(), *self._cautions())
-
-    def headline(self) -> str:
-        return "\n".join([self.verdict, *self.reasons])
+        return tuple(check for check, result in self.results.items() if result == "fail")
 
     def table(self) -> pd.DataFrame:
-        table = pd.DataFrame(
-            {
-                "question": _QUESTIONS,
-                "measure": {**dict.fromkeys(self.agreements, "agreement"), "noise": "p-value"},
-                "value": {**self.stabilities.to_dict(), "noise": self.p_value},
-                "needs": {
-                    **dict.fromkeys(self.agreements, f"at least {STABLE}"),
-                    "noise": f"at most {SIGNIFICANT}",
-                },
-                "result": self._results(),
-            }
-        )
-        return table.rename_axis("check")
-
-    def _results(self) -> dict[str, str]:
-        stable = self.stabilities >= STABLE
-        results = {check: "pass" if passed else "fail" for check, passed in stable.items()}
-        if not stable["features"]:  # real clusters may well show in one feature alone
-            results["features"] = "caution" if len(self.agreements["features"]) else "not run"
-        return {**results, "noise": "pass" if self.p_value <= SIGNIFICANT else "fail"}
-
-    def _noise_reason(self) -> str:
-        silhouette = f"Their silhouette, {self.silhouette:.2f}"
-        if self.tested_rows < len(self.labels):
-            silhouette += f" ({self.tested_silhouette:.2f} on the {self.tested_rows:,} rows tested)"
-        kinds = [REFERENCE_NAMES[kind] for kind, p in self.p_values.items() if p > SIGNIFICANT]
-        if not kinds:
-            return f"{silhouette}, is higher than noise of the same shape gives."
-        listed = " or ".join(filter(None, [", ".join(kinds[:-1]), kinds[-1]]))
-        return f"{silhouette}, is within reach of {listed} noise of the same shape."
-
-    def _stability_reasons(self) -> list[str]:
-        changes = {"starts": "Other starts", "resamples": "Resampled rows"}
-        return [
-            f"{change} give {'different' if check in self.failed else 'much the same'} clusters."
-            for check, change in changes.items()
-        ]
-
-    def _cautions(self) -> list[str]:
-        cautions = []
-        if self.supported and self._results()["features"] == "caution":
-            cautions.append(
-                f"Without feature {self.agreements['features'].idxmin()} the clusters change. That "
-                "does not count against them, but make sure that you trust that feature."
-            )
-        smallest = int(np.bincount(self.labels).min())
-        if smallest < 5:
-            cautions.append(f"One cluster has only {count(smallest, 'row')}: look for outliers.")
-        return cautions
+        columns = {
+            "question": _QUESTIONS,
+            "measure": ["agreement"] * 3 + ["p-value"],
+            "value": [*self.stabilities, self.p_value],
+            "needs": [f"at least {STABLE}"] * 3 + [f"at most {SIGNIFICANT}"],
+            "result": self.results,
+        }
+        return pd.DataFrame(columns, pd.Index(list(_QUESTIONS), name="check"))
 
 
-def check_clusters(X: TableLike, k: int, *, random_state: Seed = 0) -> ClusterCheck:
-    """Test the clusters of ``kmeans(X, k)``, and give a verdict with its reasons.
+def check_clusters(
+    X: TableLike, k: int | None = None, clusterer: Any = None, *, random_state: Seed = 0
+) -> ClusterCheck:
+    """Test the clusters of ``kmeans(X, k)`` or of another method, and give a verdict.
 
     The clusters are *supported* if they pass three checks:
 
-    - **starts**: k-means finds much the same clusters from most other starts.
+    - **starts**: the method finds much the same clusters from most other starts.
     - **resamples**: it does so on rows drawn with replacement.
-    - **noise**: their mean silhouette is higher than k-means reaches on Gaussian, uniform,
+    - **noise**: their mean silhouette is higher than the method reaches on Gaussian, uniform,
       heavy-tailed and one-peaked noise of the same shape. Noise that scores well only by cutting
       off a cluster under half the size of the smallest one here does not count.
 
@@ -194,39 +121,118 @@ def check_clusters(X: TableLike, k: int, *, random_state: Seed = 0) -> ClusterCh
     X : DataFrame, Series, array or list of shape (rows, features) or (rows,)
         Used as it is: ``standardise`` it first if the features have different units.
     k : int
-        The number of clusters, at least 2.
-    random_state : int
+        The number of clusters, at least 2. It may be left to a ``clusterer``.
+    clusterer : scikit-learn clusterer or mixture, optional
+        Copies of it are fitted, with k as their ``n_clusters`` or ``n_components``. If it has
+        neither, the clusters that it finds are checked, with a caution if there are not k.
+    random_state : int, Generator, RandomState or None
         The seed of the starts, samples and noise.
     """
-    table = as_table(X)
-    k = _check_size(table, check_k(table, k))
-    fit = kmeans(X, k, random_state=random_state)
-    values, labels = table.values, np.asarray(fit.labels)
-    silhouette = mean_silhouette(values, labels)
-    rng = np.random.default_rng(check_seed(random_state)).spawn(1)[0]
+    table, rng = as_table(X), as_generator(random_state)
+    method = _method(table, k, clusterer)
+    labels = method.first_labels(table.values, rng)
+    silhouette = mean_silhouette(table.values, labels)
+    rng = rng.spawn(1)[0]
 
     rows = _sample(labels, STABILITY_ROWS, rng)
-    repeat = values[rows], k, labels[rows], rng
-    left_out = across_features(*repeat)
-    agreements = {
-        "starts": pd.Series(across_starts(*repeat)),
-        "resamples": pd.Series(across_resamples(*repeat)),
-        "features": pd.Series({table.column_names(j): a for j, a in left_out.items()}, dtype=float),
-    }
+    repeats = agreements(Table(table.values[rows], None, table.columns), labels[rows], method, rng)
+    stabilities = pd.Series({check: repeats[check].agg(how) for check, how in _SUMMARIES.items()})
 
-    worth = _independent_rows(table, values - np.asarray(fit.centres)[labels])
-    size = max(min(NOISE_ROWS, worth), 4 * k)
-    if size < len(values):
-        score, tested, tested_labels = _typical_sample(values, labels, size, rng)
+    score, tested, tested_labels = silhouette, table.values, labels
+    size = max(min(NOISE_ROWS, _independent_rows(table, labels)), 4 * max(labels.max() + 1, 2))
+    if size < len(labels):
+        score, tested, tested_labels = _typical_sample(table.values, labels, method, size, rng)
+    noise = score_noise(tested, method, rng)
+    noise["comparable"] = 2 * noise["smallest"] >= smallest_cluster(tested_labels)
+    as_good = noise["comparable"] & (noise["silhouette"] >= score)
+    as_good |= len(cluster_sizes(tested_labels)) < 2  # fewer than 2 clusters beat nothing
+    p_values = as_good.groupby(noise["reference"], sort=False).apply(monte_carlo_p_value)
+
+    results = _results(stabilities, p_values.max())
+    check = ClusterCheck(
+        supported="fail" not in results.values(),
+        verdict=_verdict(results, len(cluster_sizes(labels)), method.name),
+        reasons=(),
+        p_value=float(p_values.max()),
+        labels=table.by_row(labels, "cluster"),
+        silhouette=silhouette,
+        results=results,
+        agreements=repeats,
+        stabilities=stabilities.rename("agreement"),
+        noise=noise,
+        p_values=p_values.rename("p-value"),
+        tested_silhouette=score,
+        tested_rows=len(tested),
+    )
+    return replace(check, reasons=tuple(_reasons(check, labels, k, method.name)))
+
+
+def _method(table: Table, k: Any, clusterer: Any) -> Clusterer:
+    rows, features = table.values.shape
+    if k is not None or clusterer is None:
+        k = check_k(table, k)
+    if k == 1:
+        raise InputError("One cluster has nothing to be told apart from: k must be at least 2.")
+    if k == rows:
+        raise InputError(f"With k = {k}, each of the {rows} rows is a cluster. Choose a smaller k.")
+    if (k or 0) > MAX_CLUSTERS or features > MAX_FEATURES:
+        raise InputError(
+            f"check_clusters takes at most {MAX_CLUSTERS} clusters and {MAX_FEATURES:,} "
+            f"features, and was given k = {k} and {features:,} features."
+        )
+    check_k(table, 2)  # noise cannot be shaped like a single point
+    return KMeansClusterer(k) if clusterer is None else SklearnClusterer(clusterer, k)
+
+
+def _results(stabilities: pd.Series, p_value: float) -> dict[str, str]:
+    results = {}
+    for check, value in stabilities.items():
+        low = "caution" if check == "features" else "fail"  # real clusters may lie in one feature
+        results[check] = "not run" if np.isnan(value) else "pass" if value >= STABLE else low
+    return {**results, "noise": "pass" if p_value <= SIGNIFICANT else "fail"}
+
+
+def _verdict(results: dict[str, str], found: int, method: str) -> str:
+    if found < 2:
+        return f"Not supported: {method} finds {'only one cluster' if found else 'no cluster'}."
+    if results["noise"] == "fail":
+        return f"Not supported: these {found} clusters are no better than {method} finds in noise."
+    if "fail" in results.values():
+        return f"Not supported: these {found} clusters beat noise, but they are unstable."
+    return f"Supported: these {found} clusters beat noise and are stable."
+
+
+def _reasons(check: ClusterCheck, labels: np.ndarray, k: int | None, method: str) -> Iterator[str]:
+    sizes = cluster_sizes(labels)
+    if outside := len(labels) - sizes.sum():
+        yield f"{method} leaves {count(outside, 'row')} in no cluster, with a silhouette of 0."
+    if len(sizes) < 2:
+        yield "At least 2 clusters are needed, so that there is something to tell apart."
+        return
+    silhouette = f"Their silhouette, {check.silhouette:.2f}"
+    if check.tested_rows < len(labels):
+        silhouette += f" ({check.tested_silhouette:.2f} on the {check.tested_rows:,} rows tested)"
+    if kinds := [NOISE_NAMES[kind] for kind, p in check.p_values.items() if p > SIGNIFICANT]:
+        listed = " or ".join(filter(None, [", ".join(kinds[:-1]), kinds[-1]]))
+        yield f"{silhouette}, is within reach of {listed} noise of the same shape."
     else:
-        score, tested, tested_labels = silhouette, values, labels
-    noise = score_noise(tested, k, rng)
-    noise["comparable"] = 2 * noise["smallest"] >= np.bincount(tested_labels).min()
-    return ClusterCheck(fit.labels, silhouette, agreements, noise, score, len(tested))
+        yield f"{silhouette}, is higher than noise of the same shape gives."
+    for name, change in ("starts", "Other starts"), ("resamples", "Resampled rows"):
+        if outcome := {"pass": "much the same", "fail": "different"}.get(check.results[name]):
+            yield f"{change} give {outcome} clusters."
+    if k not in (None, len(sizes)):
+        yield f"{method} finds {len(sizes)} clusters, not k = {k}. The verdict is on those."
+    if check.supported and check.results["features"] == "caution":
+        yield (
+            f"Without feature {check.agreements['features'].idxmin()} the clusters change. That "
+            "does not count against them, but make sure that you trust that feature."
+        )
+    if sizes.min() < 5:
+        yield f"One cluster has only {count(sizes.min(), 'row')}: look for outliers."
 
 
 def _typical_sample(
-    X: np.ndarray, labels: np.ndarray, size: int, rng: np.random.Generator
+    X: np.ndarray, labels: np.ndarray, method: Clusterer, size: int, rng: np.random.Generator
 ) -> tuple[float, np.ndarray, np.ndarray]:
     """The silhouette, rows and labels of the median of several samples, so no lucky one decides.
 
@@ -235,23 +241,9 @@ def _typical_sample(
     samples = []
     for _ in range(SAMPLES):
         rows = X[_sample(labels, size, rng)]
-        found = best_fit(rows, labels.max() + 1, random_state=rng).labels
+        found = method.labels(rows, rng)
         samples.append((mean_silhouette(rows, found), rows, found))
     return sorted(samples, key=lambda sample: sample[0])[SAMPLES // 2]
-
-
-def _check_size(table: Table, k: int) -> int:
-    rows, features = table.values.shape
-    if k == 1:
-        raise InputError("One cluster has nothing to be told apart from: k must be at least 2.")
-    if k == rows:
-        raise InputError(f"With k = {k}, each of the {rows} rows is a cluster. Choose a smaller k.")
-    if k > MAX_CLUSTERS or features > MAX_FEATURES:
-        raise InputError(
-            f"check_clusters takes at most {MAX_CLUSTERS} clusters and {MAX_FEATURES:,} "
-            f"features, and was given {k:,} and {features:,}."
-        )
-    return k
 
 
 def _sample(labels: np.ndarray, size: int, rng: np.random.Generator) -> np.ndarray:
@@ -259,19 +251,21 @@ def _sample(labels: np.ndarray, size: int, rng: np.random.Generator) -> np.ndarr
     if len(labels) <= size:
         return np.arange(len(labels))
     rows = rng.choice(len(labels), size, replace=False)
-    missed = np.flatnonzero(np.bincount(labels[rows], minlength=labels.max() + 1) == 0)
+    missed = np.flatnonzero(np.bincount(labels + 1)) - 1
+    missed = missed[~np.isin(missed, labels[rows])]
     return np.append(rows, [np.argmax(labels == cluster) for cluster in missed]).astype(np.intp)
 
 
-def _independent_rows(table: Table, residuals: np.ndarray) -> int:
+def _independent_rows(table: Table, labels: np.ndarray) -> int:
     """How many independent rows the table is worth: ``rows * (1 - rho) / (1 + rho)`` if dated.
 
     ``rho`` is the correlation between one date's offset from its centre and the next date's.
     """
-    if not isinstance(table.index, pd.DatetimeIndex | pd.PeriodIndex) or not residuals.any():
-        return len(residuals)
-    residuals = residuals[table.index.argsort(kind="stable")]
-    rho = (residuals[1:] * residuals[:-1]).sum() / (residuals**2).sum()
-    if rho < 2 / np.sqrt(len(residuals)):  # no more than chance gives
-        return len(residuals)
-    return int(len(residuals) * (1 - rho) / (1 + rho))
+    if not isinstance(table.index, pd.DatetimeIndex | pd.PeriodIndex):
+        return len(labels)
+    centres = pd.DataFrame(table.values).groupby(labels).transform("mean").to_numpy()
+    offsets = (table.values - centres)[table.index.argsort(kind="stable")]
+    rho = (offsets[1:] * offsets[:-1]).sum() / ((offsets**2).sum() or 1)
+    if rho < 2 / np.sqrt(len(labels)):  # no more than chance gives
+        return len(labels)
+    return int(len(labels) * (1 - rho) / (1 + rho))

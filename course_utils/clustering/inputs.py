@@ -1,4 +1,4 @@
-"""Checks of what the clustering functions are given: k, seeds, starting centres and labels."""
+"""Checks of what the clustering functions are given: k, starting centres and labels."""
 
 from typing import Any
 
@@ -7,7 +7,7 @@ import pandas as pd
 
 from ..base.arguments import check_int
 from ..base.errors import InputError
-from ..base.tables import Table, TableLike, as_table, matching_columns
+from ..base.tables import Table, TableLike, as_table, matching_columns, matching_rows
 from ..base.words import count, name
 
 
@@ -23,13 +23,6 @@ def check_k(table: Table, k: object) -> int:
                 f"{count(distinct, 'distinct row')}. Choose a smaller k, or bring more data."
             )
     return k
-
-
-def check_seed(random_state: Any) -> Any:
-    """A seed as NumPy takes it: a whole number, a ``Generator``, or None for a new one."""
-    if random_state is None or isinstance(random_state, np.random.Generator):
-        return random_state
-    return check_int(random_state, "random_state", least=0)
 
 
 def check_init(table: Table, k: int, init: TableLike) -> np.ndarray:
@@ -49,11 +42,12 @@ def rows_like(X: TableLike, columns: pd.Index | None, width: int, argument: str)
 
 
 def cluster_numbers(
-    labels: Any, index: pd.Index | None = None, argument: str = "labels"
-) -> np.ndarray:
-    """Labels of any kind as 0, 1, 2, ... A Series is first put in the order of ``index``."""
-    if isinstance(labels, pd.Series) and index is not None and not labels.index.equals(index):
-        labels = _aligned(labels, index, argument)
+    labels: Any, rows: int | None = None, index: pd.Index | None = None, argument: str = "labels"
+) -> tuple[np.ndarray, Any]:
+    """Labels of any kind as 0, 1, 2, ..., and the label that each number stands for.
+
+    There must be ``rows`` of them, if that is given. A Series is put in the order of ``index``.
+    """
     if not isinstance(labels, pd.Series | np.ndarray):
         labels = np.asarray(labels, dtype=object)
     if labels.ndim != 1:
@@ -61,20 +55,13 @@ def cluster_numbers(
             f"{argument} must be a list, array or Series with one label a row, such as "
             "kmeans(X, k).labels."
         )
-    numbers = pd.factorize(labels)[0]
+    if rows is not None and len(labels) != rows:
+        fault = f"{count(len(labels), 'label')} for {count(rows, 'row')}"
+        raise InputError(f"{argument} has {fault}. Both must cover the same rows.")
+    labels = matching_rows(labels, index, argument)
+    numbers, names = pd.factorize(labels)
     if (numbers < 0).any():
         row = int(numbers.argmin())
         where = name(labels.index[row]) if isinstance(labels, pd.Series) else row
         raise InputError(f"Row {where} has no cluster in {argument}. Drop it, or give it one.")
-    return numbers
-
-
-def _aligned(labels: pd.Series, index: pd.Index, argument: str) -> pd.Series:
-    if len(labels) != len(index):
-        raise InputError(f"{argument} has {count(len(labels), 'label')} for {len(index):,} rows.")
-    if labels.index.is_unique and index.is_unique and index.isin(labels.index).all():
-        return labels.reindex(index)
-    raise InputError(
-        f"The index of {argument} does not match the rows. Give both the same index, or pass "
-        f"{argument}.to_numpy() to match them by position."
-    )
+    return numbers, names

@@ -1,17 +1,32 @@
 """k-means on a table."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from functools import partial
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from ..base.arguments import check_int
 from ..base.results import Result
-from ..base.tables import TableLike, as_table
+from ..base.seeds import Seed, as_generator
+from ..base.tables import Table, TableLike, as_table
 from ..base.words import count
-from .fitting import Seed, best_fit, in_order
-from .inputs import check_init, check_k, check_seed, rows_like
+from .inputs import check_init, check_k, rows_like
+from .kernels import State, assign, move
+from .lloyd import Fit, Points, best_fit
+from .silhouette import silhouette_samples
+
+
+class Step(NamedTuple):
+    """The state after an ``"assign"`` or a ``"move"``, and how many labels that changed."""
+
+    action: str
+    labels: np.ndarray
+    centres: np.ndarray
+    inertia: float
+    changed: int
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -75,13 +90,13 @@ def kmeans(
     n_init: int = 10,
     max_iter: int = 300,
     random_state: Seed = 0,
+    callback: Callable[[Step], object] | None = None,
 ) -> KMeansResult:
     """Split the rows of ``X`` into ``k`` clusters, each gathered around its mean.
 
     Assign each row to its nearest centre, move each centre to the mean of its rows, and stop when
-    no label changes. Neither step can raise the inertia, ``sum(|row - own centre| ** 2)``. A
-    cluster left empty takes the row that is farthest from its own centre. The two steps are
-    ``assign`` and ``move`` in ``course_utils.clustering.kernels``, and ``lloyd`` there is the loop.
+    no label changes. Neither step can raise the inertia, ``sum(|row - own centre| ** 2)``. The
+    compiled steps are ``assign`` and ``move`` in ``course_utils.clustering.kernels``.
 
     Parameters
     ----------
@@ -96,8 +111,10 @@ def kmeans(
         How many starts to try. The one that ends with the lowest inertia is kept.
     max_iter : int
         The most moves from one start.
-    random_state : int
+    random_state : int, Generator, RandomState or None
         The seed of the starts.
+    callback : function, optional
+        Called with each ``Step`` of the first start.
 
     Examples
     --------
@@ -106,19 +123,54 @@ def kmeans(
     ([2.0, 11.0], 4.0)
     """
     table = as_table(X)
-    k = check_k(table, k)
-    fit = best_fit(
-        table.values,
-        k,
-        init=None if init is None else check_init(table, k, init),
-        n_init=check_int(n_init, "n_init"),
-        max_iter=check_int(max_iter, "max_iter"),
-        random_state=check_seed(random_state),
-    )
-    if init is None:
-        fit = in_order(fit)
+    k, n_init = check_k(table, k), check_int(n_init, "n_init")
+    max_iter = check_int(max_iter, "max_iter")
+    points, rng = Points(table.values), as_generator(random_state)
+    report = _reporter(points, callback)
+
+    def run(centres: np.ndarray) -> Fit:
+        state = points.state(centres)
+        for n_iter in range(max_iter + 1):
+            changed = assign(state)  # each row goes to its nearest centre
+            report("assign", state, changed)
+            if changed == 0 or n_iter == max_iter:
+                break
+            changed = move(state)  # each centre goes to the mean of its rows
+            report("move", state, changed)
+        return points.fit(state, n_iter, converged=changed == 0)
+
+    if init is not None:
+        return _labelled(table, run(check_init(table, k, init)))
+    # Keep the best of several starts. All but the first take this loop in compiled form, so that
+    # they can run side by side.
+    runs = [run] + [partial(points.run, max_iter)] * (n_init - 1)
+    return _labelled(table, _in_order(points.best_of(runs, k, rng)))
+
+
+def precompile() -> None:
+    """Compile or load every clustering kernel. No thread is started, so a fork may follow."""
+    points = [1.0, 2.0, 10.0, 11.0]
+    silhouette_samples(points, kmeans(points, 2).labels)
+
+
+def _reporter(points: Points, callback: Callable[[Step], object] | None) -> Callable[..., None]:
+    def report(action: str, state: State, changed: int) -> None:
+        if callback is not None:
+            fit = points.fit(state, 0, False)
+            callback(Step(action, fit.labels.copy(), fit.centres, fit.inertia, changed))
+
+    return report
+
+
+def _in_order(fit: Fit) -> Fit:
+    """The same clusters, numbered by their centres: by the first feature, then the second."""
+    order = np.lexsort(fit.centres.T[::-1])
+    return fit._replace(labels=order.argsort()[fit.labels], centres=fit.centres[order])
+
+
+def _labelled(table: Table, fit: Fit) -> KMeansResult:
     centres: Any = fit.centres
     if table.columns is not None:
-        centres = pd.DataFrame(centres, pd.RangeIndex(k, name="cluster"), table.columns)
+        centres = pd.DataFrame(centres, pd.RangeIndex(len(centres), name="cluster"), table.columns)
     labels = table.by_row(fit.labels, "cluster")
     return KMeansResult(labels, centres, fit.inertia, fit.n_iter, fit.converged)

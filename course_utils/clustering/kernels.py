@@ -9,6 +9,7 @@ neighbouring rows lies side by side and the processor can work on several rows a
 is made ``unsigned`` where that spares a test for counting from the end.
 """
 
+from functools import partial
 from math import inf, sqrt
 from typing import NamedTuple
 
@@ -21,50 +22,48 @@ from ..base.jit import compiled
 #: Rows handled together: few enough to stay in the processor's fastest cache.
 BLOCK = 256
 
-_BARE = {"error_model": "numpy", "_nrt": False}
-loop = compiled(fastmath={"contract"}, **_BARE)
-inner_loop = compiled(fastmath={"contract"}, no_cpython_wrapper=True, **_BARE)
-summing_loop = compiled(fastmath={"contract", "reassoc"}, **_BARE)
+loop = partial(compiled, error_model="numpy", fastmath={"contract"})
+summing_loop = loop(fastmath={"contract", "reassoc"})
 
 
-class Clusters(NamedTuple):
-    """The state of one run of k-means, which the loops update in place."""
+class State(NamedTuple):
+    """One run of k-means, which ``assign`` and ``move`` update in place."""
 
+    X: ndarray
     centres: ndarray  # (k, features)
+    labels: ndarray  # (rows,): -1 before the first assignment
     sums: ndarray  # (k, features): the sum of each cluster's rows
     sizes: ndarray  # (k,)
-    labels: ndarray  # (rows,): -1 before the first assignment
-    safe_until: ndarray  # (rows,): how far the centres may drift before a label is in doubt
+    drift: ndarray  # (1,): how much any row's lead can have shrunk since the start
+    safe_until: ndarray  # (rows,): the drift at which a label comes into doubt
     rows: ndarray  # (BLOCK,): the rows in hand
     block: ndarray  # (features + 4, over BLOCK): their columns, and four lines of working
 
     @classmethod
-    def starting_at(cls, centres: ndarray, rows: int) -> "Clusters":
-        k, features = centres.shape
-        labels, in_hand = np.full(rows, -1, np.intp), np.empty(BLOCK, np.intp)
-        block = np.empty((features + 4, BLOCK + 8))  # lines of 2 ** n bytes collide in the cache
-        return cls(
-            centres, np.zeros((k, features)), np.zeros(k), labels, np.zeros(rows), in_hand, block
-        )
+    def starting_at(cls, X: ndarray, centres: ndarray) -> "State":
+        labels, rows = np.full(len(X), -1, np.intp), np.empty(BLOCK, np.intp)
+        sums, sizes = np.zeros(centres.shape), np.zeros(len(centres))
+        block = np.empty((X.shape[1] + 4, BLOCK + 8))  # lines of 2 ** n bytes collide in the cache
+        return cls(X, centres, labels, sums, sizes, np.zeros(1), np.zeros(len(X)), rows, block)
 
 
-@inner_loop
+@loop(no_cpython_wrapper=True)
 def squared_distances(
-    columns: ndarray, start: int, size: int, point: ndarray, out: ndarray
+    columns: ndarray, start: int, size: int, points: ndarray, at: int, out: ndarray
 ) -> None:
-    """``out[i]`` becomes the squared distance from ``point`` to row ``start + i``."""
-    j, first = 0, unsigned(start)
-    while j + 4 <= len(point):  # several features a pass mean fewer trips to memory
-        p, q, r, s = point[j], point[j + 1], point[j + 2], point[j + 3]
+    """``out[i]`` becomes the squared distance from ``points[at]`` to row ``start + i``."""
+    j, first, features = 0, unsigned(start), points.shape[1]
+    while j + 4 <= features:  # several features a pass mean fewer trips to memory
+        p, q, r, s = points[at, j], points[at, j + 1], points[at, j + 2], points[at, j + 3]
         for i in range(size):
             row = first + unsigned(i)
             a, b = columns[j, row] - p, columns[j + 1, row] - q
             c, d = columns[j + 2, row] - r, columns[j + 3, row] - s
             out[i] = (out[i] if j else 0.0) + a * a + b * b + c * c + d * d
         j += 4
-    while j < len(point):  # then two a pass; a last odd one has a partner of no weight
-        partner, weight = (j + 1, 1.0) if j + 1 < len(point) else (j, 0.0)
-        p, q = point[j], point[partner]
+    while j < features:  # then two a pass; a last odd one has a partner of no weight
+        partner, weight = (j + 1, 1.0) if j + 1 < features else (j, 0.0)
+        p, q = points[at, j], points[at, partner]
         for i in range(size):
             row = first + unsigned(i)
             a, b = columns[j, row] - p, columns[partner, row] - q
@@ -72,7 +71,7 @@ def squared_distances(
         j += 2
 
 
-@compiled(fastmath={"reassoc"}, no_cpython_wrapper=True, **_BARE)
+@loop(fastmath={"reassoc"}, no_cpython_wrapper=True)
 def squared_distance(X: ndarray, row: int, centres: ndarray, cluster: int) -> float:
     """The squared distance from one row to one centre."""
     total = 0.0
@@ -82,28 +81,26 @@ def squared_distance(X: ndarray, row: int, centres: ndarray, cluster: int) -> fl
     return total
 
 
-@compiled(forceinline=True, no_cpython_wrapper=True, **_BARE)
-def relabel(X: ndarray, state: Clusters, row: int, cluster: int) -> None:
-    """Put a row in a new cluster, keeping each cluster's sum and size up to date."""
-    old = state.labels[row]
-    state.labels[row] = cluster
-    state.sizes[cluster] += 1
+@loop(forceinline=True, no_cpython_wrapper=True)
+def add_row(X: ndarray, row: int, sums: ndarray, sizes: ndarray, cluster: int, sign: float) -> None:
+    """Count a row into a cluster's sum and size, or with a ``sign`` of -1 out of them."""
+    sizes[cluster] += sign
     for j in range(X.shape[1]):
-        state.sums[cluster, j] += X[row, j]
-    if old >= 0:
-        state.sizes[old] -= 1
-        for j in range(X.shape[1]):
-            state.sums[old, j] -= X[row, j]
+        sums[cluster, j] += sign * X[row, j]
 
 
-@inner_loop
-def assign(X: ndarray, state: Clusters, drift: float) -> int:
-    """Give each row to its nearest centre (the first, in a tie). Returns how many changed.
+@loop()
+def assign(state: State) -> int:
+    """Give each row to its nearest centre, and return how many labels that changed.
 
-    A row whose centre is nearer than the runner-up by some lead cannot change cluster until the
-    centres have drifted by that lead, so it is skipped until then (after Hamerly, 2010).
+    ``labels[i]`` becomes the c with the smallest ``|X[i] - centres[c]| ** 2``; the first, in a tie.
+
+    The rest is for speed. A row whose centre is nearer than the runner-up by some lead cannot
+    change cluster until the centres have drifted by that lead, so it is skipped until then (after
+    Hamerly, 2010).
     """
-    centres, _, _, labels, safe_until, rows, block = state
+    X, centres, labels, sums, sizes, _, safe_until, rows, block = state
+    drift = state.drift[0]
     squares, best, second, nearest = block[-4], block[-3], block[-2], block[-1]
     changed = unseen = 0
     while unseen < len(X):
@@ -118,7 +115,7 @@ def assign(X: ndarray, state: Clusters, drift: float) -> int:
         for i in range(size):
             best[i], second[i], nearest[i] = inf, inf, 0.0
         for cluster in range(len(centres)):
-            squared_distances(block, np.intp(0), size, centres[cluster], squares)
+            squared_distances(block, np.intp(0), size, centres, cluster, squares)
             for i in range(size):
                 square, leader, runner_up = squares[i], best[i], second[i]
                 loser = leader if square < leader else square
@@ -131,63 +128,63 @@ def assign(X: ndarray, state: Clusters, drift: float) -> int:
             row, cluster = unsigned(rows[i]), int(nearest[i])
             safe_until[row] = best[i]
             if cluster != labels[row]:
-                relabel(X, state, row, unsigned(cluster))
-                changed += 1
+                if labels[row] >= 0:
+                    add_row(X, row, sums, sizes, unsigned(labels[row]), -1.0)
+                add_row(X, row, sums, sizes, unsigned(cluster), 1.0)
+                labels[row], changed = cluster, changed + 1
     return changed
 
 
-@inner_loop
-def move(state: Clusters) -> float:
-    """Move each centre to the mean of its rows. Returns the sum of the two longest moves.
+@loop(nogil=False)  # it is over before another thread could wake
+def move(state: State) -> int:
+    """Move each centre to the mean of its rows: ``centres[c] = X[labels == c].mean(axis=0)``.
 
-    No lead can shrink by more: at worst one centre went away from a row and one came towards it.
+    An empty cluster first takes the row that is farthest from its own centre, of those not alone.
+    Returns how many labels that changed.
     """
-    longest = second = 0.0
-    for cluster in range(len(state.centres)):
-        if state.sizes[cluster]:
+    X, centres, labels, sums, sizes, drift, safe_until, _, _ = state
+    changed, longest, second = 0, 0.0, 0.0
+    for cluster in range(len(centres)):
+        if sizes[cluster] == 0:
+            farthest, most = 0, 0.0
+            for row in range(len(X)):
+                square = squared_distance(X, row, centres, unsigned(labels[row]))
+                if square > most and sizes[labels[row]] > 1:
+                    farthest, most = row, square
+            if most > 0:
+                add_row(X, unsigned(farthest), sums, sizes, unsigned(labels[farthest]), -1.0)
+                add_row(X, unsigned(farthest), sums, sizes, unsigned(cluster), 1.0)
+                labels[farthest], safe_until[farthest], changed = cluster, 0.0, changed + 1
+    for cluster in range(len(centres)):
+        if sizes[cluster]:
             square = 0.0
-            for j in range(state.centres.shape[1]):
-                mean = state.sums[cluster, j] / state.sizes[cluster]
-                gap = mean - state.centres[cluster, j]
+            for j in range(X.shape[1]):
+                mean = sums[cluster, j] / sizes[cluster]
+                gap = mean - centres[cluster, j]
                 square += gap * gap
-                state.centres[cluster, j] = mean
-            if square > longest:
-                longest, second = square, longest
-            elif square > second:
-                second = square
-    return sqrt(longest) + sqrt(second)
+                centres[cluster, j] = mean
+            longest, second = max(longest, square), max(second, min(longest, square))
+    drift[0] += sqrt(longest) + sqrt(second)  # at worst one centre left a row and one came nearer
+    return changed
 
 
-@loop
-def lloyd(X: ndarray, state: Clusters, steps: int) -> tuple[float, int, bool]:
-    """Assign and move in turn until no label changes, or for this many steps.
-
-    Returns the inertia, the number of moves, and whether the labels settled.
-    """
-    centres, _, sizes, labels, safe_until, _, _ = state
-    drift, moves, settled = 0.0, 0, False
-    for step in range(steps):
-        if step % 2 == 0:
-            settled = assign(X, state, drift) == 0
-            if settled:
-                break
-            continue
-        for cluster in range(len(centres)):
-            if sizes[cluster] == 0:  # it takes the row farthest from its centre, if not alone
-                farthest, most = 0, 0.0
-                for row in range(len(X)):
-                    square = squared_distance(X, row, centres, unsigned(labels[row]))
-                    if square > most and sizes[labels[row]] > 1:
-                        farthest, most = row, square
-                if most > 0:
-                    relabel(X, state, unsigned(farthest), unsigned(cluster))
-                    safe_until[farthest] = 0.0
-        drift += move(state)
-        moves += 1
-    inertia = 0.0
+@loop()
+def inertia(state: State) -> float:
+    """The sum over rows of ``|X[i] - centres[labels[i]]| ** 2``."""
+    X, centres, labels, total = state.X, state.centres, state.labels, 0.0
     for row in range(len(X)):
-        inertia += squared_distance(X, row, centres, unsigned(labels[row]))
-    return inertia, moves, settled
+        total += squared_distance(X, row, centres, unsigned(labels[row]))
+    return total
+
+
+@loop()
+def lloyd(state: State, max_iter: int) -> tuple[int, bool, float]:
+    """The loop of ``kmeans``, compiled. Returns ``n_iter``, ``converged`` and the inertia."""
+    changed, n_iter = assign(state), 0
+    while changed and n_iter < max_iter:
+        move(state)
+        changed, n_iter = assign(state), n_iter + 1
+    return n_iter, not changed, inertia(state)
 
 
 @summing_loop
@@ -207,7 +204,7 @@ def plus_plus(
         total = 0.0
         for start in range(0, n, BLOCK):  # count in the row chosen last
             near = nearest[start : start + BLOCK]
-            squared_distances(columns, start, len(near), X[chosen[cluster - 1]], squares)
+            squared_distances(columns, start, len(near), X, chosen[cluster - 1], squares)
             weight = 0.0
             for i in range(len(near)):
                 near[i] = min(near[i], squares[i])
@@ -224,7 +221,7 @@ def plus_plus(
         for start in range(0, n, BLOCK):  # the inertia that each candidate would leave
             near = nearest[start : start + BLOCK]
             for trial in range(trials):
-                squared_distances(columns, start, len(near), X[int(candidates[trial])], squares)
+                squared_distances(columns, start, len(near), X, int(candidates[trial]), squares)
                 inertia = 0.0
                 for i in range(len(near)):
                     inertia += min(near[i], squares[i])
@@ -236,29 +233,20 @@ def plus_plus(
 
 
 @summing_loop
-def mean_distances(
-    points: ndarray, own: ndarray, columns: ndarray, edges: ndarray, ab: ndarray, work: ndarray
+def summed_distances(
+    points: ndarray, columns: ndarray, edges: ndarray, totals: ndarray, squares: ndarray
 ) -> None:
-    """Fill in ``ab``, the silhouette's (a, b), for up to ``BLOCK`` rows in the clusters ``own``.
+    """Add to ``totals[i, c]`` the sum of ``|points[i] - row|`` over the rows of cluster c.
 
     ``columns`` holds every row, sorted so that cluster c is ``edges[c]:edges[c + 1]``.
-    ``a`` starts at 0 and ``b`` at infinity; ``work`` is two lines of zeros.
+    ``squares`` is working space, ``BLOCK`` long.
     """
-    squares, totals = work[0], work[1]
     for cluster in range(len(edges) - 1):
-        first, last = edges[cluster], edges[cluster + 1]
-        for start in range(first, last, BLOCK):
-            size = min(BLOCK, last - start)
+        for start in range(edges[cluster], edges[cluster + 1], BLOCK):
+            size = min(BLOCK, edges[cluster + 1] - start)
             for point in range(len(points)):
-                squared_distances(columns, start, size, points[point], squares)
+                squared_distances(columns, start, size, points, point, squares)
                 total = 0.0
                 for i in range(size):
                     total += sqrt(squares[i])
-                totals[point] += total
-        members = last - first
-        for point in range(len(points)):
-            if cluster == own[point]:
-                ab[point, 0] = totals[point] / max(members - 1, 1)  # the row itself does not count
-            elif members:
-                ab[point, 1] = min(ab[point, 1], totals[point] / members)
-            totals[point] = 0.0
+                totals[point, cluster] += total

@@ -1,5 +1,6 @@
 """The silhouette: how much nearer each row is to its own cluster than to the next."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -9,7 +10,6 @@ from ..base.arguments import check_option
 from ..base.errors import InputError
 from ..base.tables import Table, TableLike, as_table
 from ..base.threads import map_threads
-from ..base.words import count
 from .hierarchy import as_distances
 from .inputs import cluster_numbers
 
@@ -18,7 +18,8 @@ MAX_ROWS = 500_000
 #: Up to this many rows a mean silhouette is exact. Past it, ``SCORED_ROWS`` rows estimate it.
 EXACT_MEAN_ROWS = 20_000
 SCORED_ROWS = 4_000
-_CHUNK = 256
+#: Rows measured in one call, on one thread.
+CHUNK = 128
 
 
 def silhouette_samples(X: TableLike, labels: Any, *, metric: str = "euclidean") -> Any:
@@ -26,8 +27,7 @@ def silhouette_samples(X: TableLike, labels: Any, *, metric: str = "euclidean") 
 
     ``a`` is the row's mean distance to the *other* rows of its cluster, and ``b`` its mean distance
     to the rows of the nearest other cluster. A row alone in its cluster has ``s = 0``. The values
-    are exact, and no matrix of all distances is built. The distances are summed by
-    ``mean_distances`` in ``course_utils.clustering.kernels``.
+    are exact, and no matrix of all distances is built.
 
     Parameters
     ----------
@@ -46,38 +46,91 @@ def silhouette_samples(X: TableLike, labels: Any, *, metric: str = "euclidean") 
     >>> float(silhouette_samples([1, 2, 3, 10, 11, 12], [0, 0, 0, 1, 1, 1])[2])
     0.8125
     """
-    table, clusters, a, b = _measure(X, labels, metric)
-    return table.by_row(_score(a, b, np.bincount(clusters)[clusters]), "silhouette")
+    table, clusters = _checked(X, labels, metric)
+    silhouettes = []
+    # distance[i, c] is the mean distance from row i to cluster c, for some of the rows at a time.
+    for distance, own in mean_distances(table.values, clusters, metric):
+        a = distance[own]  # to the row's own cluster
+        distance[own] = np.inf  # leave that one out
+        b = distance.min(axis=1)  # to the nearest of the others
+        with np.errstate(invalid="ignore"):
+            s = (b - a) / np.maximum(a, b)
+        silhouettes.append(np.where(np.isnan(s), 0, s))  # 0 where it is undefined
+    return table.by_row(np.concatenate(silhouettes), "silhouette")
 
 
 def silhouette_parts(X: TableLike, labels: Any, *, metric: str = "euclidean") -> pd.DataFrame:
     """The working of ``silhouette_samples``: columns ``a``, ``b`` and ``s``, a row for each row."""
-    table, clusters, a, b = _measure(X, labels, metric)
-    s = _score(a, b, np.bincount(clusters)[clusters])
-    return pd.DataFrame({"a": a, "b": b, "s": s}, index=table.index)
+    table, clusters = _checked(X, labels, metric)
+    blocks = [_parts(*block) for block in mean_distances(table.values, clusters, metric)]
+    return pd.DataFrame(np.hstack(blocks).T, table.index, ["a", "b", "s"]).fillna(0)
 
 
 def mean_silhouette(X: np.ndarray, clusters: np.ndarray) -> float:
     """The mean silhouette of a finite array with cluster numbers 0, 1, 2, ..., without checks.
 
-    Past ``EXACT_MEAN_ROWS`` it averages the exact values of a fixed random sample of the rows.
+    Rows numbered -1 are in no cluster, and score 0. Past ``EXACT_MEAN_ROWS`` it averages the
+    exact values of a fixed random sample of the rows.
     """
+    if not (clustered := clusters >= 0).all():
+        share = float(clustered.mean())
+        return share and share * mean_silhouette(X[clustered], clusters[clustered])
     rows = np.arange(len(X))
     if len(X) > EXACT_MEAN_ROWS:
         rows = np.random.default_rng(0).choice(rows, SCORED_ROWS, replace=False)
-    a, b = _from_points(X, clusters, rows)
-    return float(_score(a, b, np.bincount(clusters)[clusters[rows]]).mean())
+    blocks = mean_distances(X, clusters, "euclidean", rows)
+    return float(np.concatenate([_parts(*block)[2] for block in blocks]).mean())
 
 
-def _score(a: np.ndarray, b: np.ndarray, cluster_size: np.ndarray) -> np.ndarray:
+def mean_distances(
+    X: np.ndarray, clusters: np.ndarray, metric: str, rows: np.ndarray | None = None
+) -> Iterator[tuple[np.ndarray, tuple]]:
+    """Yield ``distance`` and ``own`` for ``rows`` (by default all), in blocks that fit in memory.
+
+    ``distance[i, c]`` is the mean of ``|row i - row j|`` over the rows j of cluster c, other than
+    i itself. ``distance[own]`` picks each row's own cluster, and is NaN for a row that is alone.
+    """
+    sizes, order = np.bincount(clusters), clusters.argsort(kind="stable")
+    edges = np.concatenate(([0], sizes.cumsum()))
+    if metric == "precomputed":
+
+        def totals(chunk: np.ndarray) -> np.ndarray:
+            return np.add.reduceat(X[chunk].take(order, axis=1), edges[:-1], axis=1)
+    else:
+        from .kernels import BLOCK, summed_distances  # here: precomputed distances need no numba
+
+        columns = np.ascontiguousarray(X[order].T)
+
+        def totals(chunk: np.ndarray) -> np.ndarray:
+            sums = np.zeros((len(chunk), len(sizes)))
+            summed_distances(np.ascontiguousarray(X[chunk]), columns, edges, sums, np.empty(BLOCK))
+            return sums
+
+    rows = np.arange(len(X)) if rows is None else rows
+    for block in _split(rows, max(2**14, 4 * len(X)) // len(sizes)):
+        operations = len(block) * len(X) * (1 if metric == "precomputed" else X.shape[1] + 2)
+        sums = np.concatenate(map_threads(totals, _split(block, CHUNK), operations))
+        own = np.arange(len(block)), clusters[block]
+        with np.errstate(invalid="ignore"):
+            distance = np.divide(sums, sizes, order="F")
+            distance[own] = sums[own] / np.where(sizes > 1, sizes - 1, np.nan)[own[1]]
+        distance[:, sizes == 0] = np.inf
+        yield distance, own
+
+
+def _split(rows: np.ndarray, size: int) -> list[np.ndarray]:
+    return [rows[start : start + size] for start in range(0, len(rows), size)]
+
+
+def _parts(distance: np.ndarray, own: tuple) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """a, b and s for one block, as ``silhouette_samples`` spells them out for its readers."""
+    a, distance[own] = distance[own], np.inf
+    b = distance.min(axis=1)
     larger = np.maximum(a, b)
-    defined = (cluster_size > 1) & (larger > 0) & (larger < np.inf)
-    return np.divide(b - a, larger, out=np.zeros(len(a)), where=defined)
+    return a, b, np.divide(b - a, larger, out=np.zeros(len(a)), where=(larger > 0) & (b < np.inf))
 
 
-def _measure(
-    X: TableLike, labels: Any, metric: str
-) -> tuple[Table, np.ndarray, np.ndarray, np.ndarray]:
+def _checked(X: TableLike, labels: Any, metric: str) -> tuple[Table, np.ndarray]:
     check_option(metric, "metric", ("euclidean", "precomputed"))
     table = as_distances(X, "X") if metric == "precomputed" else as_table(X)
     rows = len(table.values)
@@ -86,52 +139,10 @@ def _measure(
             f"X has {rows:,} rows, and the exact silhouette takes at most {MAX_ROWS:,} because "
             "it measures every pair. Pass a random sample of the rows and their labels."
         )
-    clusters = cluster_numbers(labels, table.index)
-    if len(clusters) != rows:
-        raise InputError(f"labels has {count(len(clusters), 'label')} for {count(rows, 'row')}.")
-    if clusters.max() == 0:
+    clusters, names = cluster_numbers(labels, rows, table.index)
+    if len(names) == 1:
         raise InputError(
             "All rows are in one cluster. A silhouette compares a row's own cluster with the "
             "nearest other one, so it needs at least 2 clusters."
         )
-    if metric == "precomputed":
-        return table, clusters, *_from_distances(table.values, clusters)
-    return table, clusters, *_from_points(table.values, clusters, np.arange(rows))
-
-
-def _grouped(clusters: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """An order of the rows in which the clusters in use lie between successive edges."""
-    order = clusters.argsort(kind="stable")
-    return order, np.concatenate(([0], np.bincount(clusters).cumsum()))
-
-
-def _from_points(
-    X: np.ndarray, clusters: np.ndarray, rows: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    from .kernels import BLOCK, mean_distances  # here: precomputed distances never load numba
-
-    order, edges = _grouped(clusters)
-    columns = np.ascontiguousarray(X[order].T)
-    points, own = np.ascontiguousarray(X[rows]), clusters[rows]
-    ab = np.full((len(rows), 2), (0, np.inf))
-
-    def measure(start: int) -> None:
-        part = slice(start, start + BLOCK)
-        mean_distances(points[part], own[part], columns, edges, ab[part], np.zeros((2, BLOCK)))
-
-    map_threads(measure, range(0, len(rows), BLOCK), operations=len(rows) * (X.size + 2 * len(X)))
-    return ab[:, 0], ab[:, 1]
-
-
-def _from_distances(distances: np.ndarray, clusters: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    order, edges = _grouped(clusters)
-    sizes = np.diff(edges)
-    a, b = np.empty(len(clusters)), np.empty(len(clusters))
-    for start in range(0, len(clusters), _CHUNK):
-        part = slice(start, start + _CHUNK)
-        totals = np.add.reduceat(distances[part].take(order, axis=1), edges[:-1], axis=1)
-        own = np.arange(len(totals)), clusters[part]
-        a[part] = totals[own] / np.maximum(sizes[clusters[part]] - 1, 1)
-        totals[own] = np.inf
-        b[part] = (totals / sizes).min(axis=1)
-    return a, b
+    return table, clusters

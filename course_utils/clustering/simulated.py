@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 
 from ..base.arguments import check_int, check_option
+from ..base.seeds import Seed, as_generator
 from ..base.tables import TableLike, as_table
-from .inputs import check_seed
 
 NOISES = {
     "gaussian": lambda rng, shape: rng.standard_normal(shape),
@@ -16,7 +16,7 @@ NOISES = {
 
 
 def simulate_blobs(
-    centres: TableLike, rows: int = 150, *, spread: float = 1.0, random_state: int = 0
+    centres: TableLike, rows: int = 150, *, spread: float = 1.0, random_state: Seed = 0
 ) -> pd.DataFrame:
     """Round groups of equal size, with this standard deviation in each feature.
 
@@ -28,7 +28,7 @@ def simulate_blobs(
 
 
 def simulate_noise(
-    kind: str = "gaussian", rows: int = 150, *, features: int = 2, random_state: int = 0
+    kind: str = "gaussian", rows: int = 150, *, features: int = 2, random_state: Seed = 0
 ) -> pd.DataFrame:
     """Independent features with no groups in them.
 
@@ -38,5 +38,4 @@ def simulate_noise(
     check_option(kind, "kind", NOISES)
     shape = check_int(rows, "rows"), check_int(features, "features")
     names = list("xyz"[:features]) if features <= 3 else [f"x{j + 1}" for j in range(features)]
-    rng = np.random.default_rng(check_seed(random_state))
-    return pd.DataFrame(NOISES[kind](rng, shape), columns=names)
+    return pd.DataFrame(NOISES[kind](as_generator(random_state), shape), columns=names)

@@ -1,46 +1,40 @@
-"""Whether k-means finds the same clusters again when something that should not matter changes.
-
-Each function returns adjusted Rand indices between the clusters under test and those found again.
-"""
+"""Whether the same clusters are found again when something that should not matter changes."""
 
 import numpy as np
+import pandas as pd
 
+from ..base.tables import Table
 from ..base.threads import map_threads
 from .agreement import adjusted_rand_of_numbers
-from .fitting import best_fit, fit_starts
+from .clusterers import Clusterer
 
 REPEATS = 20
 #: The most times that features are left out.
 FEATURE_GROUPS = 10
 
 
-def across_starts(X: np.ndarray, k: int, labels: np.ndarray, rng: np.random.Generator) -> list:
-    """Run k-means again from other starts."""
-    fits = fit_starts(X, k, n_init=REPEATS, random_state=rng)
-    return [adjusted_rand_of_numbers(labels, fit.labels) for fit in fits]
+def agreements(
+    table: Table, labels: np.ndarray, clusterer: Clusterer, rng: np.random.Generator
+) -> dict[str, pd.Series]:
+    """Adjusted Rand indices between ``labels`` and the clusters of each repeat.
 
+    ``"features"`` leaves out each feature in turn, or each tenth of them. ``"starts"`` runs from
+    other starts, if the method has any. ``"resamples"`` fits rows drawn with replacement.
+    """
+    X, width = table.values, table.values.shape[1]
 
-def across_resamples(X: np.ndarray, k: int, labels: np.ndarray, rng: np.random.Generator) -> list:
-    """Fit rows drawn with replacement, then give every row to the nearest of those centres."""
+    def agreement(rows: np.ndarray | slice, found: np.ndarray) -> float:
+        return adjusted_rand_of_numbers(labels[rows] + 1, found + 1)  # -1 is one more group
 
-    def agreement(rng: np.random.Generator) -> float:
-        centres = best_fit(X[rng.integers(len(X), size=len(X))], k, random_state=rng).centres
-        return adjusted_rand_of_numbers(labels, best_fit(X, k, init=centres, max_iter=0).labels)
+    def refit(X: np.ndarray, n_init: int = 10) -> float:
+        return agreement(slice(None), clusterer.labels(X, rng, n_init))
 
-    return map_threads(agreement, rng.spawn(REPEATS), operations=1000 * k * X.size)
+    def resample(rng: np.random.Generator) -> float:
+        return agreement(*clusterer.resampled(X, rng.integers(len(X), size=len(X)), rng))
 
-
-def across_features(
-    X: np.ndarray, k: int, labels: np.ndarray, rng: np.random.Generator
-) -> dict[tuple[int, ...], float]:
-    """Leave out each feature in turn, or each tenth of them. The keys are those left out."""
-    features = X.shape[1]
-    if features == 1:
-        return {}
-    groups = np.array_split(rng.permutation(features), min(features, FEATURE_GROUPS))
-    return {
-        tuple(sorted(group.tolist())): adjusted_rand_of_numbers(
-            labels, best_fit(np.delete(X, group, axis=1), k, random_state=rng).labels
-        )
-        for group in groups
-    }
+    groups = np.array_split(rng.permutation(width), min(width, FEATURE_GROUPS)) if width > 1 else []
+    features = {table.column_names(np.sort(out)): refit(np.delete(X, out, 1)) for out in groups}
+    starts = [refit(X, n_init=1) for _ in range(REPEATS if clusterer.is_random else 0)]
+    resamples = map_threads(resample, rng.spawn(REPEATS), clusterer.operations * X.size)
+    found = {"starts": starts, "resamples": resamples, "features": features}
+    return {check: pd.Series(values, dtype=float) for check, values in found.items()}

@@ -2,27 +2,15 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import ClassVar, NamedTuple
+from typing import ClassVar
 
-import numpy as np
 import pandas as pd
 
-from ..base.arguments import check_int
 from ..base.results import Result
-from ..base.tables import TableLike, as_table
+from ..base.seeds import Seed
+from ..base.tables import TableLike
 from ..base.words import count
-from .fitting import Points, Seed
-from .inputs import check_init, check_k, check_seed
-
-
-class Step(NamedTuple):
-    """The state after an ``"assign"`` or a ``"move"``, and how many labels that changed."""
-
-    action: str
-    labels: np.ndarray
-    centres: np.ndarray
-    inertia: float
-    changed: int
+from .k_means import Step, kmeans
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -65,25 +53,8 @@ def kmeans_steps(
     max_iter: int = 300,
     random_state: Seed = 0,
 ) -> KMeansTrace:
-    """Run k-means from one start and keep every step: assign, move, assign, ..., assign.
-
-    The arguments are those of ``kmeans``, and so is the code that takes each step.
-    """
-    table = as_table(X)
-    k = check_k(table, k)
-    points = Points(table.values)
-    if init is None:
-        centres = points.starts(k, 1, check_seed(random_state))(0)
-    else:
-        centres = check_init(table, k, init)
-    labels = np.full(len(table.values), -1)
-    steps = []
-    for number in range(2 * check_int(max_iter, "max_iter") + 1):
-        action = ("assign", "move")[number % 2]
-        fit = points.run(centres, steps=1 if action == "assign" else 2)
-        changed = int((fit.labels != labels).sum())
-        labels, centres = fit.labels, fit.centres
-        steps.append(Step(action, labels, centres, fit.inertia, changed))
-        if action == "assign" and not changed:
-            break
+    """Run ``kmeans`` from one start and keep every step: assign, move, assign, ..., assign."""
+    steps: list[Step] = []
+    keep = steps.append
+    kmeans(X, k, init=init, n_init=1, max_iter=max_iter, random_state=random_state, callback=keep)
     return KMeansTrace(tuple(steps))

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from typing import Any
 
-import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
@@ -14,15 +13,14 @@ from ..base.errors import InputError
 from ..base.tables import Table, TableLike, as_table
 from ..clustering import KMeansTrace
 from ..clustering.inputs import cluster_numbers, rows_like
-from .style import BLUE, GREY, ORANGE, axes, cluster_colour, cluster_marker, plain
+from .style import BLUE, GREY, ORANGE, axes, cluster_colour, cluster_marker, grid, plain, titled
 
 _CENTRE: dict[str, Any] = {"marker": "X", "markersize": 12, "mec": "black", "linestyle": ""}
 
 
 def side_by_side(panels: int = 2, size: tuple[float, float] = (4.6, 3.9)) -> np.ndarray:
     """A row of axes, each of this size in inches, to pass as ``ax`` to other pictures."""
-    figure = plt.figure(figsize=(size[0] * panels, size[1]), layout="constrained")
-    return figure.subplots(1, panels, squeeze=False)[0]
+    return grid(None, panels, size, across=panels)
 
 
 def plot_clusters(
@@ -41,12 +39,7 @@ def plot_clusters(
     ax = _frame(table, ax)
     points = _in_plane(table.values)
     size = float(np.clip(60 / len(points) ** 0.5, 2, 9))
-    dots: dict[str, Any] = {
-        "linestyle": "",
-        "markersize": size,
-        "markeredgewidth": 0,
-        "alpha": 0.85,
-    }
+    dots: dict[str, Any] = {"linestyle": "", "markersize": size, "mew": 0, "alpha": 0.85}
     if labels is None:
         ax.plot(*points.T, marker="o", color=GREY, **dots)
     else:
@@ -60,11 +53,12 @@ def plot_clusters(
         middles = rows_like(centres, table.columns, table.values.shape[1], "centres").values
         for cluster, (x, y) in enumerate(_in_plane(middles, height=1)):
             ax.plot(x, y, color=cluster_colour(cluster), zorder=3, **_CENTRE)
-    ax.set_title(plain(title or ""), loc="left")
-    return ax
+    return titled(ax, title)
 
 
-def plot_step(X: TableLike, trace: KMeansTrace, step: int, ax: Axes | None = None) -> Axes:
+def plot_step(
+    X: TableLike, trace: KMeansTrace, step: int, ax: Axes | None = None, *, title: str | None = None
+) -> Axes:
     """k-means after one step, counted from 1: each row is tied to its centre.
 
     After a move, arrows show where the centres came from.
@@ -74,8 +68,7 @@ def plot_step(X: TableLike, trace: KMeansTrace, step: int, ax: Axes | None = Non
     now = trace[step - 1]
     done = ", nothing changes" if now.action == "assign" and not now.changed else ""
     inertia = format(now.inertia, ",.0f" if now.inertia >= 100 else ".4g")
-    title = f"Step {step}: {now.action}{done} (inertia {inertia})"
-    ax = plot_clusters(X, now.labels, now.centres, ax, title=title)
+    ax = plot_clusters(X, now.labels, now.centres, ax)
     points, centres = _in_plane(as_table(X).values), _in_plane(now.centres, height=1)
     ties: Any = np.stack([points, centres[now.labels]], axis=1)
     colours = [cluster_colour(cluster) for cluster in now.labels]
@@ -87,25 +80,29 @@ def plot_step(X: TableLike, trace: KMeansTrace, step: int, ax: Axes | None = Non
             arrow = {"arrowstyle": "->", "color": "black", "shrinkA": 0, "shrinkB": 7}
             if not np.array_equal(old, new):
                 ax.annotate("", tuple(new), tuple(old), arrowprops=arrow, zorder=4)
-    return ax
+    return titled(ax, title, f"Step {step}: {now.action}{done} (inertia {inertia})")
 
 
-def plot_steps(X: TableLike, trace: KMeansTrace, steps: Sequence[int] | None = None) -> np.ndarray:
+def plot_steps(
+    X: TableLike,
+    trace: KMeansTrace,
+    steps: Sequence[int] | None = None,
+    ax: Any = None,
+    *,
+    title: str | None = None,
+) -> np.ndarray:
     """A panel for each of some steps: by default the first three and the last."""
     steps = steps or sorted({1, 2, 3, len(trace)})
-    on_a_line = trace[0].centres.shape[1] == 1
-    across = 1 if on_a_line else min(2, len(steps))
-    down = -(-len(steps) // across)
-    size = (7, 1.25 * down + 0.3) if on_a_line else (4.6 * across, 3.4 * down)
-    panels = plt.figure(figsize=size, layout="constrained").subplots(down, across, squeeze=False)
-    for ax, step in zip(panels.flat, steps, strict=False):
-        plot_step(X, trace, step, ax).label_outer()
-    for ax in panels.flat[len(steps) :]:
-        ax.remove()
-    return panels.ravel()[: len(steps)]
+    size, across = ((7, 1.35), 1) if trace[0].centres.shape[1] == 1 else ((4.6, 3.4), 2)
+    drawn = grid(ax, len(steps), size, across, title)
+    for panel, step in zip(drawn, steps, strict=True):
+        plot_step(X, trace, step, panel).label_outer()
+    return drawn
 
 
-def plot_inertia(trace: KMeansTrace, ax: Axes | None = None, *, mark: int | None = None) -> Axes:
+def plot_inertia(
+    trace: KMeansTrace, ax: Axes | None = None, *, title: str | None = None, mark: int | None = None
+) -> Axes:
     """The inertia after each step, with a ring around step ``mark``."""
     ax = axes(ax, (6, 3.4))
     steps, inertia = np.arange(1, len(trace) + 1), [step.inertia for step in trace]
@@ -117,20 +114,15 @@ def plot_inertia(trace: KMeansTrace, ax: Axes | None = None, *, mark: int | None
     ax.xaxis.set_major_locator(MaxNLocator(6, integer=True))
     ax.set(xlabel="Step", ylabel="Inertia (squared units)", ylim=(0, 1.1 * inertia[0] or 1))
     ax.legend(frameon=False, loc="upper right")
-    ax.set_title("No step raises the inertia", loc="left")
-    return ax
+    return titled(ax, title, "No step raises the inertia")
 
 
 def display_numbers(labels: Any, table: Table) -> tuple[np.ndarray, dict[int, str]]:
     """Each row's number in the palette, and each number's name. Cluster 2 keeps colour 2."""
-    numbers = cluster_numbers(labels, table.index)
-    if len(numbers) != len(table.values):
-        raise InputError(f"labels has {len(numbers):,} labels for {len(table.values):,} rows.")
-    if isinstance(labels, pd.Series) and table.index is not None:
-        labels = labels if labels.index.equals(table.index) else labels.reindex(table.index)
-    names = pd.Series(np.asarray(labels)).drop_duplicates()
+    numbers, found = cluster_numbers(labels, len(table.values), table.index)
+    names = pd.Index(found.tolist())
     if names.dtype.kind in "iu" and names.min() >= 0:
-        return np.asarray(labels), {number: str(number) for number in sorted(names.tolist())}
+        return names.to_numpy()[numbers], {number: str(number) for number in sorted(names)}
     return numbers, dict(enumerate(map(plain, names)))
 
 

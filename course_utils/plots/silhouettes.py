@@ -7,18 +7,20 @@ from matplotlib.axes import Axes
 
 from ..base.tables import TableLike, as_table
 from ..clustering import ClusterCheck, KChoice, silhouette_parts, silhouette_samples
-from ..clustering.checks import REFERENCE_NAMES, STABLE
-from .clusters import display_numbers, plot_clusters, side_by_side
-from .style import BLUE, GREY, VERMILION, axes, cluster_colour, plain
+from ..clustering.checks import STABLE
+from ..clustering.null_models import NOISE_NAMES
+from .clusters import display_numbers, plot_clusters
+from .style import BLUE, GREY, VERMILION, axes, cluster_colour, grid, titled
 
 
-def plot_distances(points: TableLike, labels: Any, row: int, ax: Axes | None = None) -> Axes:
+def plot_distances(
+    points: TableLike, labels: Any, row: int, ax: Axes | None = None, *, title: str | None = None
+) -> Axes:
     """For points on a line, the distances from the one at position ``row`` that make a and b."""
     table = as_table(points)
     values, (clusters, _) = table.values[:, 0], display_numbers(labels, table)
     a, b, s = silhouette_parts(points, labels).iloc[row]
-    title = f"The point {values[row]:g}: a = {a:.4g}, b = {b:.4g}, s = {s:.4g}"
-    ax = plot_clusters(values, clusters, ax=axes(ax, (7, 2.8)), title=title)
+    ax = plot_clusters(values, clusters, ax=axes(ax, (7, 2.8)))
     gaps = np.abs(values - values[row])
     others = [other for other in np.argsort(gaps, kind="stable") if other != row]
     for height, other in enumerate(others, start=1):
@@ -28,7 +30,7 @@ def plot_distances(points: TableLike, labels: Any, row: int, ax: Axes | None = N
         ax.text(ends.mean(), height + 0.1, f"{gaps[other]:g}", ha="center", va="bottom")
     ax.plot(values[row], 0, "o", markersize=16, fillstyle="none", color="black")
     ax.set_ylim(-0.7, len(others) + 1)
-    return ax
+    return titled(ax, title, f"The point {values[row]:g}: a = {a:.4g}, b = {b:.4g}, s = {s:.4g}")
 
 
 def plot_silhouettes(
@@ -36,8 +38,8 @@ def plot_silhouettes(
     labels: Any,
     ax: Axes | None = None,
     *,
-    metric: str = "euclidean",
     title: str | None = None,
+    metric: str = "euclidean",
 ) -> Axes:
     """A bar for each row's silhouette, sorted within its cluster, and a line at the mean."""
     values = np.asarray(silhouette_samples(X, labels, metric=metric))
@@ -54,13 +56,12 @@ def plot_silhouettes(
     ax.set_yticks(middles, names.values())
     ax.set(xlabel="Silhouette of each row (dashed: the mean)", ylabel="Cluster")
     ax.set(xlim=(min(-0.2, values.min() - 0.05), 1), ylim=(top, -0.03 * len(values)))
-    ax.set_title(plain(title or f"Mean silhouette {values.mean():.2f}"), loc="left")
-    return ax
+    return titled(ax, title, f"Mean silhouette {values.mean():.2f}")
 
 
-def plot_choice(choice: KChoice, ax: Any = None) -> np.ndarray:
+def plot_choice(choice: KChoice, ax: Any = None, *, title: str | None = None) -> np.ndarray:
     """Inertia and mean silhouette against k, on a pair of axes."""
-    left, right = side_by_side(2, (4.6, 3.4)) if ax is None else ax
+    left, right = grid(ax, 2, (4.6, 3.4), 2, title)
     for panel, values in ((left, choice.inertia), (right, choice.silhouette)):
         axes(panel).plot(values.index, values.to_numpy(), "o-", color=BLUE)
         panel.set(xlabel="Number of clusters, k", xticks=values.index[:: 1 + len(values) // 15])
@@ -81,12 +82,11 @@ def plot_check(check: ClusterCheck, ax: Axes | None = None, *, title: str | None
         draws = check.noise[check.noise["reference"] == kind]
         _strip(ax, draws["silhouette"].to_numpy(), height, draws["comparable"].to_numpy())
     ax.axvline(check.tested_silhouette, color=VERMILION, linewidth=2)
-    ax.set_yticks(range(len(kinds)), [REFERENCE_NAMES[kind] for kind in kinds])
+    ax.set_yticks(range(len(kinds)), [NOISE_NAMES[kind] for kind in kinds])
     ax.set(xlabel="Mean silhouette (line: the data; dots: noise)", xlim=(0, 1))
     ax.set_ylim(len(kinds) - 0.5, -0.5)
     finding = "Noise does as well" if "noise" in check.failed else "The clusters beat noise"
-    ax.set_title(plain(title or f"{finding} (p = {check.p_value:.3f})"), loc="left")
-    return ax
+    return titled(ax, title, f"{finding} (p = {check.p_value:.3f})")
 
 
 def plot_stability(
@@ -101,8 +101,7 @@ def plot_stability(
     ax.set_yticks(range(3), ["other starts", "resampled rows", "a feature left out"])
     ax.set(xlabel="Agreement (dashed: the pass mark)", xlim=(-0.1, 1.05), ylim=(2.5, -0.5))
     finding = "come back" if check.stability >= STABLE else "do not come back"
-    ax.set_title(plain(title or f"The same clusters {finding}"), loc="left")
-    return ax
+    return titled(ax, title, f"The same clusters {finding}")
 
 
 def _strip(ax: Axes, values: np.ndarray, height: int, filled: np.ndarray) -> None:

@@ -1,9 +1,14 @@
 """The colours and axes that every picture shares."""
 
+from typing import Any
+
 import matplotlib.pyplot as plt
+import numpy as np
 from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.colors import to_hex
+
+from ..base.errors import InputError
 
 # Okabe and Ito's palette, which stays distinct under the common kinds of colour blindness.
 BLUE, ORANGE, GREEN, PINK = "#0072B2", "#E69F00", "#009E73", "#CC79A7"
@@ -32,6 +37,29 @@ def axes(ax: Axes | None, size: tuple[float, float] = (7, 4)) -> Axes:
     return ax
 
 
+def grid(
+    ax: Any, panels: int, size: tuple[float, float], across: int, title: str | None = None
+) -> np.ndarray:
+    """The given axes, or new ones of this size in rows of ``across``, with a title over all."""
+    if ax is None:
+        across, down = min(across, panels), -(-panels // across)
+        figure = plt.figure(figsize=(size[0] * across, size[1] * down), layout="constrained")
+        layout = figure.add_gridspec(down, across)
+        ax = [figure.add_subplot(layout[panel]) for panel in range(panels)]
+    ax = np.ravel(ax)
+    if len(ax) != panels:
+        raise InputError(f"This picture has {panels} panels, so ax must hold {panels} axes.")
+    if title is not None:
+        ax[0].figure.suptitle(plain(title))
+    return ax
+
+
 def plain(label: object) -> str:
     """A user's label as text that Matplotlib will not read as a formula."""
     return str(label).replace("$", r"\$")
+
+
+def titled(ax: Axes, title: str | None, default: str = "") -> Axes:
+    """The axes, with the user's title or else the picture's own at the top left."""
+    ax.set_title(plain(default if title is None else title), loc="left")
+    return ax

@@ -10,7 +10,7 @@ from scipy.cluster.hierarchy import leaves_list
 
 from ..base.arguments import check_option
 from ..base.errors import InputError
-from .style import GREY, axes, cluster_colour, plain
+from .style import GREY, axes, cluster_colour, plain, titled
 
 SMALLEST_FONT, LARGEST_FONT = 5.0, 9.0
 
@@ -19,9 +19,10 @@ def plot_tree(
     tree: ArrayLike,
     names: Iterable[object] | None = None,
     labels: ArrayLike | None = None,
-    *,
-    orientation: str = "top",
     ax: Axes | None = None,
+    *,
+    title: str | None = None,
+    orientation: str = "top",
 ) -> Axes:
     """Draw a dendrogram, each cluster in its colour and the cut as a dashed line.
 
@@ -69,7 +70,7 @@ def plot_tree(
     if orientation == "left":
         ax.yaxis.tick_right()
     name_rows(ax, "x" if upright else "y", [leaves[i] for i in order] if leaves else [])
-    return ax
+    return titled(ax, title)
 
 
 def name_rows(ax: Axes, side: str, names: list[object]) -> None:

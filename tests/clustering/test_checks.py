@@ -5,7 +5,7 @@ from sklearn.metrics import silhouette_score
 
 from course_utils import InputError, check_clusters, kmeans
 from course_utils.clustering import checks, simulate_blobs, simulate_noise
-from course_utils.clustering.references import references
+from course_utils.clustering.null_models import null_models
 from scripts.calibrate_checks import BLOBS, NOISE, supported
 
 TRIANGLE = [[0, 0], [8, 0], [4, 7]]
@@ -80,10 +80,10 @@ def test_awkward_tables_without_clusters_get_a_verdict(X):
     assert repr(check_clusters(X, 2)).startswith("Not supported")
 
 
-def test_references_are_as_long_and_thin_as_the_data():
+def test_null_models_are_as_long_and_thin_as_the_data():
     rng = np.random.default_rng(0)
     X = rng.normal(size=(2000, 2)) @ [[5, 5], [-1, 1]]
-    for draw in references(X).values():
+    for draw in null_models(X).values():
         spreads = np.linalg.eigvalsh(np.cov(draw(rng).T))
         np.testing.assert_allclose(spreads, np.linalg.eigvalsh(np.cov(X.T)), rtol=0.25)
 

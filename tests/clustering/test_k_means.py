@@ -9,7 +9,7 @@ from sklearn.cluster import KMeans
 from sklearn.datasets import make_blobs
 
 from course_utils import InputError, kmeans
-from course_utils.clustering import best_fit, fit_starts, kmeans_steps, seed_centres
+from course_utils.clustering import best_fit, kmeans_steps, seed_centres
 
 SIX = [1, 2, 3, 10, 11, 12]
 
@@ -55,10 +55,41 @@ def test_ends_where_neither_step_changes_anything_despite_ties_and_twins(X):
 
 def test_restarts_keep_the_lowest_inertia_and_match_scikit_learn():
     X = make_blobs(600, centers=9, random_state=3)[0]
-    inertias = [fit.inertia for fit in fit_starts(X, 9)]
+    inertias = [kmeans(X, 9, init=start).inertia for start in seed_centres(X, 9, n_init=10)]
     assert kmeans(X, 9).inertia == pytest.approx(min(inertias))
     assert min(inertias) < max(inertias)
     assert min(inertias) <= 1.01 * KMeans(9, n_init=10, random_state=0).fit(X).inertia_
+
+
+@pytest.mark.parametrize("max_iter", [1, 2, 300])
+@pytest.mark.parametrize("seed", range(4))
+def test_the_plain_loop_and_the_compiled_one_end_alike(seed, max_iter):
+    X = np.random.default_rng(seed).normal(size=(400, 3)).round(seed)
+    start = X[:5] if seed % 2 else np.zeros((5, 3))  # the second leaves clusters empty
+    plain = kmeans(X, 5, init=start, max_iter=max_iter)
+    for field, value in best_fit(X, 5, init=start, max_iter=max_iter)._asdict().items():
+        np.testing.assert_array_equal(getattr(plain, field), value)
+
+
+def test_each_step_does_what_its_formula_says():
+    X = np.random.default_rng(2).normal(size=(600, 2))
+    steps = []
+    kmeans(X, 4, callback=steps.append)
+    assert len(steps) == len(kmeans_steps(X, 4)) > 10
+    for action, labels, centres, inertia, _ in steps:
+        if action == "assign":
+            np.testing.assert_array_equal(labels, cdist(X, centres).argmin(axis=1))
+        else:
+            np.testing.assert_allclose(centres, [X[labels == c].mean(axis=0) for c in range(4)])
+        assert inertia == pytest.approx(((X - centres[labels]) ** 2).sum())
+
+
+@pytest.mark.parametrize("seed", [int, np.random.default_rng, np.random.RandomState])
+def test_any_kind_of_seed_repeats_its_result(seed):
+    X = np.random.default_rng(0).normal(size=(200, 2))
+    inertias = [kmeans(X, 9, n_init=1, random_state=seed(s)).inertia for s in (1, 1, 2)]
+    assert inertias[0] == inertias[1] != inertias[2]
+    assert kmeans(SIX, 2, random_state=None).inertia == 4
 
 
 def test_seeding_finds_a_lone_far_row_in_any_block():

@@ -9,7 +9,7 @@ from course_utils.base import threads
 from course_utils.clustering import kernels, precompile
 
 
-def test_no_kind_of_array_compiles_anything_after_warm_up():
+def test_no_kind_of_array_compiles_anything_after_precompile():
     precompile()
     X = np.random.default_rng(0).normal(size=(40, 4)) * 9
     locked = X.copy()
@@ -18,8 +18,8 @@ def test_no_kind_of_array_compiles_anything_after_warm_up():
         labels = kmeans(table, np.int8(2), init=table[:2]).labels.astype("i1")
         silhouette_samples(table, labels)
         kmeans(table, 1)
-    for kernel in (kernels.lloyd, kernels.plus_plus, kernels.mean_distances):
-        assert len(kernel.signatures) == 1
+    for name in ("assign", "move", "inertia", "lloyd", "plus_plus", "summed_distances"):
+        assert len(getattr(kernels, name).signatures) == 1
 
 
 def test_results_are_identical_for_any_number_of_threads_and_none_stays(monkeypatch):

@@ -27,6 +27,8 @@ def test_agrees_with_scikit_learn_on_exact_distances(rows, features, k, offset):
     distances = cdist(X, X)
     wanted = metrics.silhouette_samples(distances, labels, metric="precomputed")
     np.testing.assert_allclose(silhouette_samples(X, labels), wanted, atol=1e-10)
+    np.testing.assert_allclose(silhouette_parts(X, labels)["s"], wanted, atol=1e-10)
+    assert silhouette.mean_silhouette(X, labels) == pytest.approx(wanted.mean(), abs=1e-10)
     given = silhouette_samples(distances, labels, metric="precomputed")
     np.testing.assert_allclose(given, wanted, atol=1e-12)
 
@@ -34,6 +36,13 @@ def test_agrees_with_scikit_learn_on_exact_distances(rows, features, k, offset):
 def test_lone_rows_and_identical_rows_score_zero():
     assert silhouette_samples([1, 2, 9], ["a", "a", "b"])[2] == 0
     assert silhouette_samples([5, 5, 5, 5], [0, 0, 1, 1]).tolist() == [0, 0, 0, 0]
+
+
+def test_rows_in_no_cluster_count_as_zero_in_a_mean():
+    X, labels = np.array([*SIX, 6.0, 50.0])[:, None], np.array([*HALVES, -1, -1])
+    wanted = metrics.silhouette_samples(X[:6], HALVES).sum() / 8
+    assert silhouette.mean_silhouette(X, labels) == pytest.approx(wanted)
+    assert silhouette.mean_silhouette(X, np.full(8, -1)) == 0
 
 
 def test_a_series_of_labels_is_matched_by_index():

@@ -1,9 +1,11 @@
+import matplotlib.pyplot as plt
 import pandas as pd
 import pytest
+from sklearn.cluster import AgglomerativeClustering
 
 from course_utils import InputError, check_clusters, choose_k
-from course_utils.clustering import kmeans_steps, simulate_blobs
-from course_utils.plots.clusters import plot_clusters, plot_step, plot_steps
+from course_utils.clustering import kmeans_steps, linkage_tree, simulate_blobs
+from course_utils.plots.clusters import plot_clusters, plot_inertia, plot_step, plot_steps
 from course_utils.plots.silhouettes import (
     plot_check,
     plot_choice,
@@ -12,6 +14,7 @@ from course_utils.plots.silhouettes import (
     plot_stability,
 )
 from course_utils.plots.style import cluster_colour
+from course_utils.plots.trees import plot_tree
 
 SIX, HALVES = [1, 2, 3, 10, 11, 12], [0, 0, 0, 1, 1, 1]
 
@@ -52,3 +55,26 @@ def test_check_pictures_have_a_dot_for_each_repeat():
     for plot, repeats in [(plot_check, len(check.noise)), (plot_stability, 40)]:
         dots = [line for line in plot(check).lines if line.get_marker() == "o"]
         assert sum(len(line.get_xdata()) for line in dots) == repeats
+
+
+def test_every_picture_takes_axes_and_a_title():
+    trace = kmeans_steps(SIX, 2, init=[2, 9])
+    check = check_clusters(simulate_blobs([0, 9], 20), 2, AgglomerativeClustering())
+    for plot, *data in [
+        (plot_clusters, SIX, HALVES, None),
+        (plot_step, SIX, trace, 2),
+        (plot_inertia, trace),
+        (plot_distances, SIX, HALVES, 2),
+        (plot_silhouettes, SIX, HALVES),
+        (plot_check, check),
+        (plot_stability, check),
+        (plot_tree, linkage_tree([[0, 1], [1, 0]]), None, None),
+    ]:
+        ax = plt.subplots()[1]
+        assert plot(*data, ax, title="Mine") is ax and ax.get_title("left") == "Mine"
+    for plot, *data in [(plot_steps, SIX, trace, [1, 3]), (plot_choice, choose_k(SIX, [2, 3]))]:
+        figure, pair = plt.subplots(1, 2)
+        assert plot(*data, pair, title="Mine").tolist() == pair.tolist()
+        assert figure.get_suptitle() == "Mine"
+        with pytest.raises(InputError, match="must hold 2 axes"):
+            plot(*data, pair[0])

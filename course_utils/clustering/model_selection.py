@@ -10,8 +10,8 @@ import pandas as pd
 from ..base.arguments import check_int
 from ..base.errors import InputError
 from ..base.results import Result
+from ..base.seeds import Seed
 from ..base.tables import TableLike, as_table
-from .fitting import Seed
 from .inputs import check_k
 from .k_means import KMeansResult, kmeans
 from .silhouette import EXACT_MEAN_ROWS, SCORED_ROWS, mean_silhouette

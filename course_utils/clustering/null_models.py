@@ -12,37 +12,43 @@ from scipy.optimize import isotonic_regression
 from scipy.special import fdtri, ndtr, ndtri
 
 from ..base.threads import map_threads
-from .fitting import best_fit
+from .clusterers import Clusterer, smallest_cluster
 from .silhouette import mean_silhouette
 
 Draw = Callable[[np.random.Generator], np.ndarray]
 
+NOISE_NAMES = {
+    "gaussian": "Gaussian",
+    "uniform": "uniform",
+    "heavy_tailed": "heavy-tailed",
+    "one_peak": "one-peaked",
+}
 #: Tables of each kind. The smallest possible p-value is 1 / (DRAWS + 1).
 DRAWS = 39
 #: Degrees of freedom tried for Student's t. Fewer mean heavier tails; 1 is Cauchy's.
 TAIL_WEIGHTS = np.array([1, 1.5, 2, 2.5, 3, 4, 5])
 
 
-def score_noise(X: np.ndarray, k: int, rng: np.random.Generator) -> pd.DataFrame:
-    """Run k-means on ``DRAWS`` tables of each kind of noise.
+def score_noise(X: np.ndarray, clusterer: Clusterer, rng: np.random.Generator) -> pd.DataFrame:
+    """Cluster ``DRAWS`` tables of each kind of noise.
 
     Returns a row a table: its ``reference``, ``silhouette`` and ``smallest`` cluster's size.
     """
-    draws = references(X)
+    draws = null_models(X)
     kinds = [kind for kind in draws for _ in range(DRAWS)]
 
     def score(job: tuple[str, np.random.Generator]) -> tuple[str, float, int]:
         kind, rng = job
         noise = draws[kind](rng)
-        labels = best_fit(noise, k, random_state=rng).labels
-        return kind, mean_silhouette(noise, labels), np.bincount(labels, minlength=k).min()
+        labels = clusterer.labels(noise, rng)
+        return kind, mean_silhouette(noise, labels), smallest_cluster(labels)
 
     jobs = zip(kinds, rng.spawn(len(kinds)), strict=True)
-    scores = map_threads(score, jobs, operations=1000 * k * X.size)
+    scores = map_threads(score, jobs, clusterer.operations * X.size)
     return pd.DataFrame(scores, columns=["reference", "silhouette", "smallest"])
 
 
-def references(X: np.ndarray) -> dict[str, Draw]:
+def null_models(X: np.ndarray) -> dict[str, Draw]:
     """For each kind of noise, a function that draws a table with as many rows as ``X``.
 
     The first three are as long and as thin as ``X``: they have its spread along each of its

@@ -1,0 +1,105 @@
+"""What ``check_clusters`` needs of a clustering method: k-means, or one of scikit-learn's.
+
+Labels are 0, 1, 2, ..., and -1 for a row that the method leaves out of every cluster.
+"""
+
+import warnings
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from ..base.errors import InputError
+from ..base.seeds import as_seed
+from .k_means import kmeans
+from .lloyd import best_fit
+
+
+class KMeansClusterer:
+    """The course's own k-means."""
+
+    name, is_random = "k-means", True
+
+    def __init__(self, k: int) -> None:
+        self.k = k
+        self.operations = 1000 * k  # for each value in a table, over all repeats of a check
+
+    def first_labels(self, X: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+        """The clusters to be checked."""
+        return kmeans(X, self.k, random_state=rng).labels
+
+    def labels(self, X: np.ndarray, rng: np.random.Generator, n_init: int = 10) -> np.ndarray:
+        """The clusters of a new fit."""
+        return best_fit(X, self.k, n_init=n_init, random_state=rng).labels
+
+    def resampled(self, X: np.ndarray, drawn: np.ndarray, rng: np.random.Generator) -> tuple:
+        """Fit the drawn rows. Returns the rows that this fit can label, and their labels."""
+        centres = best_fit(X[drawn], self.k, random_state=rng).centres
+        return slice(None), best_fit(X, self.k, init=centres, max_iter=0).labels
+
+
+class SklearnClusterer:
+    """A scikit-learn clusterer or mixture, or a pipeline that ends in one. Copies are fitted."""
+
+    operations = 0  # one fit at a time: it has threads of its own
+
+    def __init__(self, model: Any, k: int | None) -> None:
+        from sklearn.base import BaseEstimator, clone
+
+        if not (isinstance(model, BaseEstimator) and hasattr(model, "fit_predict")):
+            raise InputError(
+                "clusterer must be a scikit-learn clusterer or mixture, such as GaussianMixture() "
+                f"or HDBSCAN(), not {model!r}."
+            )
+        self.copy, self.model = clone, clone(model)
+        last = self.model.steps[-1][1] if hasattr(model, "steps") else self.model
+        self.name, settings = type(last).__name__, last.get_params(deep=False)
+        for setting, value in settings.items():
+            if np.ndim(value) or (isinstance(value, str) and value.startswith("precomputed")):
+                raise InputError(
+                    f"The {setting} of {self.name} suits only one table, and check_clusters also "
+                    f"clusters other rows and features. Leave {setting} at its default."
+                )
+        if k and (counts := [name for name in ("n_clusters", "n_components") if name in settings]):
+            last.set_params(**{counts[0]: k})
+        self.seeds = {n: v for n, v in model.get_params().items() if n.endswith("random_state")}
+        self.is_random = bool(self.seeds)
+
+    def first_labels(self, X: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+        unseeded = {name: as_seed(rng) for name, seed in self.seeds.items() if seed is None}
+        return self._fit(X, unseeded)[1]
+
+    def labels(self, X: np.ndarray, rng: np.random.Generator, n_init: int = 10) -> np.ndarray:
+        return self._refit(X, rng)[1]  # with the model's own number of starts
+
+    def resampled(self, X: np.ndarray, drawn: np.ndarray, rng: np.random.Generator) -> tuple:
+        rows = np.unique(drawn)  # repeated rows would look like dense clusters
+        model, labels = self._refit(X[rows], rng)
+        return (slice(None), model.predict(X)) if hasattr(model, "predict") else (rows, labels)
+
+    def _refit(self, X: np.ndarray, rng: np.random.Generator) -> tuple[Any, np.ndarray]:
+        with warnings.catch_warnings(action="ignore"):  # only the first fit's concern the user
+            return self._fit(X, {name: as_seed(rng) for name in self.seeds})
+
+    def _fit(self, X: np.ndarray, seeds: dict[str, int]) -> tuple[Any, np.ndarray]:
+        model = self.copy(self.model).set_params(**seeds)
+        try:
+            return model, np.maximum(model.fit_predict(X.copy()), -1).astype(np.intp)
+        except ValueError as error:
+            raise InputError(
+                f"{self.name} could not cluster {len(X):,} rows by {X.shape[1]:,} columns, as "
+                f"check_clusters needs it to: {error}"
+            ) from error
+
+
+Clusterer: TypeAlias = KMeansClusterer | SklearnClusterer
+
+
+def cluster_sizes(labels: np.ndarray) -> np.ndarray:
+    """The number of rows in each cluster that has any."""
+    sizes = np.bincount(labels + 1)[1:]
+    return sizes[sizes > 0]
+
+
+def smallest_cluster(labels: np.ndarray) -> int:
+    """The number of rows in the smallest cluster, or 0 if there is none."""
+    return min(cluster_sizes(labels).tolist(), default=0)
