@@ -11,18 +11,18 @@ from sklearn.base import is_classifier
 from ..base.arguments import check_int
 from ..base.errors import InputError
 from ..base.results import Result
-from ..base.words import count, names
-from .grouping import FeatureClusters, cluster_features
-from .groups import as_groups
-from .held_out import scored_selections
-from .models import as_seed, chosen_model, fitted, with_known_classes, with_target_for
-from .rows import as_rows
-from .runs import Plan, measure_losses
-from .scoring import Scoring
-from .selection import ClusterImportance, check_rule, select
-from .splits import Split, split_rows
+from ..base.seeds import Seed, as_seed
+from ..base.words import count
+from .clustering import FeatureClusters, given_or_learnt
+from .held_out import measure_held_out, scored_selections
+from .importance import Scoring, check_options
+from .inputs import Groups, as_groups, as_rows
+from .models import chosen_model, fitted, with_known_classes, with_target_for
+from .selection import ClusterImportance
+from .splitting.holdout import Split, as_split, split_rows
 
 EVERYTHING = "all features"
+ERRORS = ("MSE", "MAE")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -74,7 +74,7 @@ class Comparison(Result):
 
     def _verdict(self) -> str:
         above, below = self.gain_lower.loc["cMDA"] > 0, self.gain_upper.loc["cMDA"] < 0
-        is_error = above.index.isin(["MSE", "MAE"])
+        is_error = above.index.isin(ERRORS)
         sides = {"better": above.where(~is_error, below), "worse": below.where(~is_error, above)}
         found = [
             f"{word} than all features in {', '.join(side.index[side])}"
@@ -85,32 +85,24 @@ class Comparison(Result):
 
     def table(self) -> pd.DataFrame:
         """The number of features, and each score followed by the ends of its interval."""
-        table = pd.DataFrame(
-            {"features": {key: len(value) for key, value in self.selections.items()}}
-        )
+        table = pd.Series(self.selections).map(len).to_frame("features")
         for metric in self.metrics:
             table[metric] = self.metrics[metric]
-            table[f"{metric} lower"], table[f"{metric} upper"] = (
-                self.lower[metric],
-                self.upper[metric],
-            )
+            table[f"{metric} lower"] = self.lower[metric]
+            table[f"{metric} upper"] = self.upper[metric]
         return table
 
     def formatted_table(self) -> pd.DataFrame:
         shown = self.table()[["features"]].astype(str)
         for metric in self.metrics:
-            largest = self.metrics[metric].abs().max()
-            spec = (
-                ".3f" if metric not in ("MSE", "MAE") else ",.0f" if 1e3 <= largest < 1e9 else ".4g"
+            spec = ".4g" if metric in ERRORS else ".3f"
+            if metric in ERRORS and 1e3 <= self.metrics[metric].max() < 1e9:
+                spec = ",.0f"
+            value, low, high = (
+                table[metric].map(f"{{:{spec}}}".format).mask(table[metric].isna())
+                for table in (self.metrics, self.lower, self.upper)
             )
-            cells = zip(self.metrics[metric], self.lower[metric], self.upper[metric], strict=True)
-            shown[metric] = [
-                "-"
-                if np.isnan(value)
-                else f"{value:{spec}}"
-                + ("" if np.isnan(low) else f" ({low:{spec}} to {high:{spec}})")
-                for value, low, high in cells
-            ]
+            shown[metric] = (value + " (" + low + " to " + high + ")").fillna(value).fillna("-")
         return shown
 
 
@@ -137,7 +129,7 @@ def compare_selections(
     n_resamples: int = 1000,
     n_jobs: int | None = None,
     progress: bool | None = None,
-    random_state: Any = 0,
+    random_state: Seed = 0,
     **clustering: Any,
 ) -> Comparison:
     """Select features by cMDA and by plain MDA, and score each selection on unseen rows.
@@ -174,41 +166,37 @@ def compare_selections(
     -------
     Comparison
     """
-    check_rule(rule, alpha)
+    options: dict[str, Any] = {"n_runs": n_runs, "scoring": scoring, "n_jobs": n_jobs}
+    check_options(rule=rule, alpha=alpha, **options)
     check_int(top, "top")
     check_int(n_resamples, "n_resamples", least=0)
-    plan = Plan(n_runs, scoring, block, n_jobs, progress, as_seed(random_state))
-    rows = as_rows(X, y, sample_weight)
-    model = chosen_model(estimator, rows.y, task, plan.seed)
+    rows, seed = as_rows(X, y, sample_weight), as_seed(random_state)
+    model = chosen_model(estimator, rows.y, task, seed)
     rows, columns = with_target_for(rows, model), rows.X.columns
     if split is None:
         split = split_rows(
-            X, y, horizon=horizon, label_end=label_end, embargo=embargo, random_state=plan.seed
+            X, y, horizon=horizon, label_end=label_end, embargo=embargo, random_state=seed
         )
     elif horizon or embargo or label_end is not None:
         raise InputError(
             "Give horizon, label_end and embargo to split_rows, which makes the split."
         )
-    split = _checked_split(split, len(rows))
+    split = as_split(split, len(rows))
     training = rows.take(split.train)
 
-    if clusters is None:
-        clusters = cluster_features(training.X, random_state=plan.seed, **clustering)
-    elif clustering:
-        raise InputError(f"{names(clustering)} would have no effect, since clusters is given.")
-    learnt = isinstance(clusters, FeatureClusters)
-    if topics:
-        if not learnt:
-            raise InputError("To name your own clusters, pass them as {topic: columns}.")
-        clusters = clusters.named(topics)
+    if clustering.get("method") == "kmeans":
+        clustering["random_state"] = seed
+    clusters = given_or_learnt(clusters, training.X, topics, clustering)
     groups, singles = as_groups(clusters, columns), as_groups(None, columns)
 
     trained = fitted(model, training)
     validation = with_known_classes(rows.take(split.validation), trained)
-    positions = [columns.get_indexer(group) for group in (*groups.values(), *singles.values())]
-    losses = measure_losses(trained, validation, positions, plan, training if refit else None)
-    cmda = select(losses[: len(groups)], groups, columns, rule, alpha)
-    mda = select(losses[len(groups) :], singles, columns, rule, alpha)
+    both = [*groups.clusters, *singles.clusters]  # in one pass, so that they share any refits
+    numbered = Groups(list(range(len(both))), both, columns)
+    options |= {"block": block, "progress": progress, "random_state": seed}
+    measured = measure_held_out(trained, training, validation, numbered, refit, **options)
+    cmda = measured[: len(groups.names)].select(groups, rule, alpha)
+    mda = measured[len(groups.names) :].select(singles, rule, alpha)
 
     selections = {
         "cMDA": cmda.selected,
@@ -218,30 +206,11 @@ def compare_selections(
     }
     past, test = rows.take(np.r_[split.train, split.validation]), rows.take(split.test)
     return Comparison(
-        **scored_selections(model, selections, past, test, plan, n_resamples),
+        **scored_selections(model, selections, past, test, n_resamples, block, n_jobs, seed),
         selections=selections,
-        clusters=clusters if learnt else None,
+        clusters=clusters if isinstance(clusters, FeatureClusters) else None,
         cmda=cmda,
         mda=mda,
         split=split,
         model=trained,
-    )
-
-
-def _checked_split(split: Any, n_rows: int) -> Split:
-    parts = [np.asarray(part) for part in split]
-    if len(parts) != 3 or any(
-        part.ndim != 1 or part.dtype.kind not in "iu" or not part.size for part in parts
-    ):
-        raise InputError("split must be split_rows(X, y), or three arrays of row positions.")
-    every = np.concatenate(parts)
-    other_rows = isinstance(split, Split) and len(every) + split.purged != n_rows
-    if other_rows or every.min() < 0 or every.max() >= n_rows:
-        raise InputError(f"split was made for other rows than the {n_rows:,} of X.")
-    if len(np.unique(every)) < len(every):
-        raise InputError("split has a row in more than one part.")
-    return (
-        split
-        if isinstance(split, Split)
-        else Split(parts[0], parts[1], parts[2], n_rows - len(every))
     )

@@ -11,7 +11,8 @@ from ..base.errors import InputError
 from ..base.tables import as_table, constant_columns
 from ..base.words import count, names
 from ..clustering.hierarchy import correlation_distance
-from .rows import as_frame
+from ..markets.correlation import pairwise_correlation
+from .inputs import as_frame
 
 DISTANCES = ("pearson", "absolute", "spearman", "information", "jaccard")
 MAX_FEATURES = 5_000
@@ -59,29 +60,12 @@ def feature_distances(X: Any, distance: str = "pearson") -> pd.DataFrame:
         matrix = _variation_of_information(values)
     else:
         ranked = pd.DataFrame(values).rank().to_numpy() if distance == "spearman" else values
-        matrix = correlation_distance(_correlations(ranked), absolute=distance == "absolute")
+        # A pair with too little in common counts as uncorrelated. Rounding makes copies exactly
+        # 0 apart, and equal correlations exactly equal.
+        rho = np.nan_to_num(pairwise_correlation(ranked, min_overlap=3), copy=False).round(12)
+        matrix = correlation_distance(rho, absolute=distance == "absolute")
     np.fill_diagonal(matrix, 0)
     return pd.DataFrame(matrix, columns, columns, copy=False)
-
-
-def _correlations(values: np.ndarray) -> np.ndarray:
-    """Pearson's rho; 0 for a pair that shares under three rows, or is constant on them."""
-    present = ~np.isnan(values)
-    complete = present.all()
-    z = values - (values.mean(axis=0) if complete else np.nanmean(values, axis=0))
-    z[~present] = 0
-    z /= np.abs(z).max(axis=0)
-    z /= np.sqrt(np.einsum("ij,ij->j", z, z))
-    rho = z.T @ z
-    if not complete:
-        seen = present.astype(float)
-        shared, sums, squares = np.maximum(seen.T @ seen, 1), z.T @ seen, (z * z).T @ seen
-        spread = squares - sums**2 / shared
-        spread[(spread <= 1e-12 * squares) | (shared < 3)] = np.inf
-        rho = (rho - sums * sums.T / shared) / np.sqrt(spread * spread.T)
-    np.fill_diagonal(rho, 1)
-    # Rounding makes copies exactly 0 apart, and equal correlations exactly equal.
-    return np.clip((rho + rho.T) / 2, -1, 1).round(12)
 
 
 def _jaccard(values: np.ndarray, columns: pd.Index) -> np.ndarray:

@@ -1,4 +1,4 @@
-"""Scores on test rows, with bootstrap intervals."""
+"""Fitting on some rows and measuring on others: importance, and scores with intervals."""
 
 from collections.abc import Hashable, Iterator
 from typing import Any
@@ -11,13 +11,23 @@ from sklearn.base import is_classifier
 from sklearn.dummy import DummyClassifier, DummyRegressor
 
 from . import metrics
-from .blocks import row_blocks
+from .importance import cluster_importance
+from .importance.evaluator import Measurement
+from .importance.predictions import Predictor
+from .inputs import Groups, Rows
 from .models import fitted
-from .rows import Rows
-from .runs import Plan
-from .shuffling import Predictor
+from .standard_errors import row_blocks
 
 CLASSIFICATION, REGRESSION = ("F1", "AUC", "accuracy"), ("MSE", "MAE", "R2")
+
+
+def measure_held_out(
+    model: Any, training: Rows, held_out: Rows, groups: Groups, refit: bool, **options: Any
+) -> Measurement:
+    """What :func:`cluster_importance` measures, for a model fitted on ``training``."""
+    options["refit"] = (training.X, training.y, training.weights) if refit else None
+    options["sample_weight"] = held_out.weights
+    return cluster_importance(model, held_out.X, held_out.y, groups, **options).measurement
 
 
 def scored_selections(
@@ -25,14 +35,16 @@ def scored_selections(
     selections: dict[str, list[Hashable]],
     past: Rows,
     test: Rows,
-    plan: Plan,
     n_resamples: int,
+    block: int | None,
+    n_jobs: int | None,
+    seed: int,
 ) -> dict[str, pd.DataFrame]:
     """Refit on each selection and score it: the fields of a Comparison. All features come last."""
     classes = np.unique(np.r_[past.y, test.y]) if is_classifier(model) else None
     distinct = dict.fromkeys(map(tuple, selections.values()))
     fits = (delayed(_predicted)(model, list(key), past, test, classes) for key in distinct)
-    outputs = dict(zip(distinct, Parallel(plan.n_jobs)(fits), strict=True))
+    outputs = dict(zip(distinct, Parallel(n_jobs)(fits), strict=True))
     answers = [outputs[tuple(columns)] for columns in selections.values()]
 
     def scored(weights: np.ndarray) -> np.ndarray:
@@ -45,8 +57,8 @@ def scored_selections(
         return pd.DataFrame(values, pd.Index(list(selections), name="selection"), list(measures))
 
     actual = scored(test.shares()[None])
-    blocks = row_blocks(test, plan.block, classes is not None)
-    weights = resampled_weights(test, blocks, n_resamples, plan.seed)
+    blocks = row_blocks(test, block, classes is not None)
+    weights = resampled_weights(test, blocks, n_resamples, seed)
     resampled = np.concatenate([actual[:0], *map(scored, weights)])
     lower, upper = interval(resampled, blocks.max() + 1)
     gain_lower, gain_upper = interval(resampled - resampled[:, -1:], blocks.max() + 1)
@@ -114,7 +126,7 @@ def _predicted(
     else:
         model = DummyRegressor() if classes is None else DummyClassifier()
     predictor = Predictor(fitted(model, past), test.X)
-    predictions = predictor.unshuffled
+    predictions = predictor.unpermuted
     response = predictions.response()[0]
     if classes is None:
         return response[:, 0], response

@@ -11,23 +11,14 @@ from sklearn.exceptions import NotFittedError
 from sklearn.pipeline import Pipeline
 from sklearn.utils.validation import check_is_fitted, has_fit_parameter
 
-from ..base.arguments import check_int, check_option
+from ..base.arguments import check_option
 from ..base.errors import InputError
 from ..base.tables import as_table
 from ..base.words import name, names
-from .rows import Rows
+from .inputs import Rows, as_rows
 
 #: A target of whole numbers with more distinct values than this is taken as a quantity.
 MAX_CLASSES = 20
-
-
-def as_seed(random_state: Any) -> int:
-    """A whole-number seed, from one or from anything else that scikit-learn takes."""
-    if random_state is None or isinstance(
-        random_state, np.random.RandomState | np.random.Generator
-    ):
-        return int(np.random.default_rng(random_state).integers(2**31))
-    return check_int(random_state, "random_state", least=0)
 
 
 def chosen_model(estimator: Any, y: np.ndarray, task: str | None, seed: int) -> Any:
@@ -47,9 +38,20 @@ def chosen_model(estimator: Any, y: np.ndarray, task: str | None, seed: int) -> 
     return clone(estimator).set_params(**dict.fromkeys(unset, seed))
 
 
-def reseeded(model: Any, seed: int) -> Any:
-    """An unfitted copy with every ``random_state``, also inside a pipeline, set to ``seed``."""
-    return clone(model).set_params(**dict.fromkeys(_seeds(model), seed))
+def refitting_rows(refit: Any, model: Any) -> Rows:
+    """The training rows in the ``refit`` of :func:`cluster_importance`."""
+    if not isinstance(refit, tuple | list) or len(refit) not in (2, 3):
+        raise InputError("refit must be the training rows: refit=(X_train, y_train).")
+    return for_model(as_rows(*refit), model)
+
+
+def refitted(model: Any, training: Rows, seed: int, run: int) -> Any:
+    """A copy fitted with this run's own ``random_state``, also inside a pipeline."""
+    run_seed = int(np.random.default_rng([seed, run, 1]).integers(2**31))
+    copy = fitted(clone(model).set_params(**dict.fromkeys(_seeds(model), run_seed)), training)
+    if is_classifier(model) and not np.array_equal(copy.classes_, model.classes_):
+        raise InputError("The rows in refit do not hold the classes that the model was fitted on.")
+    return copy
 
 
 def fitted(model: Any, rows: Rows) -> Any:

@@ -1,20 +1,21 @@
-"""The result of cMDA, and the rules that select clusters from it."""
+"""From any table of importances to ranks, scores and the clusters to keep."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from numbers import Real
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
 from ..base.arguments import check_int, check_option
 from ..base.errors import InputError
 from ..base.results import Result
+from ..base.tables import as_table, matching_columns
 from ..base.words import count, names
-from .groups import Cluster
-from .losses import Losses
-from .ranks import instability_curve, rank_scores, run_ranks
+from .inputs import Cluster, Groups, as_frame, as_groups
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -25,7 +26,8 @@ class ClusterImportance(Result):
     ----------
     clusters : list of lists of column names
     drops : DataFrame, runs by clusters
-        The fall in score, which is the rise in loss, when the cluster is shuffled.
+        The fall in score, which is the rise in loss, when the cluster is shuffled. Or the
+        importances given to :func:`select_clusters`.
     scores : Series
         ``(1 / r_j) / sum(1 / r)`` for mean ranks ``r``.
     standard_error : Series
@@ -50,11 +52,13 @@ class ClusterImportance(Result):
     model_p_value: float
     significant: pd.Series
     chosen: pd.Series
-    baseline: float
-    loss: str
     rule: str
     alpha: float
     columns: pd.Index
+    baseline: float = np.nan
+    loss: str = "importance"
+    label: str = "Importance"  # of the drops, on a plot's axis
+    measurement: Any = None  # from cluster_importance, for pooling folds
 
     formats: ClassVar[dict[str, str]] = {
         "mean_rank": ".2f",
@@ -104,7 +108,7 @@ class ClusterImportance(Result):
                 f"Selected {self.chosen.sum()} of {count(n_clusters, unit)}{features}, by "
                 f"{self.loss} over {count(len(self.drops), 'run')}.{untested}{self._passed_over()}"
             )
-        if self.rule == "tested" and self.standard_error.isna().all():
+        if self.rule == "tested" and self.measurement and self.standard_error.isna().all():
             why = "the validation rows all have one date, which leaves nothing to test with"
         elif self.rule == "tested" and self.model_p_value > self.alpha:
             why = (
@@ -147,47 +151,152 @@ class ClusterImportance(Result):
 
 
 def check_rule(rule: str, alpha: float) -> None:
-    """Refuse an unknown rule or an impossible level, before any long work starts."""
+    """Refuse an unknown rule or an impossible level."""
     check_option(rule, "rule", ("tested", "rank"))
     if not isinstance(alpha, Real) or not 0 < alpha < 1:
         raise InputError(f"alpha must be between 0 and 1, such as 0.05, not {alpha!r}.")
 
 
-def select(
-    losses: Losses, groups: dict[Hashable, Cluster], columns: pd.Index, rule: str, alpha: float
+def select_clusters(
+    importances: Any,
+    clusters: Any = None,
+    *,
+    rule: str | None = None,
+    alpha: float | None = None,
+    p_values: Any = None,
+    model_p_value: float | None = None,
 ) -> ClusterImportance:
-    """Score the clusters and apply the rule.
+    """Select clusters from any table of importances, such as your own SHAP values.
 
-    ``"rank"`` keeps clusters whose score exceeds the mean, 1 / K. ``"tested"`` also requires
-    that the model has some skill (p <= alpha) and that the cluster's drop is above zero
-    (p <= alpha / K). If all clusters tie, that test alone decides.
+    Clusters are ranked in each run. With mean ranks ``r``, ``score_j = (1 / r_j) / sum(1 / r)``.
+
+    Parameters
+    ----------
+    importances : (runs, clusters)
+        Larger means more important. A run may be a seed, a fold or a resample.
+    clusters : FeatureClusters, lists of column names, or a dict from topic to column names
+        The features behind each column of the table. Named clusters are matched to a DataFrame
+        by name, and otherwise by position. ``None`` takes each column as one feature.
+    rule : {"rank", "tested"}, optional
+        ``"rank"`` keeps scores above the mean, 1 / K. ``"tested"``, the default if there are
+        ``p_values``, also requires p <= alpha / K and a mean importance above zero. If all
+        clusters tie, that test alone decides.
+    alpha : float, optional
+        The test's level, 0.05 by default.
+    p_values : (clusters,), optional
+        One-sided, that the importance is above zero. The runs alone cannot give these, since
+        they share their rows.
+    model_p_value : float, optional
+        That the model has any skill. Above ``alpha``, no cluster passes the test.
+
+    Returns
+    -------
+    ClusterImportance
     """
-    index = pd.Index(list(groups), name="cluster", tupleize_cols=False)
-    # Batched arithmetic can differ in its last digits where the model ignores a cluster.
-    real = np.abs(losses.drops) > 1e-12 * abs(losses.baseline)
-    drops = pd.DataFrame(np.where(real, losses.drops, 0.0), columns=index).rename_axis("run")
-    scores = rank_scores(drops)
-    p_values = pd.Series(
-        np.where(real.any(axis=0), losses.tested_drop.p_values(), 1), index, name="p_value"
-    )
-    model_p_value = float(losses.skill.p_values()[0])
+    if p_values is None and (rule == "tested" or alpha is not None or model_p_value is not None):
+        raise InputError("rule='tested', alpha and model_p_value apply only if there are p_values.")
+    rule = ("rank" if p_values is None else "tested") if rule is None else rule
+    alpha = 0.05 if alpha is None else alpha
+    check_rule(rule, alpha)
+    drops, groups = _by_cluster(importances, clusters)
+    index, scores = drops.columns, rank_scores(drops)
+    p = pd.Series(np.nan, index) if p_values is None else _probabilities(p_values, index)
+    if model_p_value is not None and not (
+        isinstance(model_p_value, Real) and 0 <= model_p_value <= 1
+    ):
+        raise InputError(f"model_p_value must be from 0 to 1, not {model_p_value!r}.")
 
-    significant = (p_values <= alpha / len(index)) & (drops.mean() > 0) & (model_p_value <= alpha)
+    significant = (p <= alpha / len(index)) & (drops.mean() > 0) & ((model_p_value or 0) <= alpha)
     chosen = scores > 1 / len(index) + 1e-12
     if rule == "tested":
         chosen = significant & (chosen | (scores.nunique() == 1))
     return ClusterImportance(
-        clusters=list(groups.values()),
+        clusters=groups.clusters,
         drops=drops,
         scores=scores,
-        standard_error=pd.Series(np.sqrt(losses.drop.variance), index, name="standard_error"),
-        p_values=p_values,
-        model_p_value=model_p_value,
+        standard_error=pd.Series(np.nan, index, name="standard_error"),
+        p_values=p.rename("p_value"),
+        model_p_value=np.nan if model_p_value is None else model_p_value,
         significant=significant.rename("significant"),
         chosen=chosen.rename("selected"),
-        baseline=losses.baseline,
-        loss=losses.loss,
         rule=rule,
         alpha=alpha,
-        columns=columns,
+        columns=groups.columns,
     )
+
+
+def run_ranks(drops: ArrayLike) -> pd.DataFrame:
+    """The clusters' ranks in each run: 1 for the largest drop, and ties share their mean rank.
+
+    Drops that differ only by rounding error are ties.
+    """
+    table = pd.DataFrame(drops, dtype=float)
+    if np.ndim(drops) != 2 or table.empty or not np.isfinite(table.to_numpy()).all():
+        raise InputError(
+            "drops must be a table of finite numbers: a row a run, a column a cluster."
+        )
+    largest = np.abs(table.to_numpy()).max() or 1.0
+    return (table / largest).round(12).rank(axis=1, ascending=False)
+
+
+def rank_scores(drops: ArrayLike) -> pd.Series:
+    """Each cluster's score, ``(1 / r_j) / sum(1 / r)``, where ``r_j`` is its mean rank.
+
+    Parameters
+    ----------
+    drops : (runs, clusters)
+        How much the loss rose in each run when each cluster was shuffled.
+
+    Returns
+    -------
+    Series by cluster, adding up to 1.
+    """
+    inverse = 1 / run_ranks(drops).mean()
+    return (inverse / inverse.sum()).rename("score")
+
+
+def instability_curve(drops: ArrayLike) -> pd.Series:
+    """How much the best k clusters' ranks vary between runs: ``sqrt((V_1 + ... + V_k) / k)``.
+
+    ``V_j`` is the variance (ddof 0) of the rank of the j-th best cluster. Clusters with the same
+    mean rank share their mean variance, so their order does not matter.
+
+    Parameters
+    ----------
+    drops : (runs, clusters)
+
+    Returns
+    -------
+    Series by k = 1, ..., clusters. Zero means the same ranks in every run.
+    """
+    ranks = run_ranks(drops).to_numpy()
+    means = ranks.mean(axis=0)
+    variances = pd.Series(ranks.var(axis=0)).groupby(means).transform("mean").to_numpy()
+    ks = pd.RangeIndex(1, len(means) + 1, name="k")
+    return pd.Series(np.sqrt(variances[means.argsort()].cumsum() / ks), ks, name="instability")
+
+
+def _by_cluster(importances: Any, clusters: Any) -> tuple[pd.DataFrame, Groups]:
+    """The checked table, with a column for each cluster in turn, and the clusters."""
+    table = as_table(importances, "importances")
+    if np.ndim(importances) != 2:
+        raise InputError("importances must be a table: a row a run, a column a cluster.")
+    own = as_frame(importances).columns
+    groups = as_groups(clusters, own if clusters is None else None)
+    if len(own) != len(groups.names):
+        found = f"{count(len(own), 'column')} for {count(len(groups.names), 'cluster')}"
+        raise InputError(f"importances has {found}. Combine each cluster's columns into one.")
+    named = table.columns is None or isinstance(clusters, Mapping) or hasattr(clusters, "names")
+    index = pd.Index(groups.names if named else list(own), name="cluster", tupleize_cols=False)
+    values = matching_columns(table, index, len(index), "importances").values
+    return pd.DataFrame(values, columns=index, copy=True).rename_axis("run"), groups
+
+
+def _probabilities(p_values: Any, index: pd.Index) -> pd.Series:
+    with suppress(ValueError, TypeError):
+        if (
+            len(p_values) == len(index)
+            and (p := pd.Series(p_values, index, float)).between(0, 1).all()
+        ):
+            return p
+    raise InputError(f"p_values must hold a number from 0 to 1 for each of {names(index)}.")

@@ -1,6 +1,7 @@
 """cMDA as a step of a scikit-learn pipeline."""
 
 import warnings
+from dataclasses import KW_ONLY, dataclass
 from numbers import Integral
 from typing import Any
 
@@ -14,20 +15,21 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from ..base.arguments import check_int, check_option
 from ..base.errors import InputError
+from ..base.seeds import Seed, as_seed
 from ..base.words import names
-from .grouping import cluster_features
-from .groups import as_groups
-from .losses import pool_losses
-from .models import as_seed, chosen_model, fitted, with_known_classes
-from .rows import Rows, as_rows
-from .runs import Plan, measure_losses
-from .scoring import Scoring
-from .selection import check_rule, select
-from .splits import PurgedKFold, split_parts
+from .clustering import given_or_learnt
+from .held_out import measure_held_out
+from .importance import METHODS, Scoring, check_options
+from .importance.evaluator import pool_folds
+from .inputs import Rows, as_groups, as_rows
+from .models import chosen_model, fitted, with_known_classes
+from .splitting.holdout import split_parts
+from .splitting.purging import PurgedKFold, Timeline
 
 Fold = tuple[np.ndarray, np.ndarray]
 
 
+@dataclass(eq=False, repr=False)
 class ClusteredMDASelector(SelectorMixin, MetaEstimatorMixin, BaseEstimator):
     """Keep the clusters of features that a model relies on for rows it has not seen.
 
@@ -48,7 +50,7 @@ class ClusteredMDASelector(SelectorMixin, MetaEstimatorMixin, BaseEstimator):
         How to purge, when ``cv`` is a number or unset. See :class:`PurgedKFold`.
     n_clusters, criterion, silhouette_on, distance, topics
         See :func:`cluster_features` and :meth:`FeatureClusters.named`.
-    n_runs, scoring, rule, alpha, block, n_jobs, progress, random_state
+    method, n_runs, scoring, rule, alpha, block, n_jobs, progress, random_state
         See :func:`cluster_importance`.
     refit : bool
         Fit the model again with a new seed in every run.
@@ -66,52 +68,29 @@ class ClusteredMDASelector(SelectorMixin, MetaEstimatorMixin, BaseEstimator):
 
     __metadata_request__fit = {"sample_weight": None}
 
-    def __init__(
-        self,
-        estimator: Any = None,
-        *,
-        cv: Any = None,
-        clusters: Any = None,
-        horizon: int = 0,
-        label_end: Any = None,
-        embargo: int = 0,
-        n_clusters: int | None = None,
-        criterion: str = "ratio",
-        silhouette_on: str = "rows",
-        distance: str = "pearson",
-        topics: Any = None,
-        n_runs: int = 100,
-        scoring: Scoring = None,
-        rule: str = "tested",
-        alpha: float = 0.05,
-        block: int | None = None,
-        refit: bool = False,
-        if_none: str = "nothing",
-        n_jobs: int | None = None,
-        progress: bool | None = None,
-        random_state: Any = 0,
-    ) -> None:
-        self.estimator = estimator
-        self.cv = cv
-        self.clusters = clusters
-        self.horizon = horizon
-        self.label_end = label_end
-        self.embargo = embargo
-        self.n_clusters = n_clusters
-        self.criterion = criterion
-        self.silhouette_on = silhouette_on
-        self.distance = distance
-        self.topics = topics
-        self.n_runs = n_runs
-        self.scoring = scoring
-        self.rule = rule
-        self.alpha = alpha
-        self.block = block
-        self.refit = refit
-        self.if_none = if_none
-        self.n_jobs = n_jobs
-        self.progress = progress
-        self.random_state = random_state
+    estimator: Any = None
+    _: KW_ONLY
+    cv: Any = None
+    clusters: Any = None
+    horizon: int = 0
+    label_end: Any = None
+    embargo: int = 0
+    n_clusters: int | None = None
+    criterion: str = "ratio"
+    silhouette_on: str = "rows"
+    distance: str = "pearson"
+    topics: Any = None
+    method: str = "permutation"
+    n_runs: int = 100
+    scoring: Scoring = None
+    rule: str = "tested"
+    alpha: float = 0.05
+    block: int | None = None
+    refit: bool = False
+    if_none: str = "nothing"
+    n_jobs: int | None = None
+    progress: bool | None = None
+    random_state: Seed = 0
 
     def fit(self, X: Any, y: Any, *, groups: Any = None, **params: Any) -> "ClusteredMDASelector":
         """Choose the features.
@@ -124,7 +103,8 @@ class ClusteredMDASelector(SelectorMixin, MetaEstimatorMixin, BaseEstimator):
         sample_weight = params.pop("sample_weight", None)
         if params:
             raise InputError(f"fit takes groups and sample_weight, not {names(params)}.")
-        check_rule(self.rule, self.alpha)
+        check_option(self.method, "method", METHODS)
+        check_options(self.n_runs, self.scoring, self.rule, self.alpha, self.n_jobs)
         check_option(self.if_none, "if_none", ("nothing", "all"))
         seed = as_seed(self.random_state)
         is_frame = isinstance(X, pd.DataFrame)
@@ -136,35 +116,28 @@ class ClusteredMDASelector(SelectorMixin, MetaEstimatorMixin, BaseEstimator):
         rows = as_rows(checked, y, sample_weight)
         model = chosen_model(self.estimator, rows.y, None, seed)
         folds = self._folds(rows, groups, is_classifier(model), seed)
-        if (given := rows.weights) is not None:  # A fold with no weight has nothing to say.
-            folds = [fold for fold in folds if given[fold[1]].any()] or folds
+        if rows.weights is not None:  # A fold with no weight has nothing to say.
+            folds = [fold for fold in folds if rows.weights[fold[1]].any()] or folds
 
-        self.feature_clusters_ = None
-        if self.clusters is None:
-            self.feature_clusters_ = cluster_features(
-                rows.X.iloc[folds[0][0]],
-                n_clusters=self.n_clusters,
-                criterion=self.criterion,
-                silhouette_on=self.silhouette_on,
-                distance=self.distance,
-            ).named(self.topics or {})
-        named = as_groups(self.feature_clusters_ or self.clusters, rows.X.columns)
-        positions = [rows.X.columns.get_indexer(cluster) for cluster in named.values()]
+        keys = ["n_clusters", "criterion", "silhouette_on", "distance"]
+        defaults = vars(ClusteredMDASelector)
+        changed = {key: getattr(self, key) for key in keys if getattr(self, key) != defaults[key]}
+        clusters = given_or_learnt(self.clusters, rows.X.iloc[folds[0][0]], self.topics, changed)
+        self.feature_clusters_ = clusters if self.clusters is None else None
+        named = as_groups(clusters, rows.X.columns)
 
-        losses, weights = [], []
+        keys = ["method", "n_runs", "scoring", "block", "n_jobs", "progress"]
+        options, measured, weights = {key: getattr(self, key) for key in keys}, [], []
         for number, (train, validation) in enumerate(folds):
-            plan = Plan(
-                self.n_runs, self.scoring, self.block, self.n_jobs, self.progress, seed + number
-            )
             training = rows.take(train)
             fold_model = fitted(model, training)
             held_out = with_known_classes(rows.take(validation), fold_model)
-            refit = training if self.refit else None
-            losses.append(measure_losses(fold_model, held_out, positions, plan, refit))
+            given = (fold_model, training, held_out, named, self.refit)
+            measured.append(measure_held_out(*given, random_state=seed + number, **options))
             weights.append(len(held_out) if held_out.weights is None else held_out.weights.sum())
-        pooled = pool_losses(losses, np.array(weights) / sum(weights), _dependence(folds))
+        pooled = pool_folds(measured, np.array(weights) / sum(weights), _dependence(folds))
 
-        self.importance_ = select(pooled, named, rows.X.columns, self.rule, self.alpha)
+        self.importance_ = pooled.select(named, self.rule, self.alpha)
         self.clusters_ = self.importance_.clusters
         self.support_ = rows.X.columns.isin(self.importance_.selected)
         if not self.support_.any():
@@ -184,19 +157,18 @@ class ClusteredMDASelector(SelectorMixin, MetaEstimatorMixin, BaseEstimator):
         return tags
 
     def _folds(self, rows: Rows, groups: Any, classifies: bool, seed: int) -> list[Fold]:
-        X, dated = rows.X, rows.dates is not None
         purge = {"horizon": self.horizon, "label_end": self.label_end, "embargo": self.embargo}
-        purges = bool(self.horizon or self.embargo or self.label_end is not None)
+        X, time = rows.X, Timeline(rows.X, rows.y, **purge)
         if self.cv is None:
-            parts = split_parts(X, rows.y, np.array([3, 1]), seed=seed, **purge)[0]
+            parts = split_parts(X, rows.y, time, np.array([3, 1]), seed)[0]
             return [(parts[0], parts[1])]
         if isinstance(self.cv, Integral):
             check_int(self.cv, "cv", least=2)
             shuffled = StratifiedKFold if classifies else KFold
-            if dated or purges:
+            if rows.dates is not None or time.purges:
                 return list(PurgedKFold(int(self.cv), **purge).split(X))
             return list(shuffled(self.cv, shuffle=True, random_state=seed).split(X, rows.y))
-        if purges:
+        if time.purges:
             raise InputError(
                 "Give horizon, label_end and embargo to the splitter: PurgedKFold(...)."
             )

@@ -94,7 +94,7 @@ def _summary(studies: list[Section]) -> list[str]:
 
 def _section(study: Section) -> list[str | pd.DataFrame]:
     claims = pd.DataFrame(
-        [(claim.text, claim.tally(), claim.verdict()) for claim in study.claims],
+        [(claim.text, claim.seeds(), claim.verdict()) for claim in study.claims],
         columns=["Claim", "Seeds in which it holds", "Verdict"],
     )
     figures = pd.DataFrame(

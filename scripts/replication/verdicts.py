@@ -43,7 +43,7 @@ class Claim:
             return REPLICATES
         return FAILS if (~self.holds).mean() >= MOST else DEPENDS
 
-    def tally(self) -> str:
+    def seeds(self) -> str:
         return f"{self.holds.sum()} of {len(self.holds)}"
 
 

@@ -32,7 +32,7 @@ def forest():
 
 
 @pytest.fixture
-def judged(pairs, forest):
+def held_out(pairs, forest):
     """A fitted forest and its validation rows."""
     X, y = pairs
     return forest.fit(X[:250], y[:250]), X[250:], y[250:]

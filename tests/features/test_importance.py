@@ -14,15 +14,17 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 from sklearn.svm import SVC
 
-from course_utils import InputError, cluster_features, cluster_importance
-from course_utils.features import shuffling, split_rows
+from course_utils import ClusteredMDASelector, InputError, cluster_features, cluster_importance
+from course_utils.features import split_rows
+from course_utils.features.importance import METHODS, predictions
+from course_utils.features.importance.evaluator import Evaluator, Rise
 from course_utils.features.studies.published import BREAST_CANCER
 
 
 def by_definition(model, X, y, clusters, scoring, n_runs, weights):
     scorer = get_scorer(scoring)
     drops = np.empty((n_runs, len(clusters)))
-    for run, order in enumerate(shuffling.shuffled_orders(len(X), range(n_runs), 0)):
+    for run, order in enumerate(predictions.Permutations(len(X), range(n_runs), 0).orders):
         for j, columns in enumerate(clusters):
             shuffled = X.copy()
             shuffled[columns] = X[columns].to_numpy()[order]
@@ -84,14 +86,14 @@ def test_breast_cancer_matches_the_published_table(cancer):
     np.testing.assert_allclose(np.median(scores, axis=0), published, atol=0.025)
 
 
-def test_plain_mda_is_one_feature_a_cluster(judged):
-    singles = [[column] for column in judged[1]]
-    plain, listed = (cluster_importance(*judged, c, n_runs=5) for c in (None, singles))
+def test_plain_mda_is_one_feature_a_cluster(held_out):
+    singles = [[column] for column in held_out[1]]
+    plain, listed = (cluster_importance(*held_out, c, n_runs=5) for c in (None, singles))
     pd.testing.assert_frame_equal(plain.drops, listed.drops)
 
 
-def test_the_order_of_clusters_columns_and_labels_does_not_matter(judged, groups):
-    model, X, y = judged
+def test_the_order_of_clusters_columns_and_labels_does_not_matter(held_out, groups):
+    model, X, y = held_out
     weights = pd.Series(np.linspace(1, 2, 150), X.index)
     usual = cluster_importance(model, X, y, groups, n_runs=5, sample_weight=weights)
     turned = cluster_importance(
@@ -101,18 +103,58 @@ def test_the_order_of_clusters_columns_and_labels_does_not_matter(judged, groups
     assert turned.selected == ["a2", "a1"]
 
 
-def test_seeds_and_topics(judged, groups):
+def test_seeds_and_topics(held_out, groups):
     topics = dict(zip(["value", "size", "noise"], groups, strict=True))
     first, again, other = (
-        cluster_importance(*judged, topics, n_runs=3, random_state=s) for s in (1, 1, 2)
+        cluster_importance(*held_out, topics, n_runs=3, random_state=s) for s in (1, 1, 2)
     )
     assert first.names == list(first.drops) == list(topics)
     assert first.drops.equals(again.drops)
     assert not first.drops.equals(other.drops)
 
 
-def test_rows_of_zero_weight_are_as_if_absent(judged, groups):
-    model, X, y = judged
+@pytest.mark.parametrize("generator", [np.random.default_rng, np.random.RandomState])
+def test_a_generator_is_a_seed(held_out, generator):
+    first, again, other = (
+        cluster_importance(*held_out, n_runs=2, random_state=seed).drops
+        for seed in (generator(1), generator(1), None)
+    )
+    assert first.equals(again)
+    assert not first.equals(other)
+
+
+class LinearShap(Evaluator):
+    """The mean size of a cluster's summed SHAP values, which for a linear model have a formula."""
+
+    loss = label = "mean |SHAP|"
+
+    def __init__(self, model, scoring, **data):
+        super().__init__(model, **data)
+        self.values = (self.rows.X - self.rows.X.mean()).to_numpy() * model.coef_
+
+    def baseline_loss(self):
+        return 0.0
+
+    def rise_in_loss(self, cluster, permutations, baseline):
+        by_block = self.by_block(np.abs(self.values[:, cluster].sum(axis=1)))
+        return Rise(np.array([by_block.sum()]), by_block)
+
+
+def test_a_new_method_is_one_class_and_one_entry(pairs, groups, monkeypatch):
+    monkeypatch.setitem(METHODS, "linear", LinearShap)
+    X, y = pairs
+    model = Ridge().fit(X, y)
+    result = cluster_importance(model, X, y, groups, method="linear", n_runs=2)
+    sizes = ((X - X.mean()) * model.coef_)[groups[0]].sum(axis=1).abs()
+    assert result.mean_drop.iloc[0] == pytest.approx(sizes.mean())
+    assert result.standard_error.iloc[0] == pytest.approx(sizes.sem())
+    selector = ClusteredMDASelector(Ridge(), method="linear", cv=2, refit=True, n_runs=2).fit(X, y)
+    assert list(selector.get_feature_names_out()) == ["a1", "a2"]
+    assert "mean |SHAP|" in selector.importance_.headline()
+
+
+def test_rows_of_zero_weight_are_as_if_absent(held_out, groups):
+    model, X, y = held_out
     weighted = cluster_importance(model, X, y, groups, n_runs=3, sample_weight=np.arange(150) < 90)
     pd.testing.assert_frame_equal(
         weighted.table(), cluster_importance(model, X[:90], y[:90], groups, n_runs=3).table()
@@ -172,8 +214,8 @@ def test_any_mix_of_arrays_names_and_indexes(pairs, model):
     nullable, array = X.astype("Float64"), X.to_numpy()
     cases = [(numbered, numbered, 5), (X, array, 0), (array, X, "a1"), (nullable, nullable, "a1")]
     drops = [
-        cluster_importance(model.fit(fit, y), judge, y.to_numpy(), [[first]], n_runs=2).drops
-        for fit, judge, first in cases
+        cluster_importance(model.fit(fit, y), table, y.to_numpy(), [[first]], n_runs=2).drops
+        for fit, table, first in cases
     ]
     np.testing.assert_allclose(drops, [drops[0]] * 4)
 
@@ -192,16 +234,16 @@ def test_tied_clusters_are_all_or_nothing(pairs):
     ]
 
 
-def test_refitting_changes_the_model_each_run_and_leaves_the_given_one(pairs, judged, groups):
-    model, training = judged[0], (pairs[0][:250], pairs[1][:250])
+def test_refitting_changes_the_model_each_run_and_leaves_the_given_one(pairs, held_out, groups):
+    model, training = held_out[0], (pairs[0][:250], pairs[1][:250])
     trees = list(model.estimators_)
     fixed, refitted = (
-        cluster_importance(*judged, groups, n_runs=6, refit=r) for r in (None, training)
+        cluster_importance(*held_out, groups, n_runs=6, refit=r) for r in (None, training)
     )
     assert model.estimators_ == trees
     assert (refitted.drops != fixed.drops).all(axis=None)
     # A model with no seed is the same after each refit, and meets the same permutations.
-    steady = (LogisticRegression().fit(*training), *judged[1:], groups)
+    steady = (LogisticRegression().fit(*training), *held_out[1:], groups)
     once, again = (cluster_importance(*steady, n_runs=2, refit=r) for r in (None, training))
     np.testing.assert_allclose(once.drops, again.drops)
     assert refitted.selected == ["a1", "a2"]
@@ -211,7 +253,7 @@ def test_the_general_path_works_in_bounded_memory(monkeypatch):
     X = np.random.default_rng(0).normal(size=(2000, 100))
     model = LinearRegression().fit(X, X[:, 0])
     whole = cluster_importance(model, X, X[:, 0], [[0]])
-    monkeypatch.setattr(shuffling, "TABLE_VALUES", 77_777)
+    monkeypatch.setattr(predictions, "MAX_VALUES", 77_777)
     tracemalloc.start()
     pieces = cluster_importance(model, X, X[:, 0], [[0]])
     peak = tracemalloc.get_traced_memory()[1]
@@ -232,7 +274,7 @@ def test_the_general_path_works_in_bounded_memory(monkeypatch):
         (lambda X, y: {"X": X.assign(b1=np.inf)}, "'b1'"),
         (lambda X, y: {"X": X.assign(b1=np.nan), "model": LogisticRegression().fit(X, y)}, "'b1'"),
         (lambda X, y: {"X": X[:1], "y": y[:1]}, "at least 2"),
-        (lambda X, y: {"y": y.reset_index(drop=True)}, "different indexes"),
+        (lambda X, y: {"y": y.reset_index(drop=True)}, "index of y does not match"),
         (lambda X, y: {"X": X.set_axis([0, 1] * 75), "y": y.set_axis([1, 0] * 75)}, "repeated"),
         (lambda X, y: {"y": y[1:]}, "150 rows but y has 149"),
         (lambda X, y: {"y": y.mask(y.index == 260)}, "row 260"),
@@ -244,6 +286,8 @@ def test_the_general_path_works_in_bounded_memory(monkeypatch):
         (lambda X, y: {"model": Ridge().fit(X, X)}, "several targets"),
         (lambda X, y: {"scoring": "auc"}, "'roc_auc'"),
         (lambda X, y: {"scoring": f1_score}, "make_scorer"),
+        (lambda X, y: {"method": "gini"}, "'permutation'"),
+        (lambda X, y: {"random_state": -1}, "random_state"),
         (lambda X, y: {"n_runs": 0}, "n_runs"),
         (lambda X, y: {"n_runs": 10**7}, "limit"),
         (lambda X, y: {"n_jobs": 0}, "n_jobs"),
@@ -253,7 +297,7 @@ def test_the_general_path_works_in_bounded_memory(monkeypatch):
     ],
 )
 @pytest.mark.filterwarnings("ignore")
-def test_bad_input_is_refused_with_its_cause(judged, change, message):
-    model, X, y = judged
+def test_bad_input_is_refused_with_its_cause(held_out, change, message):
+    model, X, y = held_out
     with pytest.raises(InputError, match=message):
         cluster_importance(**{"model": model, "X": X, "y": y, **change(X, y)})

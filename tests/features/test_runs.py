@@ -10,9 +10,9 @@ from course_utils import cluster_importance
 
 
 @pytest.fixture
-def results(pairs, judged, groups):
+def results(pairs, held_out, groups):
     """A function giving the fast, general, scorer and refitting paths' results for some n_jobs."""
-    forest, X, y = judged
+    forest, X, y = held_out
     training = (pairs[0][:250], pairs[1][:250])
     cases = [
         (forest, {"n_runs": 110}),
@@ -56,8 +56,8 @@ def test_a_dask_cluster_gives_the_same_result(results):
     assert {socket.laddr.ip for socket in sockets if socket.status == "LISTEN"} == {"127.0.0.1"}
 
 
-def test_progress_is_shown_when_asked(judged, groups, capsys):
-    cluster_importance(*judged, groups, n_runs=7)
+def test_progress_is_shown_when_asked(held_out, groups, capsys):
+    cluster_importance(*held_out, groups, n_runs=7)
     assert capsys.readouterr().err == ""
-    cluster_importance(*judged, groups, n_runs=7, progress=True)
+    cluster_importance(*held_out, groups, n_runs=7, progress=True)
     assert "21/21" in capsys.readouterr().err

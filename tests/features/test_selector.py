@@ -143,3 +143,7 @@ def test_bad_input(pairs):
         selector(cv=TimeSeriesSplit(), horizon=5).fit(X, y)
     with pytest.raises(InputError, match="sample_weight"):
         ClusteredMDASelector(KNeighborsClassifier()).fit(X, y, sample_weight=np.ones(400))
+    with pytest.raises(InputError, match="'n_clusters', 'distance' would have no effect"):
+        selector(clusters=[["a1"]], n_clusters=2, distance="absolute").fit(X, y)
+    with pytest.raises(InputError, match="name your own"):
+        selector(clusters=[["a1"]], topics={"value": "a1"}).fit(X, y)

@@ -114,3 +114,9 @@ def test_without_overlap_it_is_plain_k_fold_and_works_on_a_part_of_the_rows():
 def test_bad_splits(options, message):
     with pytest.raises(InputError, match=message):
         split_rows(table(DAYS), **options)
+
+
+def test_shares_do_not_apply_beside_ends():
+    X = pd.DataFrame({"a": range(36)}, pd.date_range("2020", periods=36, freq="MS"))
+    with pytest.raises(InputError, match="shares or ends"):
+        split_rows(X, shares=(2, 1, 1), ends=("2020", "2021"))

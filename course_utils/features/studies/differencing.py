@@ -15,14 +15,14 @@ from ...base.results import Result
 from ...base.tables import as_table
 from ...base.words import count, name, names
 from ..dates import row_dates
-from ..rows import as_frame
+from ..inputs import as_frame
 
 Table = TypeVar("Table", pd.Series, pd.DataFrame)
 
 #: The orders tried: 0, 0.1, ..., 1.
 ORDERS = tuple(tenths / 10 for tenths in range(11))
 WINDOW = 60
-_LEAST_TESTED_ROWS = 30
+_MIN_TESTED_ROWS = 30
 
 
 def fractional_weights(order: float, window: int = WINDOW) -> np.ndarray:
@@ -67,7 +67,7 @@ def fractional_difference(X: Table, order: float | pd.Series, *, window: int = W
 def order_trade_off(
     series: pd.Series, *, orders: Iterable[float] = ORDERS, window: int = WINDOW
 ) -> pd.DataFrame:
-    """What each order does to one series, judged on the same rows for all of them.
+    """What each order does to one series, measured on the same rows for all of them.
 
     Returns
     -------
@@ -78,7 +78,7 @@ def order_trade_off(
     table = _as_history(series)
     if table.shape[1] != 1:
         raise InputError(f"Pass one series, not {table.shape[1]} columns.")
-    rows = {d: _judge(table.iloc[:, 0], d, window) for d in sorted(orders)}
+    rows = {d: _stationarity(table.iloc[:, 0], d, window) for d in sorted(orders)}
     return pd.DataFrame(rows, ["p_value", "memory"]).T.rename_axis("order")
 
 
@@ -132,10 +132,10 @@ def choose_orders(
     chosen: dict[Hashable, tuple[float, float, float]] = {}
     for group in groups:
         for order in tried:
-            judged = {column: _judge(table[column], order, window) for column in group}
-            drifting = [column for column, (p, _) in judged.items() if not p < alpha]
+            tests = {column: _stationarity(table[column], order, window) for column in group}
+            drifting = [column for column, (p, _) in tests.items() if not p < alpha]
             if not drifting:
-                chosen |= {column: (order, *judged[column]) for column in group}
+                chosen |= {column: (order, *tests[column]) for column in group}
                 break
         else:
             raise InputError(
@@ -146,15 +146,15 @@ def choose_orders(
     return Orders(found["order"], found["p_value"], found["memory"], window)
 
 
-def _judge(series: pd.Series, order: float, window: int) -> tuple[float, float]:
+def _stationarity(series: pd.Series, order: float, window: int) -> tuple[float, float]:
     """The p-value and the memory of one series at one order."""
     from statsmodels.tsa.stattools import adfuller
 
     tested = series.notna().rolling(window).sum().to_numpy() == window
-    if tested.sum() < _LEAST_TESTED_ROWS:
+    if tested.sum() < _MIN_TESTED_ROWS:
         raise InputError(
             f"{name(series.name)} has {count(int(tested.sum()), 'row')} with a full window of "
-            f"{window} behind them, and the test needs {_LEAST_TESTED_ROWS}. "
+            f"{window} behind them, and the test needs {_MIN_TESTED_ROWS}. "
             "Give a longer history, fill its gaps, or shorten the window."
         )
     before = series.to_numpy()[tested]
@@ -162,11 +162,7 @@ def _judge(series: pd.Series, order: float, window: int) -> tuple[float, float]:
     if np.ptp(after) <= 1e-12 * np.abs(before).max():
         return 0.0, np.nan  # a constant does not drift
     # statsmodels 0.15 warns unless it is told which kind of result to return; 0.14 cannot be told.
-    told = (
-        {"result_object": False}
-        if "result_object" in inspect.signature(adfuller).parameters
-        else {}
-    )
+    told = dict.fromkeys({"result_object"} & set(inspect.signature(adfuller).parameters), False)
     p_value = adfuller((after - after.mean()) / after.std(), **told)[1]
     return float(p_value), float(np.corrcoef(before, after)[0, 1]) if np.ptp(before) else np.nan
 

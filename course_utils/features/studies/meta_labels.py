@@ -9,7 +9,7 @@ from ...base.arguments import check_int
 from ...base.errors import InputError
 from ...base.results import Result
 from ...base.words import count, name
-from ..splits import Split, split_rows
+from ..splitting.holdout import Split, split_rows
 from .conditions import LOOK_BACKS, daily_closes, feature_families, market_features
 
 

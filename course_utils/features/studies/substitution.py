@@ -1,19 +1,21 @@
 """An experiment that shows the substitution effect: copy a feature, and watch it seem to fade."""
 
 from collections.abc import Iterable
+from functools import partial
 
 import numpy as np
 import pandas as pd
 from sklearn.ensemble import RandomForestClassifier
 
 from ...base.arguments import check_int
+from ...base.seeds import Seed, as_seed
 from ..importance import cluster_importance
 
 TOGETHER = "all copies together"
 
 
 def substitution_drops(
-    copies: Iterable[int] = (1, 2, 3, 5, 8), *, random_state: int = 0
+    copies: Iterable[int] = (1, 2, 3, 5, 8), *, random_state: Seed = 0
 ) -> pd.DataFrame:
     """The fall in a forest's accuracy as a strong feature is given ever more near copies.
 
@@ -27,7 +29,7 @@ def substitution_drops(
         shuffled alone, then ``all copies together``.
     """
     counts = sorted(check_int(n, "copies") for n in copies)
-    rng = np.random.default_rng(check_int(random_state, "random_state", 0))
+    rng = np.random.default_rng(seed := as_seed(random_state))
     strong, weak, noise, luck = rng.standard_normal((4, 1000))
     y = 2 * strong + weak + 0.7 * luck > 0
     twins = {f"strong {n + 1}": strong + rng.normal(0, 0.05, 1000) for n in range(max(counts))}
@@ -37,18 +39,9 @@ def substitution_drops(
     for n in counts:
         cluster = list(twins)[:n]
         X = table[[*cluster, "weak", "noise"]]
-        forest = RandomForestClassifier(50, min_samples_leaf=5, random_state=random_state)
+        forest = RandomForestClassifier(50, min_samples_leaf=5, random_state=seed)
         forest.fit(X[:600], y[:600])
-        drops[n] = pd.concat(
-            cluster_importance(
-                forest,
-                X[600:],
-                y[600:],
-                groups,
-                n_runs=10,
-                scoring="accuracy",
-                random_state=random_state,
-            ).mean_drop
-            for groups in (None, {TOGETHER: cluster})
-        )
+        measure = partial(cluster_importance, n_runs=10, scoring="accuracy", random_state=seed)
+        results = [measure(forest, X[600:], y[600:], each) for each in (None, {TOGETHER: cluster})]
+        drops[n] = pd.concat(result.mean_drop for result in results)
     return pd.DataFrame(drops).T[[*table, TOGETHER]].rename_axis(index="copies", columns=None)

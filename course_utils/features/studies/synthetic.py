@@ -6,6 +6,7 @@ from sklearn.datasets import make_blobs, make_classification
 
 from ...base.arguments import check_int, check_option
 from ...base.errors import InputError
+from ...base.seeds import Seed, as_seed
 
 
 def make_clustered(
@@ -16,7 +17,7 @@ def make_clustered(
     n_clusters: int = 3,
     n_noise: int = 20,
     spread: float = 0.5,
-    random_state: int = 0,
+    random_state: Seed = 0,
 ) -> tuple[pd.DataFrame, pd.Series]:
     """Man and Chan's simulated data: informative features in clusters, and pure noise.
 
@@ -40,10 +41,10 @@ def make_clustered(
     check_int(n_informative, "n_informative", check_int(n_clusters, "n_clusters"))
     check_int(n_noise, "n_noise", 0)
     _check_spread(spread)
-    rng = np.random.default_rng(check_int(random_state, "random_state", 0))
+    rng = np.random.default_rng(seed := as_seed(random_state))
 
     features, cluster = make_blobs(
-        n_informative, n_rows, centers=n_clusters, cluster_std=spread, random_state=random_state
+        n_informative, n_rows, centers=n_clusters, cluster_std=spread, random_state=seed
     )
     informative = features.T
     square = (n_informative, n_informative)
@@ -66,7 +67,7 @@ def make_redundant(
     n_redundant: int = 30,
     n_noise: int = 5,
     spread: float = 0.1,
-    random_state: int = 0,
+    random_state: Seed = 0,
 ) -> tuple[pd.DataFrame, pd.Series]:
     """López de Prado's simulated data: informative features, near copies of them, and noise.
 
@@ -85,7 +86,7 @@ def make_redundant(
     check_int(n_redundant, "n_redundant", 0)
     check_int(n_noise, "n_noise", 0)
     _check_spread(spread)
-    rng = np.random.default_rng(check_int(random_state, "random_state", 0))
+    rng = np.random.default_rng(seed := as_seed(random_state))
 
     drawn, y = make_classification(
         n_rows,
@@ -93,7 +94,7 @@ def make_redundant(
         n_informative=n_informative,
         n_redundant=0,
         shuffle=False,
-        random_state=random_state,
+        random_state=seed,
     )
     source = rng.integers(n_informative, size=n_redundant)
     copies = drawn[:, source] + rng.normal(0, spread, (n_rows, n_redundant))

@@ -13,10 +13,11 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer, StandardScaler
 
 from course_utils import cluster_importance
-from course_utils.features import judges, precompile
-from course_utils.features.forest import flat_forest
-from course_utils.features.forest_walk import LANES, walk
-from course_utils.features.shuffling import shuffled_orders
+from course_utils.features import precompile
+from course_utils.features.importance import permutation
+from course_utils.features.importance.predictions import Permutations
+from course_utils.features.importance.tree_walk import MAX_BATCH, walk
+from course_utils.features.importance.trees import flat_forest
 
 MODELS = [
     ensemble.RandomForestClassifier(4, class_weight="balanced_subsample", min_samples_leaf=3),
@@ -33,7 +34,7 @@ MODELS = [
 @settings(max_examples=8)
 @given(
     seed=st.integers(0, 999),
-    n_runs=st.sampled_from([LANES, 1, 53, 100]),
+    n_runs=st.sampled_from([MAX_BATCH, 1, 53, 100]),
     columns=st.sets(st.integers(0, 4)),
     gaps=st.sampled_from([(0.2, 0.2), (0, 0), (0, 0.2), (0.2, 0)]),
 )
@@ -45,7 +46,7 @@ def test_predictions_are_identical(model, seed, n_runs, columns, gaps):
     X[rng.random(X.shape) < np.array(gaps)[:, None, None]] = np.nan
     model = clone(model).set_params(random_state=seed)
     model.fit(X[0], rng.integers(3, size=70), sample_weight=rng.random(70))
-    orders, columns = shuffled_orders(70, range(n_runs), seed), np.array(list(columns), dtype=int)
+    orders, columns = Permutations(70, range(n_runs), seed).orders, np.array([*columns], dtype=int)
 
     tables = np.tile(X[1], (n_runs, 1))
     tables[:, columns] = X[1][orders.ravel()][:, columns]
@@ -56,8 +57,8 @@ def test_predictions_are_identical(model, seed, n_runs, columns, gaps):
 
 
 @pytest.mark.parametrize("scoring", [None, "accuracy", "roc_auc", "neg_brier_score"])
-def test_both_paths_give_the_same_result(judged, groups, scoring):
-    model, X, y = judged
+def test_both_paths_give_the_same_result(held_out, groups, scoring):
+    model, X, y = held_out
     options = {"scoring": scoring, "sample_weight": np.linspace(1, 3, 150), "n_runs": 7}
     hidden = make_pipeline(FunctionTransformer().fit(X), model)
     assert flat_forest(hidden, X) is None
@@ -97,17 +98,17 @@ def test_models_that_predict_otherwise_take_the_general_path(pairs, forest):
     assert not cluster_importance(patched, X, y, n_runs=2).drops.any(axis=None)
 
 
-def test_rows_and_runs_in_several_batches(judged, groups, monkeypatch):
-    whole = cluster_importance(*judged, groups, n_runs=LANES + 5)
-    monkeypatch.setattr(judges, "PREDICTED_VALUES", 1000)
-    monkeypatch.setattr(judges, "ORDER_VALUES", 5000)
-    pieces = cluster_importance(*judged, groups, n_runs=LANES + 5)
+def test_rows_and_runs_in_several_batches(held_out, groups, monkeypatch):
+    whole = cluster_importance(*held_out, groups, n_runs=MAX_BATCH + 5)
+    monkeypatch.setattr(permutation, "MAX_VALUES", 1000)
+    monkeypatch.setattr(permutation, "MAX_ROW_NUMBERS", 5000)
+    pieces = cluster_importance(*held_out, groups, n_runs=MAX_BATCH + 5)
     pd.testing.assert_frame_equal(whole.drops, pieces.drops, rtol=1e-10)
     pd.testing.assert_frame_equal(whole.table(), pieces.table(), rtol=1e-10)
 
 
-def test_one_compiled_version_serves_every_input(judged):
+def test_one_compiled_version_serves_every_input(held_out):
     precompile()
-    model, X, y = judged
+    model, X, y = held_out
     cluster_importance(model, X.astype("float32"), y, n_runs=1)
     assert len(walk.signatures) == 1

@@ -1,19 +1,19 @@
-"""The compiled walk of shuffled rows down a forest.
+"""The compiled walk of permuted rows down a forest.
 
-After a cluster is shuffled, a row's walk down a tree is unchanged until the first node that
-tests the cluster. From there all runs walk together as one *party*, which splits only where a
-node tests the cluster. Leaf values are added in scikit-learn's order, so the predictions equal
-its own to the last bit.
+After a cluster is permuted, a row's path down a tree is unchanged until the first node that
+tests the cluster. From there all runs share one path, with a bit mask of the runs on it, which
+forks only where a node tests the cluster. Leaf values are added in scikit-learn's order, so the
+predictions equal its own to the last bit.
 """
 
 import numpy as np
 
-from ..base.jit import compiled
+from ...base.jit import compiled
 
-#: A party's runs are the bits of two words, 52 in each: whole vectors of four, and room for the
+#: A run mask is two words of 52 bits: whole vectors of four, and room for the
 #: default 100 runs.
 HALF = 52
-LANES = 2 * HALF
+MAX_BATCH = 2 * HALF
 
 _ELSE, _CLUSTER, _LEAF = 0, 1, 2  # What a node tests.
 
@@ -25,14 +25,14 @@ def walk(
     spans: np.ndarray,  # (nodes, 2)
     leaves: np.ndarray,  # (trees, all rows)
     X: np.ndarray,  # (all rows, columns)
-    cluster: np.ndarray,  # the columns to shuffle
-    donors: np.ndarray,  # (runs, rows)
+    cluster: np.ndarray,  # the columns to permute
+    sources: np.ndarray,  # (runs, rows)
     start: int,
     means: np.ndarray,  # (runs, rows, outputs), filled here
 ) -> None:
     """Fill ``means`` with the forest's output for each run of each row from ``start`` on.
 
-    Parties wait in queues and take one step each, in turn. The processor cannot guess which way
+    Paths wait in queues and take one step each, in turn. The processor cannot guess which way
     a step goes, so that is worked out by arithmetic and not by ``if``.
     """
     n_runs, n_rows, n_outputs = means.shape
@@ -57,58 +57,55 @@ def walk(
     # A tile of rows goes through one tree after another, so that both stay in the cache.
     # Larger trees need more rows to repay fetching them, up to a megabyte of runs.
     tile = max(8, min(len(nodes) // len(leaves) // 4, 2500 // (len(cluster) + 2 * n_outputs)))
-    shuffled = np.empty((tile, len(cluster) + 1, LANES), np.float32)
-    sums = np.empty((tile, n_outputs, LANES), np.float64)
-    # Party p is at node at[p], and holds the runs in runs[p] of the tile's row row[p].
-    most = tile * LANES + 2
-    at, row, runs = (
-        np.empty(most, np.uint32),
-        np.empty(most, np.uint32),
-        np.empty((most, 2), np.uint64),
-    )
+    permuted = np.empty((tile, len(cluster) + 1, MAX_BATCH), np.float32)
+    sums = np.empty((tile, n_outputs, MAX_BATCH), np.float64)
+    # Path p is at node at[p], and holds the runs in mask[p] of the tile's row row[p].
+    most = tile * MAX_BATCH + 2
+    at, row = np.empty(most, np.uint32), np.empty(most, np.uint32)
+    mask = np.empty((most, 2), np.uint64)
     splitting, walking = np.empty(most, np.uint32), np.empty(most, np.uint32)
 
     for top in range(0, n_rows, tile):
         size, offset = min(tile, n_rows - top), word(start + top)
         for i in range(size):
-            for run in range(LANES):
-                donor = donors[min(run, n_runs - 1), top + i]
+            for run in range(MAX_BATCH):
+                source = sources[min(run, n_runs - 1), top + i]
                 for place in range(len(cluster)):
-                    shuffled[i, place + 1, run] = X[donor, word(cluster[place])]
+                    permuted[i, place + 1, run] = X[source, word(cluster[place])]
                 for output in range(n_outputs):
                     sums[i, output, run] = 0.0
 
         for t in range(len(leaves)):
-            n_parties, n_splitting = word(size), zero
-            for p in range(n_parties):
+            n_paths, n_splitting = word(size), zero
+            for p in range(n_paths):
                 at[p], row[p] = first[leaves[t, offset + p]], p
-                runs[p, 0] = runs[p, 1] = (one << word(HALF)) - one
+                mask[p, 0] = mask[p, 1] = (one << word(HALF)) - one
                 splitting[n_splitting] = p
                 n_splitting += word(tests[at[p]] == _CLUSTER)
 
             while n_splitting:
                 n_walking = zero
-                for turn in range(n_splitting):  # Those who go right become a new party.
-                    party, new = word(splitting[turn]), n_parties
-                    node, r = nodes[at[party]], row[party]
+                for turn in range(n_splitting):  # The runs that go right make a new path.
+                    path, new = word(splitting[turn]), n_paths
+                    node, r = nodes[at[path]], row[path]
                     slot, threshold, low, high = slots[node.feature], node.threshold, zero, zero
                     for run in range(HALF):
-                        low |= word(shuffled[r, slot, run] <= threshold) << word(run)
-                        high |= word(shuffled[r, slot, HALF + run] <= threshold) << word(run)
-                    all_low, all_high = runs[party, 0], runs[party, 1]
+                        low |= word(permuted[r, slot, run] <= threshold) << word(run)
+                        high |= word(permuted[r, slot, HALF + run] <= threshold) << word(run)
+                    all_low, all_high = mask[path, 0], mask[path, 1]
                     low, high = low & all_low, high & all_high
-                    none_left = word((low | high) == zero)  # Then the party itself goes right.
-                    parted = word((low != all_low) | (high != all_high)) * (one - none_left)
-                    at[party] = node.left + (node.right - node.left) * none_left
-                    runs[party, 0] = low | all_low * none_left
-                    runs[party, 1] = high | all_high * none_left
+                    none_left = word((low | high) == zero)  # Then the path itself goes right.
+                    forks = word((low != all_low) | (high != all_high)) * (one - none_left)
+                    at[path] = node.left + (node.right - node.left) * none_left
+                    mask[path, 0] = low | all_low * none_left
+                    mask[path, 1] = high | all_high * none_left
                     at[new], row[new] = node.right, r
-                    runs[new, 0], runs[new, 1] = all_low ^ low, all_high ^ high
-                    walking[n_walking], walking[n_walking + one] = party, new
-                    n_walking, n_parties = n_walking + one + parted, n_parties + parted
+                    mask[new, 0], mask[new, 1] = all_low ^ low, all_high ^ high
+                    walking[n_walking], walking[n_walking + one] = path, new
+                    n_walking, n_paths = n_walking + one + forks, n_paths + forks
 
                 n_splitting = zero
-                while n_walking:  # At other nodes, a party follows its row's own value.
+                while n_walking:  # At other nodes, a path follows its row's own value.
                     turns, n_walking = n_walking, zero
                     for turn in range(turns):
                         walker = walking[turn]
@@ -121,8 +118,8 @@ def walk(
                         n_walking += moves
                         n_splitting += word(tests[here] == _CLUSTER)
 
-            for p in range(n_parties):
-                leaf, r, low, high = at[p], row[p], runs[p, 0], runs[p, 1]
+            for p in range(n_paths):
+                leaf, r, low, high = at[p], row[p], mask[p, 0], mask[p, 1]
                 for c in range(spans[leaf, 0], spans[leaf, 1]):
                     value = values[leaf, word(c)]
                     for run in range(HALF):

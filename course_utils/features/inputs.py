@@ -1,5 +1,6 @@
-"""Features, target and weights, checked and lined up row by row."""
+"""Features, target, weights and clusters, checked and lined up."""
 
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -8,8 +9,11 @@ import pandas as pd
 from scipy.sparse import issparse
 
 from ..base.errors import InputError
+from ..base.tables import matching_rows
 from ..base.words import count, name, names
 from .dates import row_dates
+
+Cluster = list[Hashable]
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,35 +86,17 @@ def as_frame(X: Any) -> pd.DataFrame:
 
 def aligned(values: Any, X: Any, argument: str) -> np.ndarray:
     """One value for each row of ``X``: by label if both are pandas objects, else by position."""
-    if isinstance(values, pd.DataFrame) and values.shape[1] == 1:
-        values = values.iloc[:, 0]
-    array = np.asarray(values)
-    if array.ndim == 2 and array.shape[1] == 1:
-        array = array[:, 0]
-    if array.ndim != 1:
+    shape, n_rows = np.asarray(values).shape, X.shape[0] if hasattr(X, "shape") else len(X)
+    if not shape or shape[1:] not in ((), (1,)):
         raise InputError(f"{argument} must be one column of values, one for each row of X.")
-    n_rows = X.shape[0] if hasattr(X, "shape") else len(X)
-    if len(array) != n_rows:
-        raise InputError(f"X has {count(n_rows, 'row')} but {argument} has {len(array):,}.")
-    if array.dtype == object:
-        inferred = pd.Series(array, dtype=object).infer_objects().to_numpy()
-        array = inferred if inferred.dtype.kind in "biuf" else array
-    labelled = isinstance(values, pd.Series) and isinstance(X, pd.Series | pd.DataFrame)
-    if not labelled or values.index.equals(X.index):
+    if shape[0] != n_rows:
+        raise InputError(f"X has {count(n_rows, 'row')} but {argument} has {shape[0]:,}.")
+    index = X.index if isinstance(X, pd.Series | pd.DataFrame) else None
+    array = np.asarray(matching_rows(values, index, argument)).ravel()
+    if array.dtype != object:
         return array
-    by_position = f"If they do match by position, pass {argument}.to_numpy()."
-    if values.index.has_duplicates or X.index.has_duplicates:
-        raise InputError(
-            f"X and {argument} have different indexes, and repeated labels prevent matching "
-            f"their rows. {by_position}"
-        )
-    positions = values.index.get_indexer(X.index)
-    if (positions < 0).any():
-        raise InputError(
-            f"X and {argument} have different indexes: {argument} has no row "
-            f"{names(X.index[positions < 0], 3)}. {by_position}"
-        )
-    return array[positions]
+    inferred = pd.Series(array, dtype=object).infer_objects().to_numpy()
+    return inferred if inferred.dtype.kind in "biuf" else array
 
 
 def _weights(sample_weight: Any, X: Any, index: pd.Index) -> np.ndarray:
@@ -125,3 +111,68 @@ def _weights(sample_weight: Any, X: Any, index: pd.Index) -> np.ndarray:
     if not weights.any():
         raise InputError("sample_weight is zero for every row. At least one weight must be above.")
     return weights
+
+
+@dataclass(frozen=True, eq=False)
+class Groups:
+    """Checked clusters, their names, and all the columns of ``X``."""
+
+    names: list[Hashable]
+    clusters: list[Cluster]
+    columns: pd.Index
+
+
+def as_groups(clusters: Any, columns: pd.Index | None) -> Groups:
+    """The clusters, checked against the columns if known. ``None`` gives each column its own."""
+    if isinstance(clusters, Groups):
+        return clusters
+    if clusters is None and columns is not None:
+        return Groups(list(columns), [[column] for column in columns], columns)
+    if hasattr(clusters, "clusters") and hasattr(clusters, "names"):
+        columns = clusters.columns if columns is None else columns
+        clusters = dict(zip(clusters.names, clusters.clusters, strict=True))
+    if isinstance(clusters, str | pd.Series) or not isinstance(clusters, Iterable):
+        raise InputError(
+            "clusters must be the result of cluster_features, lists of column names, or a "
+            "dictionary from topic to column names."
+        )
+    topics = list(clusters) if isinstance(clusters, Mapping) else None
+    given = clusters.values() if isinstance(clusters, Mapping) else clusters
+    members = [_members(cluster, columns) for cluster in given]
+    if not members:
+        raise InputError("clusters is empty. Pass None to take each feature alone.")
+    every = pd.Index([column for cluster in members for column in cluster], tupleize_cols=False)
+    if every.has_duplicates:
+        repeated = every[every.duplicated()].unique()
+        raise InputError(f"Column {names(repeated)} is listed more than once in clusters.")
+    labels = topics or distinct(map(default_name, members))
+    return Groups(list(labels), members, every if columns is None else columns)
+
+
+def default_name(cluster: Sequence[Hashable]) -> str:
+    """``"beta"`` for that feature alone, ``"beta + 3 more"`` for it and three others."""
+    return str(cluster[0]) + (f" + {len(cluster) - 1} more" if len(cluster) > 1 else "")
+
+
+def distinct(labels: Iterable[str]) -> list[str]:
+    """The labels, with a prime added to any that repeats an earlier one."""
+    seen: dict[str, None] = {}
+    for label in labels:
+        while label in seen:
+            label += "'"
+        seen[label] = None
+    return list(seen)
+
+
+def _members(cluster: Any, columns: pd.Index | None) -> Cluster:
+    alone = isinstance(cluster, str) or not isinstance(cluster, Iterable)
+    members = [cluster] if alone else list(cluster)
+    if isinstance(cluster, set | frozenset):
+        members.sort(key=str)
+    if not members:
+        raise InputError("One of the clusters is empty.")
+    for member in members:
+        if not isinstance(member, Hashable) or (columns is not None and member not in columns):
+            known = "" if columns is None else f" The columns are {names(columns)}."
+            raise InputError(f"clusters lists {name(member)}, which is not a column of X.{known}")
+    return members

@@ -13,12 +13,12 @@ import pandas as pd
 from ..base.arguments import check_int, check_option
 from ..base.errors import InputError
 from ..base.results import Result
+from ..base.seeds import Seed, as_seed
 from ..base.words import count, name, names
 from ..clustering.hierarchy import cut_tree, linkage_tree
 from ..clustering.tree_silhouette import tree_silhouettes
 from .distances import feature_distances
-from .groups import Cluster, default_name, distinct
-from .rows import as_frame
+from .inputs import Cluster, as_frame, default_name, distinct
 
 #: k-means is fitted afresh for each k, so by default it tries no more clusters than this.
 MAX_KMEANS_CLUSTERS = 30
@@ -141,7 +141,7 @@ def cluster_features(
     distance: str = "pearson",
     method: str = "tree",
     max_clusters: int | None = None,
-    random_state: int = 0,
+    random_state: Seed = 0,
 ) -> FeatureClusters:
     """Group features that can stand in for one another. Pass the training rows only.
 
@@ -165,7 +165,7 @@ def cluster_features(
         ``"kmeans"`` clusters the rows of D, for comparison. Its answer depends on its seed.
     max_clusters : int, optional
         The largest k to consider. For k-means the default is 30.
-    random_state : int
+    random_state : int, generator or None
         For k-means only.
 
     Returns
@@ -175,6 +175,8 @@ def cluster_features(
     check_option(criterion, "criterion", ("ratio", "mean"))
     check_option(silhouette_on, "silhouette_on", ("rows", "distance"))
     check_option(method, "method", ("tree", "kmeans"))
+    if method == "tree" and random_state != 0:
+        raise InputError("random_state applies to method='kmeans' only: a tree draws nothing.")
     frame = as_frame(X)
     most = frame.shape[1] if method == "tree" else MAX_KMEANS_CLUSTERS
     most = most if max_clusters is None else check_int(max_clusters, "max_clusters", least=2)
@@ -191,12 +193,23 @@ def cluster_features(
         leaves = tree[:, :2] < len(D)
         tree[:, :2][leaves] = order[tree[:, :2][leaves].astype(int)]
     else:
-        found, silhouettes = _kmeans_cuts(D, between, most, n_clusters, random_state)
+        found, silhouettes = _kmeans_cuts(D, between, most, n_clusters, as_seed(random_state))
         by_kmeans = {k: labels[order.argsort()] for k, labels in found.items()}
         quality = _quality(silhouettes, criterion).loc[:most]
         k = int(quality.round(9).idxmax()) if len(quality) else max(found)
     result = FeatureClusters(k, quality, distances, tree, frame.columns, criterion, by_kmeans)
     return result if n_clusters is None else result.cut(n_clusters)
+
+
+def given_or_learnt(clusters: Any, X: pd.DataFrame, topics: Any, options: dict[str, Any]) -> Any:
+    """The user's own clusters, or else ``cluster_features(X, **options)``, named by the topics."""
+    if clusters is None:
+        clusters = cluster_features(X, **options)
+    elif options:
+        raise InputError(f"{names(options)} would have no effect, since clusters is given.")
+    if topics and not isinstance(clusters, FeatureClusters):
+        raise InputError("To name your own clusters, pass them as {topic: columns}.")
+    return clusters.named(topics) if topics else clusters
 
 
 def _order_by_content(frame: pd.DataFrame, columns: pd.Index) -> np.ndarray:

@@ -1,4 +1,4 @@
-"""Splitting rows so that nothing leaks from the rows that judge a model into those that fit it."""
+"""One split of the rows into training, validation and test parts."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -6,17 +6,17 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.model_selection import BaseCrossValidator
 
-from ..base.arguments import check_int
-from ..base.errors import InputError
-from ..base.results import Result
-from ..base.words import count, name
-from .models import as_seed, holds_classes
-from .rows import aligned
-from .timeline import timeline
+from ...base.errors import InputError
+from ...base.results import Result
+from ...base.seeds import Seed, as_seed
+from ...base.words import count, name
+from ..inputs import aligned
+from ..models import holds_classes
+from .purging import Timeline
 
 PARTS = ("train", "validation", "test")
+SHARES = (0.6, 0.2, 0.2)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -50,13 +50,13 @@ def split_rows(
     X: Any,
     y: Any = None,
     *,
-    shares: Sequence[float] = (0.6, 0.2, 0.2),
+    shares: Sequence[float] = SHARES,
     ends: Sequence[Any] | None = None,
     shuffle: bool | None = None,
     horizon: int = 0,
     label_end: Any = None,
     embargo: int = 0,
-    random_state: Any = 0,
+    random_state: Seed = 0,
 ) -> Split:
     """Split rows into training, validation and test parts, 60:20:20 by default.
 
@@ -69,7 +69,7 @@ def split_rows(
     y : (rows,), optional
     shares : three positive numbers
     ends : two dates, optional
-        The last training date and the last validation date, such as ``("2005", "2015")``.
+        Instead of ``shares``: the last dates of training and validation, as ``("2005", "2015")``.
     shuffle : bool, optional
         ``False`` keeps undated rows in their order. ``True`` shuffles even dated ones.
     horizon : int
@@ -79,7 +79,7 @@ def split_rows(
         Instead of ``horizon``: the date on which each row's label is known.
     embargo : int
         This many further dates are left out before each later part.
-    random_state : int
+    random_state : int, generator or None
 
     Returns
     -------
@@ -88,29 +88,25 @@ def split_rows(
     sizes = np.asarray(shares, dtype=float)
     if sizes.shape != (3,) or not (np.isfinite(sizes) & (sizes > 0)).all():
         raise InputError(f"shares must be three positive numbers, not {shares!r}.")
-    parts, shuffled, dates = split_parts(
-        X, y, sizes, ends, shuffle, horizon, label_end, embargo, as_seed(random_state)
-    )
+    if ends is not None and tuple(sizes) != SHARES:
+        raise InputError("Give shares or ends, not both.")
+    time = Timeline(X, y, horizon, label_end, embargo)
+    parts, shuffled = split_parts(X, y, time, sizes, as_seed(random_state), ends, shuffle)
     train, validation, test = parts
-    purged = len(X) - sum(map(len, parts))
-    return Split(train, validation, test, purged, shuffled, dates)
+    return Split(train, validation, test, len(X) - sum(map(len, parts)), shuffled, time.dates)
 
 
 def split_parts(
     X: Any,
     y: Any,
+    time: Timeline,
     shares: np.ndarray,
+    seed: int,
     ends: Sequence[Any] | None = None,
     shuffle: bool | None = None,
-    horizon: int = 0,
-    label_end: Any = None,
-    embargo: int = 0,
-    seed: int = 0,
-) -> tuple[list[np.ndarray], bool, pd.Index | None]:
-    """:func:`split_rows` for two or three parts: their rows, whether shuffled, and the dates."""
-    time = timeline(X, y, horizon, label_end)
-    embargo, n_rows = check_int(embargo, "embargo", least=0), len(time.start)
-    timed = bool(horizon or embargo or label_end is not None or ends is not None)
+) -> tuple[list[np.ndarray], bool]:
+    """:func:`split_rows` for two or three parts: their rows, and whether they were shuffled."""
+    n_rows, timed = len(time.start), time.purges or ends is not None
     if shuffle and timed:
         raise InputError("Shuffled rows have no edges to purge. Leave shuffle unset.")
     shuffled = bool(time.dates is None and not timed if shuffle is None else shuffle)
@@ -126,7 +122,7 @@ def split_parts(
         else:
             edges = [time.dates_up_to(last) for last in ends]
         parts = [
-            time.rows((time.start >= first) & (time.end + embargo < after))
+            time.rows((time.start >= first) & (time.end + time.embargo < after))
             for first, after in zip([0, *edges], [*edges, np.inf], strict=True)
         ]
     for part, positions in zip(PARTS, parts, strict=False):
@@ -135,70 +131,26 @@ def split_parts(
             raise InputError(
                 f"Splitting {count(n_rows, 'sample')} leaves the {part} part empty. {cure}"
             )
-    return parts, shuffled, time.dates
+    return parts, shuffled
 
 
-class PurgedKFold(BaseCrossValidator):
-    """Folds of consecutive dates, without training rows whose labels overlap the held-out ones.
-
-    After Marcos López de Prado, *Advances in Financial Machine Learning* (2018). Dates come from
-    the index of ``X`` or ``y``, in any order; rows without dates are taken as in time order.
-
-    Parameters
-    ----------
-    n_splits : int
-    horizon : int
-        A label is known this many dates after its row.
-    label_end : Series, optional
-        Instead of ``horizon``: the date on which each row's label is known.
-    embargo : int
-        Training also skips this many dates after the last held-out label ends, since their
-        features look back into the fold. With ``forward``, they are skipped before the fold.
-    forward : bool
-        Train only on the past. The first of ``n_splits + 1`` stretches is then never held out.
-    """
-
-    def __init__(
-        self,
-        n_splits: int = 5,
-        *,
-        horizon: int = 0,
-        label_end: Any = None,
-        embargo: int = 0,
-        forward: bool = False,
-    ) -> None:
-        self.n_splits = check_int(n_splits, "n_splits", least=1 if forward else 2)
-        self.horizon = check_int(horizon, "horizon", least=0)
-        self.label_end = label_end
-        self.embargo = check_int(embargo, "embargo", least=0)
-        self.forward = forward
-
-    def get_n_splits(self, X: Any = None, y: Any = None, groups: Any = None) -> int:
-        """The number of folds."""
-        return self.n_splits
-
-    def split(
-        self, X: Any, y: Any = None, groups: Any = None
-    ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-        """Yield the positions of each fold's training and held-out rows, in time order."""
-        time = timeline(X, y, self.horizon, self.label_end)
-        skipped = int(self.forward)
-        if time.n_dates < self.n_splits + skipped:
-            raise InputError(f"{count(time.n_dates, 'date')} cannot make {self.n_splits} folds.")
-        stretches = np.array_split(np.arange(time.n_dates), self.n_splits + skipped)[skipped:]
-        for fold, dates in enumerate(stretches, start=1):
-            held_out = (time.start >= dates[0]) & (time.start <= dates[-1])
-            if self.forward:
-                train = time.end + self.embargo < dates[0]
-            else:
-                later = time.start > time.end[held_out].max() + self.embargo
-                train = (time.end < dates[0]) | later
-            if not train.any():
-                raise InputError(
-                    f"Purging leaves fold {fold} no training rows. Use a shorter horizon or "
-                    "embargo, or more rows."
-                )
-            yield time.rows(train), time.rows(held_out)
+def as_split(split: Any, n_rows: int) -> Split:
+    """A Split of these rows, from one or from three arrays of positions."""
+    parts = [np.asarray(part) for part in split]
+    if len(parts) != 3 or any(
+        part.ndim != 1 or part.dtype.kind not in "iu" or not part.size for part in parts
+    ):
+        raise InputError("split must be split_rows(X, y), or three arrays of row positions.")
+    every = np.concatenate(parts)
+    other_rows = isinstance(split, Split) and len(every) + split.purged != n_rows
+    if other_rows or every.min() < 0 or every.max() >= n_rows:
+        raise InputError(f"split was made for other rows than the {n_rows:,} of X.")
+    if len(np.unique(every)) < len(every):
+        raise InputError("split has a row in more than one part.")
+    train, validation, test = parts
+    return (
+        split if isinstance(split, Split) else Split(train, validation, test, n_rows - len(every))
+    )
 
 
 def _shuffled(n_rows: int, y: np.ndarray | None, seed: int) -> np.ndarray:

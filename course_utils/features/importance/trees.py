@@ -8,7 +8,7 @@ from sklearn.impute import SimpleImputer
 from sklearn.pipeline import Pipeline
 from sklearn.utils import check_array, get_tags
 
-from .forest_walk import walk
+from .tree_walk import walk
 
 _TREES = (
     tree.DecisionTreeClassifier,
@@ -65,17 +65,20 @@ class FlatForest:
             return np.concatenate([getattr(part, field) for part in parts])
 
         # `NaN <= threshold` is false, so NaN goes right. A node that sends it left reads a copy
-        # of its column in which NaN is -inf. `source` is the feature behind each column.
+        # of its column in which NaN is -inf. `feature_of` leads back from a copy.
         gaps = np.flatnonzero(np.isnan(X).any(axis=0))
         self.X = np.hstack([X, np.nan_to_num(X[:, gaps], nan=-np.inf)])
-        self.source = np.r_[np.arange(X.shape[1]), gaps]
+        self.feature_of = np.r_[np.arange(X.shape[1]), gaps]
         copy = np.arange(X.shape[1])
         copy[gaps] = X.shape[1] + np.arange(len(gaps))
         feature = joined("feature").clip(min=0)
 
         self.nodes = np.zeros(sum(sizes), dtype=_NODE)
         self.nodes["feature"] = np.where(joined("missing_go_to_left"), copy[feature], feature)
-        self.nodes["threshold"] = _rounded_down(joined("threshold"))
+        # float32 features compare to a threshold as they do to the largest float32 not above it.
+        nearest = (thresholds := joined("threshold")).astype(np.float32)
+        below = np.nextafter(nearest, np.float32(-np.inf))
+        self.nodes["threshold"] = np.where(nearest > thresholds, below, nearest)
         for side in ("left", "right"):  # A leaf's children are 0.
             children = joined(f"children_{side}")
             self.nodes[side] = np.where(children < 0, 0, children + np.repeat(roots, sizes))
@@ -88,30 +91,17 @@ class FlatForest:
         for leaves, part, root in zip(self.leaves, parts, roots, strict=True):
             leaves[:] = part.apply(X) + root
 
-    def predict(self, columns: np.ndarray, donors: np.ndarray, start: int = 0) -> np.ndarray:
-        """Mean leaf values, shape (runs, rows, outputs), for at most ``LANES`` runs.
+    def predict(self, columns: np.ndarray, sources: np.ndarray, start: int = 0) -> np.ndarray:
+        """Mean leaf values, shape (runs, rows, outputs), for at most ``MAX_BATCH`` runs.
 
-        In run ``r``, row ``start + i`` takes ``columns`` from row ``donors[r, i]`` (uint32).
+        In run ``r``, row ``start + i`` takes ``columns`` from row ``sources[r, i]`` (uint32).
         """
-        shuffled = np.flatnonzero(np.isin(self.source, columns))
-        means = np.empty((*donors.shape, self.values.shape[1]))
-        arrays = (self.nodes, self.values, self.spans, self.leaves, self.X, shuffled, donors)
+        permuted = np.flatnonzero(np.isin(self.feature_of, columns))
+        means = np.empty((*sources.shape, self.values.shape[1]))
+        arrays = (self.nodes, self.values, self.spans, self.leaves, self.X, permuted, sources)
         # Memory-mapped arrays in a worker are read-only, which would compile a second version.
         walk(*(np.require(array, requirements=["C", "W"]) for array in arrays), start, means)
         return means
-
-
-def precompile() -> None:
-    """Compile the forest walk, or load it from disk. This starts no thread."""
-    X = np.array([[0.0], [1.0]])
-    stump = tree.DecisionTreeRegressor().fit(X, X[:, 0])
-    FlatForest([stump], X).predict(np.array([0]), np.array([[1, 0]], dtype=np.uint32))
-
-
-def _rounded_down(thresholds: np.ndarray) -> np.ndarray:
-    """The largest float32 at or below each threshold: float32 features compare the same to it."""
-    nearest = thresholds.astype(np.float32)
-    return np.where(nearest > thresholds, np.nextafter(nearest, np.float32(-np.inf)), nearest)
 
 
 def _is_plain(model: Any, kinds: tuple[type, ...]) -> bool:

@@ -117,3 +117,10 @@ def test_cuts_topics_and_limits(pairs):
 def test_bad_arguments(pairs, options):
     with pytest.raises(InputError, match=str(*options.values())):
         cluster_features(pairs[0], **options)
+
+
+def test_only_kmeans_takes_a_seed(pairs, groups):
+    seed = np.random.RandomState(0)
+    assert cluster_features(pairs[0], method="kmeans", random_state=seed).clusters == groups
+    with pytest.raises(InputError, match="random_state applies"):
+        cluster_features(pairs[0], random_state=1)

@@ -1,14 +1,24 @@
 """Cluster-based mean decrease in accuracy (cMDA) for a fitted model."""
 
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
-from ..base.errors import InputError
-from .groups import as_groups
-from .models import as_seed, for_model
-from .rows import as_rows
-from .runs import Plan, measure_losses
-from .scoring import Scoring
-from .selection import ClusterImportance, check_rule, select
+import numpy as np
+
+from ...base.arguments import check_option
+from ...base.seeds import Seed, as_seed
+from ..inputs import as_groups, as_rows
+from ..models import for_model, refitted, refitting_rows
+from ..selection import ClusterImportance
+from .evaluator import Evaluator
+from .permutation import permutation_evaluator
+from .predictions import Permutations
+from .runs import Answer, check_options, measure_all
+from .scorers import Scoring
+
+#: By ``method``: what makes an Evaluator from a model, ``scoring`` and the Evaluator's arguments.
+METHODS: dict[str, Callable[..., Evaluator]] = {"permutation": permutation_evaluator}
 
 
 def cluster_importance(
@@ -17,6 +27,7 @@ def cluster_importance(
     y: Any,
     clusters: Any = None,
     *,
+    method: str = "permutation",
     n_runs: int = 100,
     scoring: Scoring = None,
     sample_weight: Any = None,
@@ -26,7 +37,7 @@ def cluster_importance(
     refit: tuple[Any, ...] | None = None,
     n_jobs: int | None = None,
     progress: bool | None = None,
-    random_state: Any = 0,
+    random_state: Seed = 0,
 ) -> ClusterImportance:
     """Measure how much a fitted model relies on each cluster of features, and select some.
 
@@ -34,7 +45,7 @@ def cluster_importance(
 
         drop = loss(y, model(X with the cluster shuffled)) - loss(y, model(X))
 
-    Clusters are ranked in each run. With mean ranks ``r``, ``score_j = (1 / r_j) / sum(1 / r)``.
+    The table of drops, runs by clusters, then goes to :func:`select_clusters`.
 
     Parameters
     ----------
@@ -45,6 +56,7 @@ def cluster_importance(
     clusters : FeatureClusters, lists of column names, or a dict from topic to column names
         ``None`` puts each feature alone, which is plain MDA. Columns that are left out are
         never shuffled or selected.
+    method : {"permutation"}
     n_runs : int
     scoring : str or scorer(model, X, y), optional
         As in scikit-learn: higher is better. By default squared error, or log-loss with one guard:
@@ -66,22 +78,35 @@ def cluster_importance(
         fast path uses the machine's cores.
     progress : bool, optional
         By default a bar appears if the work takes over three seconds.
-    random_state : int
+    random_state : int, generator or None
 
     Returns
     -------
     ClusterImportance
     """
-    check_rule(rule, alpha)
-    plan = Plan(n_runs, scoring, block, n_jobs, progress, as_seed(random_state))
-    given = as_rows(X, y, sample_weight)
-    rows = for_model(given, model)
+    check_option(method, "method", METHODS)
+    check_options(n_runs, scoring, rule, alpha, n_jobs)
+    rows, seed = as_rows(X, y, sample_weight), as_seed(random_state)
     groups = as_groups(clusters, rows.X.columns)
-    training = None
-    if refit is not None:
-        if not isinstance(refit, tuple | list) or len(refit) not in (2, 3):
-            raise InputError("refit must be the training rows: refit=(X_train, y_train).")
-        training = for_model(as_rows(*refit), model)
-    positions = [rows.X.columns.get_indexer(cluster) for cluster in groups.values()]
-    losses = measure_losses(model, rows, positions, plan, training)
-    return select(losses, groups, given.X.columns, rule, alpha)
+    rows = for_model(rows, model)
+    training = None if refit is None else refitting_rows(refit, model)
+    columns = [rows.X.columns.get_indexer(cluster) for cluster in groups.clusters]
+    evaluator_of = partial(
+        METHODS[method], scoring=scoring, rows=rows, clusters=columns, n_runs=n_runs, block=block
+    )
+    given = evaluator_of(model)
+
+    def measure(permutations: Permutations, chunk: list[np.ndarray]) -> Answer:
+        """Some runs, each with its own permutation of the rows, for a chunk of the clusters."""
+        evaluator = given
+        if training is not None:
+            evaluator = evaluator_of(refitted(model, training, seed, permutations.runs[0]))
+        # 1. The model's loss on the rows as they are.
+        baseline = evaluator.baseline_loss()
+        # 2. For each cluster and run: permute the cluster's columns together, and take the rise.
+        rises = [evaluator.rise_in_loss(cluster, permutations, baseline) for cluster in chunk]
+        return baseline, rises, evaluator.skill
+
+    drops = measure_all(measure, given, seed, training is not None, n_jobs, progress)
+    # 3. Rank the clusters in each run, score them by their mean ranks, and keep the best.
+    return drops.select(groups, rule, alpha)
