@@ -1,4 +1,4 @@
-"""Pictures of feature clusters, their importance and the splits that judge them."""
+"""Pictures of feature clusters, their importance and splits of the rows."""
 
 from typing import TYPE_CHECKING, Any
 
@@ -22,7 +22,11 @@ if TYPE_CHECKING:
 
 
 def plot_feature_tree(
-    clusters: "FeatureClusters", *, names: bool = True, ax: Axes | None = None
+    clusters: "FeatureClusters",
+    ax: Axes | None = None,
+    *,
+    title: str | None = None,
+    names: bool = True,
 ) -> Axes:
     """The tree of features, with each cluster in a colour and the cut as a dashed line."""
     if clusters.tree is None:
@@ -31,17 +35,21 @@ def plot_feature_tree(
     if len(features) < 2:
         ax = axes(ax, (7, 1))
         ax.set_axis_off()
-        ax.set_title(f"Only {plain(features[0])} varies, so there is no tree")
+        ax.set_title(plain(title or f"Only {features[0]} varies, so there is no tree"))
         return ax
     labels = clusters.labels.to_numpy()[clusters.columns.get_indexer(features)]
     ax = plot_tree(
         clusters.tree, map(_short, features) if names else None, labels, orientation="right", ax=ax
     )
-    ax.set_title(f"{len(features):,} features, cut into {count(clusters.k, 'cluster')}")
+    ax.set_title(
+        plain(title or f"{len(features):,} features, cut into {count(clusters.k, 'cluster')}")
+    )
     return ax
 
 
-def plot_feature_distances(clusters: "FeatureClusters", *, ax: Axes | None = None) -> Axes:
+def plot_feature_distances(
+    clusters: "FeatureClusters", ax: Axes | None = None, *, title: str | None = None
+) -> Axes:
     """The distance between each pair of features, ordered so that clusters are dark squares."""
     ax = axes(ax, (7.5, 6.5))
     features = clusters.distances.index
@@ -56,11 +64,14 @@ def plot_feature_distances(clusters: "FeatureClusters", *, ax: Axes | None = Non
         ax.plot([low, high, high, low, low], [low, low, high, high, low], color=ORANGE, lw=1.2)
     name_rows(ax, "y", [_short(feature) for feature in features[order]])
     ax.set(xticks=[], xlabel="The same features, in the same order")
-    ax.set_title(f"Distances between features, with {count(clusters.k, 'cluster')} outlined")
+    outlined = count(clusters.k, "cluster")
+    ax.set_title(plain(title or f"Distances between features, with {outlined} outlined"))
     return ax
 
 
-def plot_quality(clusters: "FeatureClusters", *, ax: Axes | None = None) -> Axes:
+def plot_quality(
+    clusters: "FeatureClusters", ax: Axes | None = None, *, title: str | None = None
+) -> Axes:
     """The quality of each number of clusters, with the one in use marked."""
     ax = axes(ax)
     quality = clusters.quality
@@ -68,23 +79,24 @@ def plot_quality(clusters: "FeatureClusters", *, ax: Axes | None = None) -> Axes
     ax.set(xlabel="Number of clusters, k", ylabel=measure)
     ax.xaxis.set_major_locator(MaxNLocator("auto", integer=True, min_n_ticks=1))
     if quality.empty:
-        ax.set_title("Fewer than three features leave no k to choose")
+        ax.set_title(plain(title or "Fewer than three features leave no k to choose"))
         return ax
     ax.plot(quality.index, quality, color=BLUE, marker="o" if len(quality) < 60 else "", ms=4)
     for k in quality.index[np.isposinf(quality)]:
         ax.annotate("infinite", (k, 0.93), xycoords=("data", "axes fraction"), color=BLUE)
     ax.axvline(clusters.k, color=VERMILION, linestyle="--", label=f"In use: k = {clusters.k}")
     ax.legend(frameon=False, loc="upper right")
-    ax.set_title(f"Quality is highest at k = {quality.round(9).idxmax()}")
+    ax.set_title(plain(title or f"Quality is highest at k = {quality.round(9).idxmax()}"))
     return ax
 
 
 def plot_importance(
     importance: "ClusterImportance",
     most: int = 20,
-    *,
-    log: bool | None = None,
     ax: Axes | None = None,
+    *,
+    title: str | None = None,
+    log: bool | None = None,
 ) -> Axes:
     """The best clusters' mean drops, with the range of the middle 90% of runs.
 
@@ -117,18 +129,25 @@ def plot_importance(
         ax.set_xlim(min(1.5 * drops.min(), -linear / 4), max(1.5 * drops.max(), linear))
     ax.set_yticks(places, [plain(_short(label)) for label in best.index])
     ax.set_ylim(len(best) - 0.5, -0.5)
-    change = "Rise in" if importance.loss in ("log-loss", "mean squared error") else "Fall in"
-    ax.set_xlabel(f"{change} {plain(importance.loss)} when shuffled" + " (log scale)" * bool(log))
+    ax.set_xlabel(plain(importance.label) + " (log scale)" * bool(log))
     total = len(importance.clusters)
     unit = "feature" if all(len(cluster) == 1 for cluster in importance.clusters) else "cluster"
     shown = f" (best {len(best)} shown)" if len(best) < total else ""
-    ax.set_title(f"{importance.chosen.sum() or 'None'} of {count(total, unit)} selected{shown}")
+    ax.set_title(
+        plain(
+            title or f"{importance.chosen.sum() or 'None'} of {count(total, unit)} selected{shown}"
+        )
+    )
     ax.legend(frameon=False, loc="best", fontsize="small")
     return ax
 
 
 def plot_instability(
-    cmda: "ClusterImportance", mda: "ClusterImportance | None" = None, *, ax: Axes | None = None
+    cmda: "ClusterImportance",
+    mda: "ClusterImportance | None" = None,
+    ax: Axes | None = None,
+    *,
+    title: str | None = None,
 ) -> Axes:
     """How much the ranks of the best k vary from run to run, for cMDA beside plain MDA.
 
@@ -140,16 +159,10 @@ def plot_instability(
         if result is not None:
             curve = result.instability
             label = f"{method}, {count(len(curve), unit)}"
-            ax.plot(
-                curve,
-                color=colour,
-                marker=marker if len(curve) < 60 else "",
-                ms=4,
-                label=label,
-                clip_on=False,
-            )
+            marker = marker if len(curve) < 60 else ""
+            ax.plot(curve, color=colour, marker=marker, ms=4, label=label, clip_on=False)
     ax.set(xlabel="The best k clusters or features", ylabel="Instability (sd of rank, in places)")
-    ax.set_title("How far ranks move between runs: lower is steadier")
+    ax.set_title(plain(title or "How far ranks move between runs: lower is steadier"))
     ax.set_ylim(bottom=0)
     ax.xaxis.set_major_locator(MaxNLocator("auto", integer=True, min_n_ticks=1))
     ax.legend(frameon=False)
@@ -157,7 +170,11 @@ def plot_instability(
 
 
 def plot_comparison(
-    comparison: "Comparison", metric: str | None = None, *, ax: Axes | None = None
+    comparison: "Comparison",
+    metric: str | None = None,
+    ax: Axes | None = None,
+    *,
+    title: str | None = None,
 ) -> Axes:
     """One test score of each selection, with its 95% interval. By default AUC, or R2."""
     metric = metric or ("AUC" if "AUC" in comparison.metrics else "R2")
@@ -174,11 +191,16 @@ def plot_comparison(
     ax.set_ylim(len(places) - 0.5, -0.6)
     better = "lower" if metric in ("MSE", "MAE") else "higher"
     ax.set(xlabel=f"{metric} ({better} is better)", ylabel="Selection (features)")
-    ax.set_title(f"{metric} on {count(len(comparison.split.test), 'test row')}, with 95% intervals")
+    ax.set_title(
+        plain(
+            title
+            or f"{metric} on {count(len(comparison.split.test), 'test row')}, with 95% intervals"
+        )
+    )
     return ax
 
 
-def plot_splits(cv: Any, X: Any, *, ax: Axes | None = None) -> Axes:
+def plot_splits(cv: Any, X: Any, ax: Axes | None = None, *, title: str | None = None) -> Axes:
     """Which rows each fold of a splitter, or one ``Split``, trains on, holds out or leaves out."""
     folds = list(cv.split(X)) if hasattr(cv, "split") else [tuple(cv)]
     dates = row_dates(X)
@@ -211,7 +233,7 @@ def plot_splits(cv: Any, X: Any, *, ax: Axes | None = None) -> Axes:
         borderaxespad=0,
         fontsize="small",
     )
-    ax.set_title("The rows that fit the model, and those that judge it", pad=22)
+    ax.set_title(plain(title or "The rows that fit the model, and those held out"), pad=22)
     return ax
 
 

@@ -1,5 +1,6 @@
 """Pictures for the lessons on cMDA: classifiers, shuffling, differencing and trades."""
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 import matplotlib.pyplot as plt
@@ -9,6 +10,8 @@ from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.ticker import MaxNLocator
 
+from ..base.errors import InputError
+from ..base.seeds import Seed, as_generator
 from ..features.studies.differencing import fractional_difference
 from .style import BLUE, GREEN, GREY, ORANGE, VERMILION, axes, plain
 
@@ -17,7 +20,13 @@ if TYPE_CHECKING:
 
 
 def plot_probabilities(
-    model: Any, X: pd.DataFrame, y: pd.Series, classes: tuple[str, str], *, ax: Axes | None = None
+    model: Any,
+    X: pd.DataFrame,
+    y: pd.Series,
+    classes: tuple[str, str],
+    ax: Axes | None = None,
+    *,
+    title: str | None = None,
 ) -> Axes:
     """A fitted classifier's probability of class 1, behind the rows of its two features.
 
@@ -35,11 +44,12 @@ def plot_probabilities(
         style: dict[str, Any] = {"color": colour, "edgecolor": "black", "linewidth": 0.3}
         ax.scatter(first, second, s=16, marker=marker, label=plain(classes[label]), **style)
     ax.set(xlabel=plain(X.columns[0]), ylabel=plain(X.columns[1]))
+    ax.set_title(plain(title or ""))
     ax.legend(loc="upper right")
     return ax
 
 
-def plot_log_loss(*, ax: Axes | None = None) -> Axes:
+def plot_log_loss(ax: Axes | None = None, *, title: str | None = None) -> Axes:
     """What one row costs, by the probability given to the class that it really has."""
     ax = axes(ax, (6.5, 3.4))
     chance = np.linspace(0.01, 1, 200)
@@ -49,23 +59,13 @@ def plot_log_loss(*, ax: Axes | None = None) -> Axes:
         text, side = f"{words}: {-np.log(p):.2f}", "right" if p > 0.9 else "left"
         ax.annotate(text, (p, -np.log(p)), (8, 16), textcoords="offset points", ha=side)
     ax.set(xlabel="Probability given to the true class", ylabel="Loss")
-    ax.set_title("Log-loss punishes confident mistakes most")
+    ax.set_title(plain(title or "Log-loss punishes confident mistakes most"))
     return ax
 
 
-def plot_copies(drops: pd.DataFrame, copies: int, *, ax: Axes | None = None) -> Axes:
-    """Each feature's drop when shuffled alone, from one row of ``substitution_drops()``."""
-    ax = axes(ax, (7, 3.4))
-    alone = drops.iloc[:, :-1]
-    row = alone.loc[copies].dropna()
-    colours = [{"weak": ORANGE, "noise": GREY}.get(feature, BLUE) for feature in row.index]
-    ax.bar(row.index.str.replace(" ", "\n"), row, color=colours)
-    ax.set(ylabel="Fall in accuracy when shuffled", ylim=(None, 1.05 * alone.max(axis=None)))
-    ax.set_title(f"Shuffled one at a time, {row.idxmax()} seems to matter most")
-    return ax
-
-
-def plot_substitution(drops: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
+def plot_substitution(
+    drops: pd.DataFrame, ax: Axes | None = None, *, title: str | None = None
+) -> Axes:
     """The drops of ``substitution_drops()`` against the number of copies."""
     ax = axes(ax, (7, 3.8))
     ax.plot(drops.iloc[:, -1], "D-", color=GREEN, label="strong, all copies shuffled together")
@@ -73,61 +73,70 @@ def plot_substitution(drops: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
         drops.filter(like="strong").max(axis=1), "o-", color=BLUE, label="strong, best copy alone"
     )
     ax.plot(drops["weak"], "s-", color=ORANGE, label="weak")
-    ax.set(
-        xlabel="Copies of the strong feature",
-        ylabel="Fall in accuracy when shuffled",
-        ylim=(0, None),
-    )
+    ax.set(xlabel="Copies of the strong feature", ylabel="Fall in accuracy when shuffled")
+    ax.set_ylim(bottom=0)
     ax.xaxis.set_major_locator(MaxNLocator(integer=True))
-    ax.set_title("Copies hide a strong feature, unless they are shuffled together")
+    ax.set_title(plain(title or "Copies hide a strong feature, unless they are shuffled together"))
     ax.legend(frameon=False, loc="right", bbox_to_anchor=(1, 0.6))
     return ax
 
 
 def plot_shuffles(
-    pair: pd.DataFrame, y: pd.Series, classes: tuple[str, str], *, random_state: int = 0
+    pair: pd.DataFrame,
+    y: pd.Series,
+    classes: tuple[str, str],
+    ax: Sequence[Axes] | None = None,
+    *,
+    title: str | None = None,
+    random_state: Seed = 0,
 ) -> list[Axes]:
-    """Two related features by class: as they are, with one shuffled, and with both."""
-    _, panels = plt.subplots(
-        1, 3, figsize=(10, 3.4), sharex=True, sharey=True, layout="constrained"
-    )
+    """Two related features by class, on three axes: as they are, with one shuffled, and both."""
+    if ax is None:
+        ax = plt.figure(figsize=(10, 3.4), layout="constrained").subplots(
+            1, 3, sharex=True, sharey=True
+        )
+    elif np.shape(ax) != (3,):  # type: ignore[arg-type]
+        raise InputError("ax must be three axes, such as plt.subplots(1, 3)[1].")
     first, second = pair.to_numpy().T
-    order = np.random.default_rng(random_state).permutation(len(pair))
+    order = as_generator(random_state).permutation(len(pair))
     views = {
         "As they are": (first, second),
         "One shuffled: the other still tells": (first[order], second),
         "Shuffled together: neither tells": (first[order], second[order]),
     }
-    for ax, (title, (across, up)) in zip(panels, views.items(), strict=True):
+    for panel, (view, (across, up)) in zip(ax, views.items(), strict=True):
         for label, (colour, marker) in enumerate([(ORANGE, "^"), (BLUE, "o")]):
-            rows = np.asarray(y) == label
-            ax.plot(
-                across[rows],
-                up[rows],
-                marker,
-                color=colour,
-                ms=4,
-                alpha=0.7,
-                label=plain(classes[label]),
-            )
-        axes(ax).set(title=title, xlabel=plain(pair.columns[0]))
-    panels[0].set_ylabel(plain(pair.columns[1]))
-    panels[0].legend(frameon=False)
-    return list(panels)
+            rows, words = np.asarray(y) == label, plain(classes[label])
+            panel.plot(across[rows], up[rows], marker, color=colour, ms=4, alpha=0.7, label=words)
+        axes(panel).set(title=view, xlabel=plain(pair.columns[0]))
+    ax[0].set_ylabel(plain(pair.columns[1]))
+    ax[0].legend(frameon=False)
+    if title:
+        ax[0].figure.suptitle(plain(title))
+    return list(ax)
 
 
-def plot_differenced(series: pd.Series, order: float, *, ax: Axes | None = None) -> Axes:
+def plot_differenced(
+    series: pd.Series, order: float, ax: Axes | None = None, *, title: str | None = None
+) -> Axes:
     """A dated series after differencing of this order, with its mean."""
     ax = axes(ax, (7.5, 3))
     differenced = fractional_difference(series, order)
     ax.plot(differenced, color=BLUE, linewidth=0.9)
     ax.axhline(differenced.mean(), color=GREY, linestyle="--", linewidth=0.8)
     label = plain(series.name) + (", differenced" if order else "")
-    ax.set(ylabel=label, title=f"Order {order:g}", xlim=series.index[[0, -1]])
+    ax.set(ylabel=label, xlim=series.index[[0, -1]])
+    ax.set_title(plain(title or f"Order {order:g}"))
     return ax
 
 
-def plot_trade_off(trade_off: pd.DataFrame, alpha: float = 0.05, *, ax: Axes | None = None) -> Axes:
+def plot_trade_off(
+    trade_off: pd.DataFrame,
+    alpha: float = 0.05,
+    ax: Axes | None = None,
+    *,
+    title: str | None = None,
+) -> Axes:
     """The memory kept and the test's p-value by order, from ``order_trade_off``."""
     ax = axes(ax, (7, 3.6))
     ax.plot(trade_off["memory"], "o-", color=BLUE, label="Memory kept")
@@ -136,22 +145,29 @@ def plot_trade_off(trade_off: pd.DataFrame, alpha: float = 0.05, *, ax: Axes | N
     ax.set(xlabel="Order of differencing", ylabel="Correlation, or probability")
     passing = trade_off[trade_off["p_value"] < alpha]
     if passing.empty:
-        ax.set_title("No order makes the series stationary")
+        ax.set_title(plain(title or "No order makes the series stationary"))
     else:
         order, memory = passing.index[0], passing["memory"].iloc[0]
         ax.axvline(order, color=VERMILION, linestyle="--", linewidth=0.8)
-        ax.set_title(f"Order {order:g} is the first to pass, and keeps a memory of {memory:.2f}")
+        ax.set_title(
+            plain(
+                title or f"Order {order:g} is the first to pass, and keeps a memory of {memory:.2f}"
+            )
+        )
     ax.legend(frameon=False)
     return ax
 
 
-def plot_trades(index: pd.Series, trades: "Trades", *, ax: Axes | None = None) -> Axes:
+def plot_trades(
+    index: pd.Series, trades: "Trades", ax: Axes | None = None, *, title: str | None = None
+) -> Axes:
     """The index over the dates given, with each signal marked by how its trade ended."""
     ax = axes(ax, (8, 3.6))
     ax.plot(index, color=GREY, linewidth=0.8)
     won = trades.y.reindex(index.index)
     for label, words, colour, marker in ((1, "won", BLUE, "o"), (0, "lost", ORANGE, "v")):
         ax.plot(index[won == label], marker, color=colour, ms=5, label=f"Signal; the trade {words}")
-    ax.set(ylabel="Index level", title="Trades on neighbouring days win or lose together")
+    ax.set_ylabel("Index level")
+    ax.set_title(plain(title or "Trades on neighbouring days win or lose together"))
     ax.legend(frameon=False)
     return ax

@@ -4,43 +4,25 @@ from typing import TYPE_CHECKING, Any
 
 import ipywidgets
 import numpy as np
-from matplotlib.collections import PathCollection
-from matplotlib.path import Path
-from matplotlib.textpath import TextPath
-from matplotlib.transforms import Affine2D
 
 from ..base.errors import InputError
 from ..base.words import count
-from ..clustering.hierarchy import leaf_order
 from ..plots.features import plot_feature_tree, plot_quality, plot_splits
-from ..plots.style import plain
 from .redraw import slider_figure
 
 if TYPE_CHECKING:
     from ..features import FeatureClusters
 
-#: More names than this would overlap.
-MAX_NAMES = 50
-NAME_POINTS = 8.5
-
 
 def feature_tree_explorer(clusters: "FeatureClusters") -> ipywidgets.VBox:
     """Move k, and see where the tree of features is cut and how good that cut is."""
-
     if clusters.tree is None or len(clusters.distances) < 3:
         raise InputError("Moving k needs a tree of at least three features that vary.")
     n_features = len(clusters.distances)
-    features = [plain(name) for name in clusters.distances.index[leaf_order(clusters.tree)]]
-    outlines = [_outline(name) for name in features] if n_features <= MAX_NAMES else []
 
     def draw(axes: Any, k: int) -> None:
         cut = clusters.cut(k)
-        tree, quality = (
-            plot_feature_tree(cut, names=False, ax=axes[0]),
-            plot_quality(cut, ax=axes[1]),
-        )
-        if outlines:
-            _write_names(tree, outlines, max(features, key=len))
+        tree, quality = plot_feature_tree(cut, axes[0]), plot_quality(cut, axes[1])
         for ax in (tree, quality):
             ax.set_title(ax.get_title(), y=1)  # A title that places itself is slower.
             ax.locator_params(nbins=4, axis="x" if ax is tree else "both")
@@ -69,26 +51,3 @@ def purge_explorer(*, embargo: int = 0, forward: bool = False) -> ipywidgets.VBo
         ax.set_title(f"Each label looks {count(horizon, 'day')} ahead{gap}", pad=22)
 
     return slider_figure(draw, range(11), description="Label horizon (days)", size=(7.5, 3.4))
-
-
-def _outline(name: str) -> Path:
-    """A name's letters in points, ending just left of the origin."""
-    letters = TextPath((0, 0), name.strip() or "-", size=NAME_POINTS)
-    right = np.asarray(letters.vertices)[:, 0].max()
-    return letters.transformed(Affine2D().translate(-right - 3, -NAME_POINTS / 3))
-
-
-def _write_names(ax: Any, outlines: list[Path], longest: str) -> None:
-    """Setting the names as text would take as long as all the rest of a redraw."""
-    names = PathCollection(
-        outlines,
-        offsets=[(0, place) for place in range(len(outlines))],
-        offset_transform=ax.transData,
-        transform=Affine2D().scale(ax.figure.dpi / 72),
-        facecolor="black",
-        linewidth=0,
-        clip_on=False,
-        in_layout=False,
-    )
-    ax.add_collection(names, autolim=False)
-    ax.text(0, 0, f"{longest}    ", ha="right", size=NAME_POINTS, alpha=0)  # This keeps room.

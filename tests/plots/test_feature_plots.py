@@ -5,7 +5,7 @@ import pytest
 from sklearn.linear_model import Ridge
 
 from course_utils import InputError, cluster_features
-from course_utils.features import PurgedKFold, compare_selections
+from course_utils.features import PurgedKFold, compare_selections, select_clusters
 from course_utils.plots import features as plots
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -27,6 +27,7 @@ def drawn(plot, *arguments):
     ax = plt.subplots()[1]
     assert plot(*arguments, ax=ax) is ax
     ax.figure.canvas.draw()  # A name read as a formula would fail here.
+    assert plot(*arguments, title="In $").get_title() == r"In \$"
     return ax
 
 
@@ -67,3 +68,8 @@ def test_few_features_and_perfect_cuts_can_be_drawn(X, columns):
 def test_kmeans_has_no_tree(X):
     with pytest.raises(InputError, match="no tree"):
         plots.plot_feature_tree(cluster_features(X, method="kmeans"))
+
+
+def test_the_axis_names_what_was_measured(result):
+    assert drawn(plots.plot_importance, result.cmda).get_xlabel().startswith("Rise in mean squared")
+    assert drawn(plots.plot_importance, select_clusters([[2, 1]])).get_xlabel() == "Importance"

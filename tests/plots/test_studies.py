@@ -1,8 +1,10 @@
+import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 import pytest
 from sklearn.tree import DecisionTreeClassifier
 
+from course_utils import InputError
 from course_utils.data import load_index, load_long_stocks
 from course_utils.features.studies import fractional_difference, meta_labelling
 from course_utils.plots import studies as plots
@@ -36,9 +38,11 @@ def test_only_the_joint_shuffle_keeps_copies_on_their_line():
     assert panels[2].lines[0].get_xdata().max() > 9
 
 
-def test_titles_follow_the_numbers():
-    assert "strong 1 seems" in plots.plot_copies(DROPS, 1).get_title()
-    assert "weak seems" in plots.plot_copies(DROPS, 2).get_title()
+def test_titles_follow_the_numbers(monkeypatch):
+    monkeypatch.setattr("course_utils.widgets.studies.slider_figure", lambda draw, *_, **__: draw)
+    for copies, leader in ((1, "strong 1"), (2, "weak")):
+        copies_explorer(DROPS)(ax := plt.subplots()[1], copies)
+        assert f"{leader} seems" in ax.get_title()
     curve = pd.DataFrame({"p_value": [0.5, 0.01, 0.0], "memory": [1, 0.8, 0.1]}, [0, 0.5, 1])
     assert plots.plot_trade_off(curve).get_title().startswith("Order 0.5 is the first")
     assert plots.plot_trade_off(curve[:1]).get_title().startswith("No order")
@@ -64,3 +68,23 @@ def test_the_widgets_redraw(walk):
         before = bytes(image.value)
         slider.value = value
         assert bytes(image.value) != before
+
+
+def test_plots_take_axes_and_a_title(walk):
+    pair, y = pd.DataFrame({"a": [0.0, 1], "b": [0.0, 1]}), pd.Series([0, 1])
+    curve = pd.DataFrame({"p_value": [0.5, 0.01], "memory": [1, 0.8]})
+    for plot, *data in (
+        (plots.plot_probabilities, DecisionTreeClassifier().fit(pair, y), pair, y, ("no", "yes")),
+        (plots.plot_log_loss,),
+        (plots.plot_substitution, DROPS),
+        (plots.plot_differenced, walk, 0.4),
+        (plots.plot_trade_off, curve, 0.05),
+    ):
+        ax = plt.subplots()[1]
+        assert plot(*data, ax, title="Mine") is ax
+        assert ax.get_title() == "Mine"
+    figure, panels = plt.subplots(1, 3)
+    assert plots.plot_shuffles(pair, y, ("no", "yes"), panels, title="Mine") == list(panels)
+    assert figure.get_suptitle() == "Mine"
+    with pytest.raises(InputError, match="three axes"):
+        plots.plot_shuffles(pair, y, ("no", "yes"), panels[0])
