@@ -1,19 +1,16 @@
 """Pictures for the lessons on cMDA: classifiers, shuffling, differencing and trades."""
 
-from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
-import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.ticker import MaxNLocator
 
-from ..base.errors import InputError
 from ..base.seeds import Seed, as_generator
 from ..features.studies.differencing import fractional_difference
-from .style import BLUE, GREEN, GREY, ORANGE, VERMILION, axes, plain
+from .style import BLUE, GREEN, GREY, ORANGE, VERMILION, axes, grid, plain
 
 if TYPE_CHECKING:
     from ..features.studies import Trades
@@ -85,18 +82,13 @@ def plot_shuffles(
     pair: pd.DataFrame,
     y: pd.Series,
     classes: tuple[str, str],
-    ax: Sequence[Axes] | None = None,
+    ax: Any = None,
     *,
     title: str | None = None,
     random_state: Seed = 0,
 ) -> list[Axes]:
     """Two related features by class, on three axes: as they are, with one shuffled, and both."""
-    if ax is None:
-        ax = plt.figure(figsize=(10, 3.4), layout="constrained").subplots(
-            1, 3, sharex=True, sharey=True
-        )
-    elif np.shape(ax) != (3,):  # type: ignore[arg-type]
-        raise InputError("ax must be three axes, such as plt.subplots(1, 3)[1].")
+    panels = grid(ax, 3, (3.4, 3.4), 3, title)
     first, second = pair.to_numpy().T
     order = as_generator(random_state).permutation(len(pair))
     views = {
@@ -104,16 +96,14 @@ def plot_shuffles(
         "One shuffled: the other still tells": (first[order], second),
         "Shuffled together: neither tells": (first[order], second[order]),
     }
-    for panel, (view, (across, up)) in zip(ax, views.items(), strict=True):
+    for panel, (view, (across, up)) in zip(panels, views.items(), strict=True):
         for label, (colour, marker) in enumerate([(ORANGE, "^"), (BLUE, "o")]):
             rows, words = np.asarray(y) == label, plain(classes[label])
             panel.plot(across[rows], up[rows], marker, color=colour, ms=4, alpha=0.7, label=words)
         axes(panel).set(title=view, xlabel=plain(pair.columns[0]))
-    ax[0].set_ylabel(plain(pair.columns[1]))
-    ax[0].legend(frameon=False)
-    if title:
-        ax[0].figure.suptitle(plain(title))
-    return list(ax)
+    panels[0].set_ylabel(plain(pair.columns[1]))
+    panels[0].legend(frameon=False)
+    return list(panels)
 
 
 def plot_differenced(

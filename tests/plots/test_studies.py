@@ -86,5 +86,5 @@ def test_plots_take_axes_and_a_title(walk):
     figure, panels = plt.subplots(1, 3)
     assert plots.plot_shuffles(pair, y, ("no", "yes"), panels, title="Mine") == list(panels)
     assert figure.get_suptitle() == "Mine"
-    with pytest.raises(InputError, match="three axes"):
+    with pytest.raises(InputError, match="3 axes"):
         plots.plot_shuffles(pair, y, ("no", "yes"), panels[0])
