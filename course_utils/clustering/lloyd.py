@@ -46,7 +46,8 @@ class Points:
 
     def state(self, centres: np.ndarray) -> State:
         """The beginning of a run from these centres, when no row has a cluster yet."""
-        return State.starting_at(self.rows, np.subtract(centres, self.origin, order="C"))
+        shifted = np.subtract(centres, self.origin, dtype=float, order="C")
+        return State.starting_at(self.rows, shifted)
 
     def fit(self, state: State, n_iter: int, converged: bool) -> Fit:
         """Where a run stands, in the units of ``X``."""

@@ -120,6 +120,11 @@ def test_stopping_early_is_reported():
     assert not result.converged and "raise max_iter" in repr(result)
 
 
+def test_the_unchecked_fit_takes_whole_numbers():
+    X = np.array([[0], [1], [10], [11]])
+    assert best_fit(X, 2, init=X[[0, 3]]).centres.tolist() == [[0.5], [10.5]]
+
+
 def test_too_few_distinct_rows_leave_the_unchecked_fit_finite():
     assert best_fit(np.ones((5, 2)), 3).inertia == 0
 
