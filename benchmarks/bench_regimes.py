@@ -25,12 +25,14 @@ from sklearn.cluster import KMeans
 from sklearn.preprocessing import StandardScaler
 
 from course_utils import find_regimes, load_index, track_regimes
-from course_utils.regimes import METHODS, Regimes, check_regimes, simulate_market
-from course_utils.regimes.fitting import PENALTY
-from course_utils.regimes.hmm import MAX_ROUNDS, TOLERANCE
+from course_utils.regimes import Regimes, check_regimes, simulate_market
+from course_utils.regimes.models import METHODS, jump
+from course_utils.regimes.models.hmm import MAX_ROUNDS, TOLERANCE
 from course_utils.widgets.regimes import cost_slider, history_slider, penalty_slider
 
 from .harness import Reading, Row, race, timed
+
+PENALTY = jump.JumpModel.penalty
 
 
 def features(prices: pd.Series) -> pd.DataFrame:
@@ -139,7 +141,8 @@ def measure() -> Iterator[Row]:
     yield from races()
     index = load_index("2003")
     usual, tenfold = (simulate_market(days).prices for days in (5_040, 50_400))
-    for method, title in METHODS.items():
+    for method in METHODS:
+        title = find_regimes(usual, method=method).recipe.title
         small, large = (partial(find_regimes, p, method=method) for p in (usual, tenfold))
         growth = timed(large)[0] / timed(small)[0]
         yield Reading(f"Regimes by {title}: time for 200 years over that for 20", growth, "x")

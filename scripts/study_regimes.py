@@ -4,7 +4,8 @@ import numpy as np
 import pandas as pd
 
 from course_utils import find_regimes, track_regimes
-from course_utils.regimes import METHODS, check_regimes, compare_regimes, simulate_market
+from course_utils.regimes import check_regimes, compare_regimes, simulate_market
+from course_utils.regimes.models import METHODS
 
 MARKETS = 20
 TRIALS = 100

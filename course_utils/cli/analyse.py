@@ -19,7 +19,10 @@ def regimes(
     end: shared.End = None,
     k: Annotated[int, option("N", "How many regimes.", "--k", "-k")] = 3,
     window: Annotated[int, option("N", "How many returns each feature looks back over.")] = 20,
-    method: Annotated[str, option("kmeans|hmm|jump", "The model.")] = "kmeans",
+    method: Annotated[str, option("NAME", "The model, such as kmeans, hmm or jump.")] = "kmeans",
+    penalty: Annotated[
+        float | None, option("COST", "Of a switch, for --method jump. By default 20.")
+    ] = None,
     warm_up: Annotated[
         int | None, option("N", "Prices to learn from before the first same-day label.")
     ] = None,
@@ -40,8 +43,9 @@ def regimes(
 
     With no FILE and no --tickers, it uses the bundled S&P 500 index.
     """
-    from .. import data, reports
+    from .. import data
     from .analyse_files import check_outputs, chosen_prices, deliver
+    from .analyse_runs import run_regimes
 
     check_outputs(labels, report, file)
     prices, origin = chosen_prices(
@@ -51,9 +55,8 @@ def regimes(
     if prices.shape[1] > 1:
         cause = f"Regimes need one ticker, and there are {prices.shape[1]:,}: {names(prices)}."
         raise data.AmbiguousInput(cause, "tickers", prices.columns[0])
-    findings = reports.regime_findings(
-        prices.iloc[:, 0], warm_up, k=k, window=window, method=method, random_state=seed
-    )
+    recipe = {"k": k, "window": window, "method": method, "penalty": penalty}
+    findings = run_regimes(prices.iloc[:, 0], warm_up, seed, **recipe)
     deliver(findings, f"Regimes of {prices.columns[0]}", origin, context.params)
 
 
@@ -98,8 +101,9 @@ def peers(
     With no FILE and no --tickers, it uses 54 bundled stocks. Downloads cover the last five years
     unless --start is given.
     """
-    from .. import data, reports
+    from .. import data
     from .analyse_files import check_outputs, chosen_prices, deliver, five_years_before
+    from .analyse_runs import run_peers
 
     check_outputs(labels, report, file, sectors)
     options = dict(context.params)
@@ -114,8 +118,8 @@ def peers(
     if options["tickers"] and file is None and start is None:
         options["start"] = five_years_before(end)
     prices, origin = chosen_prices(options, data.load_stocks)
-    findings = reports.peer_findings(
-        prices, known, of, k=k, by=by, splits=splits, min_history=min_history, random_state=seed
+    findings = run_peers(
+        prices, known, of, seed, k=k, by=by, splits=splits, min_history=min_history
     )
     deliver(findings, f"Peers among {count(prices.shape[1], 'stock')}", origin, context.params)
 
@@ -149,8 +153,9 @@ def features(
 
     With no TABLE, it uses the breast cancer data.
     """
-    from .. import data, reports
+    from .. import data
     from .analyse_files import check_outputs, deliver
+    from .analyse_runs import run_features
 
     check_outputs(labels, report, table)
     if table is None:
@@ -172,7 +177,7 @@ def features(
             encoding=encoding,
         )
         origin = table.name
-    findings = reports.feature_findings(
+    findings = run_features(
         read, n_clusters=k, task=task, horizon=horizon, n_runs=runs, random_state=seed
     )
     deliver(findings, f"Features that predict {read.y.name}", origin, context.params)

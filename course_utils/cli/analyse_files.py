@@ -15,8 +15,8 @@ from ..base.periods import first_and_last
 from ..base.saving import write_csv
 from ..base.words import name
 from ..data.readers.sheet import find
-from ..reports.findings import Findings
 from .analyse_options import READING
+from .analyse_runs import Findings
 from .wording import with_flags
 
 #: How the label files of the three commands begin.

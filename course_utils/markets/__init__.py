@@ -1,1 +1,5 @@
 """What the workflows share about prices: returns, their cleaning, correlation and backtests."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

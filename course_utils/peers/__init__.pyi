@@ -1,10 +1,10 @@
-from .backtest import Backtest as Backtest
 from .backtest import backtest_hrp as backtest_hrp
 from .checks import PeerCheck as PeerCheck
 from .checks import check_peers as check_peers
 from .drift import PeerDrift as PeerDrift
 from .drift import peer_drift as peer_drift
-from .finding import find_peers as find_peers
+from .find import find_peers as find_peers
+from .find import precompile as precompile
 from .hrp import RiskParity as RiskParity
 from .hrp import risk_parity as risk_parity
 from .panel import Panel as Panel
@@ -12,4 +12,3 @@ from .panel import clean_returns as clean_returns
 from .result import Peers as Peers
 from .sectors import SectorAgreement as SectorAgreement
 from .sectors import compare_sectors as compare_sectors
-from .warming import precompile as precompile

@@ -1,85 +1,19 @@
 """Hierarchical risk parity beside simpler portfolios, on dates that the weights have not seen."""
 
-from dataclasses import dataclass
-from numbers import Real
-from typing import ClassVar
-
 import numpy as np
 import pandas as pd
 
 from ..base.arguments import check_int, check_option
 from ..base.errors import InputError
-from ..base.results import Result
 from ..base.words import count, name, names
+from ..markets.amounts import check_amount
+from ..markets.backtest import Backtest
+from ..markets.stock_splits import describe_jumps, replace_jumps, split_like_jumps
 from .hrp import TREES, risk_parity
-from .jumps import describe_jumps, replace_jumps, split_like_jumps
 from .panel import checked_prices
 from .trading_dates import one_period_returns
 
 PORTFOLIOS = ("risk parity", "inverse variance", "equal weight")
-
-
-@dataclass(frozen=True, eq=False, repr=False)
-class Backtest(Result):
-    """Three portfolios of the same stocks, rebalanced on the same dates.
-
-    Attributes
-    ----------
-    returns : DataFrame
-        Each portfolio's simple return after costs, by date.
-    weights : DataFrame
-        The risk parity weights chosen at the close of each rebalancing date; 0 if not held.
-    turnover : DataFrame
-        The share of each portfolio bought plus the share sold, on each rebalancing date.
-    jumps : DataFrame
-        The moves that look like splits. If skipped, each counts as a return of 0.
-    """
-
-    returns: pd.DataFrame
-    weights: pd.DataFrame
-    turnover: pd.DataFrame
-    jumps: pd.DataFrame
-    splits: str
-    cost: float
-    periods_per_year: int
-
-    formats: ClassVar[dict[str, str]] = {
-        "yearly_return": ".1%",
-        "volatility": ".1%",
-        "return_per_volatility": ".2f",
-        "max_drawdown": ".1%",
-        "yearly_turnover": ".2f",
-    }
-
-    @property
-    def growth(self) -> pd.DataFrame:
-        """What 1 invested on the first rebalancing date is worth on each date."""
-        start = pd.DataFrame(1.0, self.weights.index[:1], self.returns.columns)
-        return pd.concat([start, (1 + self.returns).cumprod()])
-
-    def headline(self) -> str:
-        found = (
-            f"Out of sample from {name(self.weights.index[0])} to {name(self.returns.index[-1])}, "
-            f"rebalanced {count(len(self.weights), 'time')} on past prices alone, at a cost of "
-            f"{self.cost:.2%} of each trade."
-        )
-        never = self.weights.columns[~self.weights.any()]
-        unheld = [f"Never held, for want of usable history: {names(never)}."] if len(never) else []
-        return "\n".join([found, *unheld, *describe_jumps(self.jumps, self.splits)])
-
-    def table(self) -> pd.DataFrame:
-        growth, years = self.growth, len(self.returns) / self.periods_per_year
-        yearly = growth.iloc[-1] ** (1 / years) - 1
-        volatility = self.returns.std() * np.sqrt(self.periods_per_year)
-        return pd.DataFrame(
-            {
-                "yearly_return": yearly,
-                "volatility": volatility,
-                "return_per_volatility": yearly / volatility,
-                "max_drawdown": (growth / growth.cummax() - 1).min(),
-                "yearly_turnover": self.turnover.iloc[1:].sum() / years,
-            }
-        )
 
 
 def backtest_hrp(
@@ -97,6 +31,7 @@ def backtest_hrp(
     Weights chosen at one date's close see no later price and earn from the next date on. In
     between, nothing is traded, so the weights drift. A stock with no price keeps its last value
     until it trades again, or is sold at that value when the portfolio is next rebalanced.
+    A skipped jump earns 0. The first purchase is paid for, but is not counted as turnover.
 
     Parameters
     ----------
@@ -112,8 +47,7 @@ def backtest_hrp(
     """
     check_option(by, "by", TREES)
     check_option(splits, "splits", ("skip", "keep"))
-    if not isinstance(cost, Real) or not 0 <= cost < 0.1:
-        raise InputError(f"cost is a fraction from 0 to 0.1, such as 0.001, not {cost!r}.")
+    cost = check_amount(cost, "cost", most=0.1, advice="It is a fraction, such as 0.001.")
     given, prices = prices, checked_prices(prices)
     on_calendar, periods = one_period_returns(prices)
     dates = prices.index[:1].append(on_calendar.index)
@@ -126,7 +60,8 @@ def backtest_hrp(
     gains = (replace_jumps(gains, jumps, 0.0) if splits == "skip" else gains).fillna(0).to_numpy()
 
     held = np.zeros((len(PORTFOLIOS), prices.shape[1]))
-    chosen, turnover, returns = {}, [], []
+    chosen: dict[pd.Timestamp, np.ndarray] = {}
+    turnover, returns = [], []
     problem = f"There are {len(dates) - 1:,} returns, and the first {window:,} only set weights."
     for now in range(window, len(dates) - 1, hold):
         past = prices.loc[dates[now - window] : dates[now]]
@@ -151,12 +86,23 @@ def backtest_hrp(
     if not chosen:
         raise InputError(f"{problem} Bring a longer history, or change window.")
     starts, earned = pd.DatetimeIndex(list(chosen)), np.vstack(returns)
+    weights = pd.DataFrame(np.array(list(chosen.values())), starts, prices.columns)
+    weights = weights.loc[:, given.columns]
+    jumps = jumps[jumps["date"] > starts[0]].reset_index(drop=True)
+    never = weights.columns[~weights.any()]
+    unheld = [f"Never held, for want of usable history: {names(never)}."] if len(never) else []
+    times = count(len(starts), "time")
+    description = (
+        f"Out of sample from {name(starts[0])} to {name(dates[-1])}, rebalanced "
+        f"{times} on past prices alone, at a cost of {cost:.2%} of each trade."
+    )
     return Backtest(
-        pd.DataFrame(earned, dates[-len(earned) :], PORTFOLIOS),
-        pd.DataFrame(np.array(list(chosen.values())), starts, prices.columns).loc[:, given.columns],
-        pd.DataFrame(np.array(turnover), starts, PORTFOLIOS),
-        jumps[jumps["date"] > starts[0]].reset_index(drop=True),
-        splits,
-        float(cost),
-        periods,
+        returns=pd.DataFrame(earned, dates[-len(earned) :], PORTFOLIOS),
+        positions=pd.DataFrame(1.0, dates[-len(earned) :], PORTFOLIOS),
+        turnover=pd.DataFrame(np.array(turnover), starts, PORTFOLIOS).iloc[1:],
+        weights=weights,
+        jumps=jumps,
+        periods_per_year=periods,
+        description=description,
+        notes=(*unheld, *describe_jumps(jumps, splits)),
     )

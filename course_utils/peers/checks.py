@@ -7,51 +7,36 @@ from typing import ClassVar
 import numpy as np
 import pandas as pd
 
-from ..base.arguments import check_int
-from ..base.results import Result
+from ..base.seeds import Seed, as_generator, as_seed
+from ..base.verdicts import SIGNIFICANT, Verdict, monte_carlo_p_value
 from ..clustering import adjusted_rand, check_clusters
-from .estimates import market_return, residuals, tally
-from .grouping import Grouping, group, is_lopsided
-from .likeness import measure
-from .references import market_only_panels
+from .clustering import Grouping, group, is_lopsided
+from .estimates import count_returns, market_return, residuals
+from .null_models import market_only_panels
 from .result import Peers, need_peers
+from .similarity import measure
 
 RESAMPLES, REFERENCES = 20, 19
-SIGNIFICANT, STABLE = 0.05, 0.6
+STABLE = 0.6
 #: Fewer stocks than this cannot be checked. Of more than the second, a random sample is.
 FEWEST_CHECKED, MAX_CHECKED = 6, 500
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class PeerCheck(Result):
-    """Whether peer groups deserve trust.
+class PeerCheck(Verdict):
+    """Whether peer groups deserve trust. For a tree, ``p_value`` is never below 0.05.
 
     Attributes
     ----------
     silhouette : float
-    p_value : float
-        The chance that stocks with no groups would give groups as good. It is at least 0.05 for a
-        tree, which has 19 references.
     stability : float
         The mean adjusted Rand index between the groups and those found on resampled dates.
-    supported : bool
-    verdict : str
-        One sentence in plain words.
-    reasons : tuple of str
-        A sentence for each check.
     """
 
     silhouette: float
-    p_value: float
     stability: float
-    supported: bool
-    verdict: str
-    reasons: tuple[str, ...]
 
     formats: ClassVar[dict[str, str]] = {"value": ".2f"}
-
-    def headline(self) -> str:
-        return "\n".join([self.verdict, *self.reasons])
 
     def table(self) -> pd.DataFrame:
         rows = {
@@ -61,7 +46,7 @@ class PeerCheck(Result):
         return pd.DataFrame.from_dict(rows, "index", columns=["value", "passes at"]).dropna()
 
 
-def check_peers(peers: Peers, *, random_state: int = 0) -> PeerCheck:
+def check_peers(peers: Peers, *, random_state: Seed = 0) -> PeerCheck:
     """Test the groups against stocks that have none, and find them again on resampled dates.
 
     For beta and volatility, the reference is the noise of ``check_clusters``. For a tree, it is
@@ -74,7 +59,8 @@ def check_peers(peers: Peers, *, random_state: int = 0) -> PeerCheck:
     Stocks that were set apart as wild take no part.
     """
     need_peers(peers)
-    rng = np.random.default_rng(check_int(random_state, "random_state", least=0))
+    seed = as_seed(random_state)
+    rng = as_generator(seed)
     tickers = peers.panel.returns.columns
     rest = np.flatnonzero(~tickers.isin(peers.apart))
     rows = peers.labels.index.get_indexer(tickers[rest])
@@ -82,14 +68,14 @@ def check_peers(peers: Peers, *, random_state: int = 0) -> PeerCheck:
     k = len(set(labels))
     if len(rest) < max(FEWEST_CHECKED, 2 * k):
         verdict = f"Not checked: {len(rest)} stocks are too few to tell {k} groups from chance."
-        return PeerCheck(peers.silhouette, np.nan, np.nan, False, verdict, ())
+        return PeerCheck(False, verdict, (), np.nan, peers.silhouette, np.nan)
 
     sample = np.sort(rng.permutation(len(rest))[: max(MAX_CHECKED, 2 * k)])
     returns = np.asfortranarray(peers.panel.returns.to_numpy()[:, rest[sample]])
     market = peers.panel.market.to_numpy()
     stability = _across_resamples(peers, returns, market, labels[sample], rng)
     if peers.points is not None:
-        p_value = check_clusters(peers.points[rows], k, random_state=random_state).p_value
+        p_value = check_clusters(peers.points[rows], k, random_state=seed).p_value
         test = "The silhouette is {}higher than that of one cloud of points with no groups"
     else:
         p_value = _against_market_alone(peers, returns, market, k, rng)
@@ -106,7 +92,7 @@ def check_peers(peers: Peers, *, random_state: int = 0) -> PeerCheck:
     lopsided = is_lopsided(labels)
     verdict = _verdict(real, stable, lopsided)
     supported = bool(real and stable and not lopsided)
-    return PeerCheck(peers.silhouette, p_value, stability, supported, verdict, tuple(reasons))
+    return PeerCheck(supported, verdict, tuple(reasons), p_value, peers.silhouette, stability)
 
 
 def _verdict(real: bool, stable: bool, lopsided: bool) -> str:
@@ -141,7 +127,7 @@ def _across_resamples(
         rows = (starts[:, None] + np.arange(block)).ravel()[:dates] % dates
         drawn = returns.T.take(rows, axis=1).T
         # A short history may hardly be drawn at all.
-        _, shared, _, varies = tally(drawn, market[rows])
+        _, shared, _, varies = count_returns(drawn, market[rows])
         seen = varies & (2 * shared >= max(peers.panel.min_history, 8))
         k = len(set(labels[seen]))
         if 2 <= k < seen.sum():
@@ -168,5 +154,4 @@ def _against_market_alone(
 
     panels = market_only_panels(returns, market, peers.panel.min_history, rng)
     found = tightness(returns)
-    as_good = sum(tightness(panel) >= found for panel in islice(panels, REFERENCES))
-    return (1 + as_good) / (1 + REFERENCES)
+    return monte_carlo_p_value([tightness(panel) >= found for panel in islice(panels, REFERENCES)])

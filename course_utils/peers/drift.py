@@ -10,8 +10,9 @@ import pandas as pd
 from ..base.arguments import check_int
 from ..base.errors import InputError
 from ..base.results import Result
+from ..base.seeds import Seed, as_seed
 from ..clustering import adjusted_rand
-from .finding import peers_in
+from .find import peers_in
 from .panel import usable_panel
 from .result import Peers, need_peers
 
@@ -66,7 +67,7 @@ class PeerDrift(Result):
         )
 
 
-def peer_drift(peers: Peers, n_periods: int = 2, *, random_state: int = 0) -> PeerDrift:
+def peer_drift(peers: Peers, n_periods: int = 2, *, random_state: Seed = 0) -> PeerDrift:
     """Cut the history into equal periods and find as many groups again in each.
 
     The periods cover the dates on which more stocks traded than there are groups. Stocks that
@@ -82,7 +83,7 @@ def peer_drift(peers: Peers, n_periods: int = 2, *, random_state: int = 0) -> Pe
             f"{n_periods} periods need {n_periods * panel.min_history:,} returns, and there are "
             f"{len(returns):,}. Use fewer periods, a longer history or a lower min_history."
         )
-    periods = {}
+    periods, seed = {}, as_seed(random_state)
     for rows in np.array_split(np.arange(len(returns)), n_periods):
         part = returns.iloc[rows]
         jumps = panel.jumps[panel.jumps["date"].isin(part.index)]
@@ -91,13 +92,11 @@ def peer_drift(peers: Peers, n_periods: int = 2, *, random_state: int = 0) -> Pe
             usable = usable_panel(
                 part, panel.periods_per_year, panel.min_history, jumps, panel.splits
             )
-            periods[title] = peers_in(usable, k, peers.by, random_state)
+            periods[title] = peers_in(usable, k, peers.by, seed)
         except InputError as error:
             raise InputError(f"From {title}: {error}") from None
 
-    labels = pd.DataFrame({t: p.labels for t, p in periods.items()}, returns.columns).astype(
-        "Int64"
-    )
+    labels = pd.DataFrame({t: p.labels for t, p in periods.items()}, returns.columns, dtype="Int64")
     if peers.tree is not None:
         for before, after in pairwise(labels.columns):
             labels[after] = _renumbered(labels[after], labels[before], k)

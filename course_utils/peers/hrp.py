@@ -9,9 +9,9 @@ import pandas as pd
 from ..base.arguments import check_option
 from ..base.results import Result
 from ..clustering import leaf_order
-from .grouping import renumbered_leaves, ward_tree
-from .likeness import measure
+from .clustering import renumbered_leaves, ward_tree
 from .panel import Panel, clean_returns
+from .similarity import measure
 
 TREES = ("correlation", "residual_correlation")
 
@@ -41,6 +41,11 @@ class RiskParity(Result):
 
     formats: ClassVar[dict[str, str]] = {"weight": ".2%", "volatility": ".1%"}
 
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """What was left out or skipped, a sentence each."""
+        return self.panel.notes
+
     def headline(self) -> str:
         weights = self.weights
         found = (
@@ -48,7 +53,7 @@ class RiskParity(Result):
             f"weights from {weights.min():.2%} to {weights.max():.2%}; equal weight is "
             f"{1 / len(weights):.2%}."
         )
-        return "\n".join([found, *self.panel.notes()])
+        return "\n".join([found, *self.notes])
 
     def table(self) -> pd.DataFrame:
         table = pd.DataFrame({"weight": self.weights, "volatility": self.volatility})

@@ -11,9 +11,10 @@ from ..base.errors import InputError
 from ..base.prices import as_prices
 from ..base.results import Result
 from ..base.words import count, name, names
-from .estimates import market_return, tally
-from .jumps import describe_jumps, replace_jumps, split_like_jumps
-from .trading_dates import STALE_RUN, one_period_returns
+from ..markets.returns import STALE_AFTER
+from ..markets.stock_splits import describe_jumps, replace_jumps, split_like_jumps
+from .estimates import count_returns, market_return
+from .trading_dates import one_period_returns
 
 FEWEST_STOCKS, MAX_STOCKS, MAX_PRICES = 3, 10_000, 60_000_000
 _PERIODS = {365: "daily", 252: "daily", 52: "weekly", 26: "fortnightly", 12: "monthly"}
@@ -61,16 +62,15 @@ class Panel(Result):
         first, last = self.returns.index[[0, -1]].normalize()
         return f"{_PERIODS[self.periods_per_year]} returns from {name(first)} to {name(last)}"
 
-    def notes(self) -> list[str]:
+    @property
+    def notes(self) -> tuple[str, ...]:
         """What was left out or skipped, a sentence each."""
-        notes = describe_jumps(self.jumps, self.splits)
-        if len(self.left_out):
-            stocks = count(len(self.left_out), "stock")
-            notes.insert(0, f"Left out {stocks} (see .left_out): {_reasons(self.left_out)}.")
-        return notes
+        stocks = count(len(self.left_out), "stock")
+        left_out = [f"Left out {stocks} (see .left_out): {_reasons(self.left_out)}."]
+        return (*(left_out if len(self.left_out) else ()), *describe_jumps(self.jumps, self.splits))
 
     def headline(self) -> str:
-        return "\n".join([f"{self.returns.shape[1]:,} stocks, {self.span()}.", *self.notes()])
+        return "\n".join([f"{self.returns.shape[1]:,} stocks, {self.span()}.", *self.notes])
 
     def table(self) -> pd.DataFrame:
         known = self.returns.notna()
@@ -87,7 +87,7 @@ def clean_returns(
 ) -> Panel:
     """Each stock's returns over its own history, with nothing filled in.
 
-    A gap or a stale run (one price four or more times in a row) gives NaN, and so does the
+    A gap or a stale run (one price six or more times in a row) gives NaN, and so does the
     first price after it, whose return would span several periods.
 
     Parameters
@@ -148,7 +148,7 @@ def usable_panel(
     while True:
         values = returns.to_numpy()
         market = market_return(values)
-        known, shared, zeros, moves = tally(values, market)
+        known, shared, zeros, moves = count_returns(values, market)
         # A stock that fails by itself goes first, since it has a say in which dates are shared.
         unusable = (known < min_history) | (2 * zeros > known) | ~moves
         stopped = np.isnan(values[-recent:]).all(axis=0) & trading_only
@@ -193,7 +193,7 @@ def _often_stale(prices: np.ndarray, runs: int = 20) -> bool:
     """Whether many stale runs fill most of a history, so that what is left is no fair sample."""
     changes = np.flatnonzero(np.diff(prices[~np.isnan(prices)]))
     waits = np.diff(changes)
-    return bool((waits > STALE_RUN).sum() >= runs and waits.sum() > 2 * len(waits))
+    return bool((waits > STALE_AFTER).sum() >= runs and waits.sum() > 2 * len(waits))
 
 
 def _why_few(prices: pd.Series, min_history: int, shortfall: str) -> str:

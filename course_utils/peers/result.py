@@ -11,9 +11,9 @@ from ..base.arguments import check_int
 from ..base.errors import InputError
 from ..base.results import Result
 from ..base.words import count, name, names
-from .grouping import is_lopsided
-from .likeness import MEASURES
+from .clustering import is_lopsided
 from .panel import Panel
+from .similarity import MEASURES
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -89,9 +89,10 @@ class Peers(Result):
         ranked = others.sort_values(table.columns[0], ascending=self.tree is None, kind="stable")
         return ranked.head(check_int(n, "n"))
 
-    def notes(self) -> list[str]:
+    @property
+    def notes(self) -> tuple[str, ...]:
         """Whatever a reader must know before trusting the groups, a sentence each."""
-        notes = self.panel.notes()
+        notes = list(self.panel.notes)
         rest = self.labels.drop(self.apart)
         if len(self.apart):
             notes.append(
@@ -109,7 +110,7 @@ class Peers(Result):
                 f"takes {self.panel.min_history} shared returns). They are taken to have only "
                 "the market in common."
             )
-        return notes
+        return tuple(notes)
 
     def headline(self) -> str:
         tried = self.quality.index
@@ -118,7 +119,7 @@ class Peers(Result):
             f"{len(self.labels):,} stocks in {self.k} groups by {MEASURES[self.by]}, on "
             f"{self.panel.span()}. Mean silhouette {self.silhouette:.2f}{chosen}."
         )
-        return "\n".join([found, *self.notes()])
+        return "\n".join([found, *self.notes])
 
     def table(self) -> pd.DataFrame:
         """A row a group: its size, mean features, mean inner correlation and typical members."""

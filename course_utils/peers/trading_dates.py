@@ -6,9 +6,8 @@ import pandas as pd
 from ..base.errors import InputError
 from ..base.jit import compiled
 from ..base.prices import TRADING_DAYS, periods_per_year
+from ..markets.returns import blank_stale_prices
 
-#: A price repeated this many times in a row is taken to be stale, not traded.
-STALE_RUN = 3
 #: The most calendar days that a daily return may span: Thursday to Tuesday, over Easter.
 LONGEST_WEEKEND = 5
 
@@ -23,7 +22,8 @@ def one_period_returns(prices: pd.DataFrame) -> tuple[pd.DataFrame, int]:
     prices = _without_padding(prices)
     values = prices.to_numpy().T.copy()  # each stock's history side by side in memory
     traded, unchanged, listed = counts = np.zeros((3, len(prices)))
-    _blank_stale_runs(values, counts)
+    blank_stale_prices(values, True)
+    _count_by_date(values, counts)
     # When nearly every price repeats, the row is a holiday filled in from the day before.
     filled = (unchanged >= 0.8 * traded) & (unchanged >= 3)
     values[:, np.flatnonzero(filled)] = np.nan
@@ -67,22 +67,10 @@ def _some_rest(values: np.ndarray, weekend: np.ndarray) -> bool:
 
 
 @compiled()
-def _blank_stale_runs(prices: np.ndarray, counts: np.ndarray) -> None:
-    """Overwrite stale prices with NaN. By date, count the stocks traded, unchanged and listed."""
-    stocks, dates = prices.shape
-    traded, unchanged, listed = counts[0], counts[1], counts[2]
-    for stock in range(stocks):
-        row = prices[stock]
-        last, since, repeats = np.nan, 0, 0
-        for t in range(dates):
-            if row[t] == last:
-                repeats += 1
-                if repeats >= STALE_RUN:
-                    for stale in range(since + 1, t + 1):
-                        row[stale] = np.nan
-                    since = t
-            elif not np.isnan(row[t]):
-                last, since, repeats = row[t], t, 0
+def _count_by_date(prices: np.ndarray, counts: np.ndarray) -> None:
+    """Fill the rows of ``counts`` with the stocks traded, unchanged and listed on each date."""
+    traded, unchanged, listed, dates = counts[0], counts[1], counts[2], prices.shape[1]
+    for row in prices:
         last, first, final = np.nan, dates, -1
         for t in range(dates):
             if not np.isnan(row[t]):

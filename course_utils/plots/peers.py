@@ -13,7 +13,7 @@ from ..base.errors import InputError
 from ..base.words import count
 from ..clustering import leaf_order
 from ..peers import PeerDrift, Peers, SectorAgreement
-from ..peers.likeness import MEASURES
+from ..peers.similarity import MEASURES
 from .point_labels import label_points
 from .style import BLUE, GREY, VERMILION, axes, cluster_colour, cluster_marker, plain
 from .trees import name_rows, plot_tree
@@ -22,7 +22,12 @@ MAX_IN_LEGEND = 12
 
 
 def plot_peer_map(
-    peers: Peers, *, highlight: object = None, most_names: int = 60, ax: Axes | None = None
+    peers: Peers,
+    ax: Axes | None = None,
+    *,
+    title: str | None = None,
+    highlight: object = None,
+    most_names: int = 60,
 ) -> Axes:
     """Each stock by beta and volatility, in its group's colour, with names that never overlap.
 
@@ -37,21 +42,13 @@ def plot_peer_map(
     tickers, points = peers.labels.index, peers.features.to_numpy()
     for number in range(peers.k):
         own = points[peers.labels == number]
-        ax.scatter(
-            own[:, 0],
-            own[:, 1],
-            s=26 if len(points) <= 150 else 10,
-            color=cluster_colour(number),
-            marker=cluster_marker(number),
-            linewidths=0,
-            label=f"{number} ({count(len(own), 'stock')})",
-        )
+        label, colour = f"{number} ({count(len(own), 'stock')})", cluster_colour(number)
+        size, marker = 26 if len(points) <= 150 else 10, cluster_marker(number)
+        ax.scatter(own[:, 0], own[:, 1], size, color=colour, marker=marker, lw=0, label=label)
     first = []
     if highlight is not None:
-        first = [
-            peers.position(highlight),
-            *tickers.get_indexer(peers.peers_of(highlight, 5).index),
-        ]
+        nearest = peers.peers_of(highlight, 5).index
+        first = [peers.position(highlight), *tickers.get_indexer(nearest)]
         x, y = points[first[0]]
         ax.scatter(x, y, s=48, facecolors="none", edgecolors="black")
         for other in first[1:]:
@@ -59,7 +56,7 @@ def plot_peer_map(
     ax.margins(0.07)
     ax.yaxis.set_major_formatter(PercentFormatter(1))
     ax.set(xlabel="Beta to the average of these stocks", ylabel="Volatility (% a year)")
-    ax.set_title(f"{peers.k} groups by {MEASURES[peers.by]}: silhouette {peers.silhouette:.2f}")
+    _titled(ax, title or f"{_grouping(peers)}: silhouette {peers.silhouette:.2f}")
     avoid = None
     if peers.k <= MAX_IN_LEGEND:
         legend = ax.legend(title="Group", loc=_emptier_corner(points), fontsize=8, framealpha=0.6)
@@ -70,7 +67,9 @@ def plot_peer_map(
     return ax
 
 
-def plot_heatmap(peers: Peers, *, ordered: bool = True, ax: Axes | None = None) -> Axes:
+def plot_heatmap(
+    peers: Peers, ax: Axes | None = None, *, title: str | None = None, ordered: bool = True
+) -> Axes:
     """The correlation matrix: in the tree's order with a box round each group, or as given."""
     correlation, tree = _correlation_and_tree(peers)
     ax = axes(ax, (8, 7))
@@ -95,38 +94,36 @@ def plot_heatmap(peers: Peers, *, ordered: bool = True, ax: Axes | None = None) 
         edges = np.flatnonzero(np.diff(peers.labels.to_numpy()[order], prepend=-1, append=-1))
         for start, size in zip(edges - 0.5, np.diff(edges), strict=False):
             ax.add_patch(Rectangle((start, start), size, size, fill=False, linewidth=1.1))
-    ax.set_title(f"{what}, in the order of the {'tree' if ordered else 'columns'}")
-    return ax
+    return _titled(ax, title or f"{what}, in the order of the {'tree' if ordered else 'columns'}")
 
 
-def plot_peer_tree(peers: Peers, *, ax: Axes | None = None) -> Axes:
+def plot_peer_tree(peers: Peers, ax: Axes | None = None, *, title: str | None = None) -> Axes:
     """The tree alone, cut into the groups."""
     _, tree = _correlation_and_tree(peers)
     ax = plot_tree(tree, peers.labels.index, peers.labels, ax=ax)
-    ax.set_title(f"Ward's tree on {MEASURES[peers.by]}, cut into {peers.k} groups")
-    return ax
+    return _titled(ax, title or f"Ward's tree on {MEASURES[peers.by]}, cut into {peers.k} groups")
 
 
-def plot_tree_heatmap(peers: Peers, *, ax: Axes | None = None) -> Axes:
+def plot_tree_heatmap(peers: Peers, ax: Axes | None = None, *, title: str | None = None) -> Axes:
     """The tree above the correlation matrix in its order. Returns the axes of the matrix."""
     _, tree = _correlation_and_tree(peers)
     ax = plot_heatmap(peers, ax=axes(ax, (8, 8.5)))
     above = plot_tree(tree, labels=peers.labels, ax=ax.inset_axes((0, 1.005, 1, 0.22)))
     above.set_ylabel("Distance")
     above.tick_params(labelsize=8)
-    title = f"{peers.k} groups by {MEASURES[peers.by]}: each branch is a block on the diagonal"
-    ax.set_title(title, y=1.23)
-    return ax
+    title = title or f"{_grouping(peers)}: each branch is a block on the diagonal"
+    return _titled(ax, title, y=1.23)
 
 
-def plot_sectors(agreement: SectorAgreement, *, ax: Axes | None = None) -> Axes:
+def plot_sectors(
+    agreement: SectorAgreement, ax: Axes | None = None, *, title: str | None = None
+) -> Axes:
     """How many stocks of each sector are in each group."""
     counts = agreement.counts
     ax = axes(ax, (8, 4))
     if counts.empty:
         ax.set_axis_off()
-        ax.set_title("No sector is known for these stocks")
-        return ax
+        return _titled(ax, title or "No sector is known for these stocks")
     # Sectors follow their main group, so that agreement shows as a diagonal.
     counts = counts.iloc[counts.to_numpy().argmax(axis=1).argsort(kind="stable")]
     values = counts.to_numpy()
@@ -138,14 +135,12 @@ def plot_sectors(agreement: SectorAgreement, *, ax: Axes | None = None) -> Axes:
     ax.set_xticks(range(counts.shape[1]), counts.columns)
     name_rows(ax, "y", list(counts.index))
     ax.set_xlabel("Group (darker: more of that sector's stocks)")
-    score = (
-        "" if np.isnan(agreement.adjusted_rand) else f": agreement {agreement.adjusted_rand:.2f}"
-    )
-    ax.set_title(f"Stocks by sector and group{score}")
-    return ax
+    score = agreement.adjusted_rand
+    suffix = "" if np.isnan(score) else f": agreement {score:.2f}"
+    return _titled(ax, title or f"Stocks by sector and group{suffix}")
 
 
-def plot_drift(drift: PeerDrift, *, ax: Axes | None = None) -> Axes:
+def plot_drift(drift: PeerDrift, ax: Axes | None = None, *, title: str | None = None) -> Axes:
     """Each stock's group in each period: a column of one colour is a stock that stayed."""
     labels = drift.labels.sort_values(list(drift.labels.columns))
     ax = axes(ax, (9, 1.8 + 0.5 * labels.shape[1]))
@@ -162,29 +157,32 @@ def plot_drift(drift: PeerDrift, *, ax: Axes | None = None) -> Axes:
     name_rows(ax, "x", list(labels.index))
     name_rows(ax, "y", [period.replace(" to ", "\nto ") for period in labels.columns])
     measure = MEASURES[next(iter(drift.periods.values())).by]
-    ax.set_title(f"Groups by {measure} in each period: agreement {drift.stability:.2f}")
-    return ax
+    return _titled(
+        ax, title or f"Groups by {measure} in each period: agreement {drift.stability:.2f}"
+    )
 
 
-def plot_beta(peers: Peers, ticker: object, *, ax: Axes | None = None) -> Axes:
+def plot_beta(
+    peers: Peers, ticker: object, ax: Axes | None = None, *, title: str | None = None
+) -> Axes:
     """A stock's returns against the market's. The slope of the line is its beta."""
     ax = axes(ax, (5, 4))
     ticker = peers.labels.index[peers.position(ticker)]
     beta, volatility = peers.features.loc[ticker]
-    market, own = (
-        pd.concat([peers.panel.market, peers.panel.returns[ticker]], axis=1).dropna().T.values
-    )
+    both = pd.concat([peers.panel.market, peers.panel.returns[ticker]], axis=1).dropna()
+    market, own = both.to_numpy().T
     ends = np.array([market.min(), market.max()])
     ax.scatter(market, own, s=7, color=BLUE, alpha=0.35, linewidths=0)
     ax.plot(ends, own.mean() + beta * (ends - market.mean()), color=VERMILION)
     for axis in (ax.xaxis, ax.yaxis):
         axis.set_major_formatter(PercentFormatter(1, decimals=0))
     ax.set(xlabel="The market's return", ylabel="The stock's return")
-    ax.set_title(f"{plain(ticker)}: beta {beta:.2f}, volatility {volatility:.0%}")
-    return ax
+    return _titled(ax, title or f"{ticker}: beta {beta:.2f}, volatility {volatility:.0%}")
 
 
-def plot_jumps(prices: pd.Series, jumps: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
+def plot_jumps(
+    prices: pd.Series, jumps: pd.DataFrame, ax: Axes | None = None, *, title: str | None = None
+) -> Axes:
     """One stock's price, with its rows of ``jumps`` marked."""
     ax = axes(ax, (7, 3.5))
     prices = prices.dropna().tz_localize(None).sort_index()
@@ -196,8 +194,16 @@ def plot_jumps(prices: pd.Series, jumps: pd.DataFrame, *, ax: Axes | None = None
         place = ax.get_xaxis_transform()
         ax.text(jump.date, 0.98, note, transform=place, rotation=90, ha="right", va="top")
     ax.set(ylabel="Quoted price", ylim=(0, 1.25 * prices.max()))
-    ax.set_title(f"{plain(prices.name)}: {count(len(own), 'split-like jump')}")
+    return _titled(ax, title or f"{prices.name}: {count(len(own), 'split-like jump')}")
+
+
+def _titled(ax: Axes, title: str, y: float | None = None) -> Axes:
+    ax.set_title(plain(title), y=y)
     return ax
+
+
+def _grouping(peers: Peers) -> str:
+    return f"{peers.k} groups by {MEASURES[peers.by]}"
 
 
 def _correlation_and_tree(peers: Peers) -> tuple[pd.DataFrame, np.ndarray]:

@@ -1,15 +1,23 @@
-"""Pictures of hierarchical risk parity. Each takes axes, or makes its own, and returns them."""
+"""Pictures of portfolios and backtests. Each takes axes, or makes its own, and returns them."""
+
+from collections.abc import Mapping
+from itertools import cycle
 
 import numpy as np
+import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.ticker import PercentFormatter
 
-from ..peers import Backtest, RiskParity
-from .style import BLUE, GREEN, GREY, ORANGE, axes
+from ..markets import Backtest
+from ..peers import RiskParity
+from .style import BLUE, GREY, axes, plain
+from .timelines import WIDE, date_axis, legend_below, log_scale
 from .trees import name_rows
 
 
-def plot_weights(portfolio: RiskParity, *, ax: Axes | None = None) -> Axes:
+def plot_weights(
+    portfolio: RiskParity, ax: Axes | None = None, *, title: str | None = None
+) -> Axes:
     """Each stock's weight, along the tree, beside equal weight."""
     ax = axes(ax, (9, 3.5))
     weights = portfolio.weights.loc[portfolio.order]
@@ -17,20 +25,33 @@ def plot_weights(portfolio: RiskParity, *, ax: Axes | None = None) -> Axes:
     ax.axhline(1 / len(weights), color=GREY, linestyle="--", label="equal weight")
     ax.yaxis.set_major_formatter(PercentFormatter(1))
     ax.set(xlim=(-0.6, len(weights) - 0.4), ylabel="Share of the portfolio")
-    ax.set_title("Risk parity weights, in the order of the tree")
+    ax.set_title(plain(title or "Risk parity weights, in the order of the tree"))
     name_rows(ax, "x", list(weights.index))
     ax.legend(frameon=False)
     return ax
 
 
-def plot_backtest(backtest: Backtest, *, ax: Axes | None = None) -> Axes:
-    """What 1 invested in each portfolio became, after costs."""
-    ax = axes(ax, (8, 4))
-    volatility = backtest.table()["volatility"]
-    styles = [(BLUE, "-"), (GREEN, ":"), (ORANGE, "--")]
-    for (title, growth), (colour, line) in zip(backtest.growth.items(), styles, strict=True):
-        label = f"{title} (volatility {volatility[title]:.1%})"
-        ax.plot(growth.index, growth, color=colour, linestyle=line, linewidth=1.2, label=label)
-    ax.set(ylabel="Value of 1 invested", title="Three portfolios out of sample, after costs")
-    ax.legend(frameon=False)
+def plot_backtest(
+    backtest: Backtest,
+    ax: Axes | None = None,
+    *,
+    title: str | None = None,
+    beside: Mapping[str, Backtest] | None = None,
+) -> Axes:
+    """What 1 grew to under each strategy, and under the first of any backtests ``beside`` it."""
+    ax = axes(ax, WIDE)
+    wealth = backtest.wealth
+    rule, *rivals, benchmark = wealth.columns
+    suffix = " (may use hindsight)" if backtest.hindsight else ""
+    ax.plot(wealth[benchmark], color=GREY, linewidth=1, label=benchmark)
+    ax.plot(wealth[rule], color=BLUE, linewidth=1.4, label=rule + suffix)
+    others = {rival: wealth[rival] for rival in rivals}
+    others |= {plain(key): other.wealth.iloc[:, 0] for key, other in (beside or {}).items()}
+    for (label, curve), dashes in zip(others.items(), cycle(("--", ":", "-."))):
+        ax.plot(curve, color="black", linewidth=1, linestyle=dashes, label=label)
+    log_scale(ax, pd.concat([wealth[rule], wealth[benchmark], *others.values()]))
+    date_axis(ax, wealth.index)
+    ax.set_ylabel("Value of 1 invested (log scale)")
+    legend_below(ax)
+    ax.set_title(plain(title or f"{rule.capitalize()} beside {benchmark}, after costs"))
     return ax

@@ -1,9 +1,7 @@
 """Pictures of regimes. Each takes and returns Matplotlib axes."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -13,11 +11,11 @@ from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap, to_hex
 from matplotlib.patches import Patch
 
-from ..regimes.naming import regime_names
+from ..regimes import RegimeCheck, Regimes
+from ..regimes.result import regime_names
+from .portfolios import plot_backtest as plot_backtest
 from .style import BLUE, GREEN, GREY, ORANGE, PINK, SKY, VERMILION, axes, cluster_marker, plain
-
-if TYPE_CHECKING:
-    from ..regimes import Backtest, RegimeCheck, Regimes
+from .timelines import WIDE, date_axis, legend_below, log_scale
 
 REGIME_COLOURS = {
     "calm": SKY,
@@ -27,7 +25,6 @@ REGIME_COLOURS = {
     "crisis": VERMILION,
 }
 _RAMP = LinearSegmentedColormap.from_list("regimes", list(REGIME_COLOURS.values()))
-_WIDE = (9, 3.8)
 
 
 def regime_colours(k: int) -> dict[str, str]:
@@ -49,21 +46,20 @@ def plot_regimes(
 
     Any ``later`` prices, which the regimes did not see, are drawn in grey.
     """
-    ax = axes(ax, _WIDE)
+    ax = axes(ax, WIDE)
     prices = regimes.prices
     ax.plot(prices.index, prices.to_numpy(), color="black", linewidth=0.9)
     if later is not None:
         ax.plot(later.index, later.to_numpy(), color=GREY, linewidth=0.6, alpha=0.6)
         prices = pd.concat([prices, later]).rename(prices.name)
     _shade(ax, regimes, (0, 1), transform=ax.get_xaxis_transform())
-    _log_scale(ax, prices)
-    _date_axis(ax, prices.index)
+    log_scale(ax, prices)
+    date_axis(ax, prices.index)
     ax.set_ylabel(f"{plain(prices.name)} (log scale)")
     _legend(ax, regimes, shares=True)
     view = "with hindsight" if regimes.hindsight else "as known at the time"
-    return _titled(
-        ax, title or f"Regimes {view}: the last {regimes.history.period} is {regimes.current}"
-    )
+    last = f"the last {regimes.history.period} is {regimes.current}"
+    return _titled(ax, title or f"Regimes {view}: {last}")
 
 
 def plot_regime_strips(
@@ -75,7 +71,7 @@ def plot_regime_strips(
         _shade(ax, regimes, (row - 0.4, 0.8))
     first = max(regimes.states.index[0] for regimes in results.values())
     last = min(regimes.states.index[-1] for regimes in results.values())
-    _date_axis(ax, pd.DatetimeIndex([first, last]))
+    date_axis(ax, pd.DatetimeIndex([first, last]))
     ax.set_yticks(range(len(results)), [plain(key) for key in results])
     ax.set_ylim(len(results) - 0.5, -0.5)
     ax.spines["left"].set_visible(False)
@@ -131,13 +127,13 @@ def plot_feature_history(
     features: pd.DataFrame, ax: Axes | None = None, *, title: str | None = None
 ) -> Axes:
     """The two columns of ``regime_features`` through time."""
-    ax = axes(ax, _WIDE)
+    ax = axes(ax, WIDE)
     ax.axhline(0, color=GREY, linewidth=0.6)
     ax.plot(features["volatility"], color="black", linewidth=0.9, label="yearly volatility")
     ax.plot(features["return"], color=BLUE, linewidth=0.9, label="log return over the window")
     ax.yaxis.set_major_formatter(ticker.PercentFormatter(1))
-    _date_axis(ax, features.index)
-    _legend_below(ax)
+    date_axis(ax, features.index)
+    legend_below(ax)
     return _titled(ax, title or "Volatility and return through time")
 
 
@@ -158,31 +154,6 @@ def plot_regime_check(
     ax.legend(frameon=False)
     finding = "more" if check.supported else "not clearly more"
     return _titled(ax, title or f"These regimes say {finding} than shuffled returns do")
-
-
-def plot_backtest(
-    backtest: Backtest,
-    ax: Axes | None = None,
-    *,
-    beside: Mapping[str, Backtest] | None = None,
-    title: str | None = None,
-) -> Axes:
-    """What 1 grew to under the rule and buy-and-hold, and under any rules set ``beside`` them."""
-    ax = axes(ax, _WIDE)
-    wealth = backtest.wealth
-    rule, hold = wealth.columns
-    suffix = " (may use hindsight)" if backtest.hindsight else ""
-    ax.plot(wealth[hold], color=GREY, linewidth=1, label=hold)
-    ax.plot(wealth[rule], color=BLUE, linewidth=1.4, label=rule + suffix)
-    others = {plain(key): other.wealth[rule] for key, other in (beside or {}).items()}
-    for number, (label, curve) in enumerate(others.items()):
-        dashes = ("--", ":", "-.")[number % 3]
-        ax.plot(curve, color="black", linewidth=1, linestyle=dashes, label=label)
-    _log_scale(ax, pd.concat([wealth[rule], wealth[hold], *others.values()]))
-    _date_axis(ax, wealth.index)
-    ax.set_ylabel("Value of 1 invested (log scale)")
-    _legend_below(ax)
-    return _titled(ax, title or "The regime rule beside buy-and-hold, after costs")
 
 
 def _opacity(state: int, k: int) -> float:
@@ -211,27 +182,6 @@ def _legend(ax: Axes, regimes: Regimes, shares: bool) -> None:
         for state, (label, colour) in enumerate(regime_colours(k).items())
     ]
     ax.legend(handles=patches, frameon=False, loc="upper left", bbox_to_anchor=(1, 1))
-
-
-def _legend_below(ax: Axes) -> None:
-    ax.legend(frameon=False, ncols=3, loc="upper center", bbox_to_anchor=(0.5, -0.09))
-
-
-def _log_scale(ax: Axes, values: pd.Series) -> None:
-    """A log scale whose ticks are plain numbers, however narrow or wide the range."""
-    ax.set_yscale("log")
-    ratio = values.max() / values.min()
-    steps = (1,) if ratio > 1000 else (1, 2, 5) if ratio > 12 else (1, 1.5, 2, 3, 5, 7)
-    ax.yaxis.set_major_locator(ticker.LogLocator(subs=steps) if ratio > 3 else ticker.AutoLocator())
-    ax.yaxis.set_major_formatter("{x:,.8g}")
-    ax.yaxis.set_minor_locator(ticker.NullLocator())
-
-
-def _date_axis(ax: Axes, dates: pd.DatetimeIndex) -> None:
-    locator = mdates.AutoDateLocator(minticks=4, maxticks=10)
-    ax.xaxis.set_major_locator(locator)
-    ax.xaxis.set_major_formatter(mdates.ConciseDateFormatter(locator))
-    ax.set_xlim(*mdates.date2num(dates[[0, -1]].to_numpy()))
 
 
 def _titled(ax: Axes, title: str) -> Axes:

@@ -1,9 +1,11 @@
 """From one price series to the returns and features that regimes are found in.
 
-Every rule here looks only backwards, so later prices never change an earlier row.
+Later prices never change an earlier row. So a jump that looks like a split is named and kept:
+in one series, nothing tells it from the crash that a regime is there to catch.
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TypeAlias
 
 import numpy as np
@@ -13,25 +15,36 @@ from ..base.arguments import check_int
 from ..base.errors import InputError
 from ..base.prices import as_prices, periods_per_year
 from ..base.words import count, name, names
+from ..markets.returns import log_returns
+from ..markets.stock_splits import describe_jumps, split_like_jumps
 
 Prices: TypeAlias = pd.Series | pd.DataFrame
-
-#: A price that has not moved for this many periods is stale, not calm.
-STALE_AFTER = 5
-#: The usual spacing of prices is read from this many returns. No label comes sooner.
-OPENING = 20
 
 _PERIODS = {252: "day", 365: "day", 52: "week", 26: "fortnight", 12: "month", 4: "quarter"}
 
 
 @dataclass(frozen=True, eq=False)
 class History:
-    """Checked prices, their usable log returns, and notes on what was left out or looks wrong."""
+    """Checked prices, their usable log returns, and notes on what was left out."""
 
     prices: pd.Series
     returns: pd.Series
     periods_per_year: int
-    notes: tuple[str, ...]
+    left_out: list[str]
+
+    @cached_property
+    def jumps(self) -> pd.DataFrame:
+        """The moves that look like unadjusted splits."""
+        return split_like_jumps(np.expm1(self.returns).to_frame(), self.periods_per_year)
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """What was left out, the split-like jumps, and other moves far beyond the usual."""
+        notes = (*self.left_out, *describe_jumps(self.jumps, "keep"))
+        sizes = self.returns.abs().drop(self.jumps["date"])
+        leaps = names(sizes.index[sizes > max(np.log(1.45), 12 * sizes.median())], most=3)
+        warning = f"The price leaps on {leaps}. If that is a misprint, it makes a false crisis."
+        return (*notes, warning) if leaps else notes
 
     @property
     def period(self) -> str:
@@ -95,7 +108,7 @@ def one_series(prices: Prices) -> pd.Series:
 
 
 def read_history(prices: Prices) -> History:
-    """Check the prices and take log returns, leaving out stale prices and jumps across gaps."""
+    """Check the prices and take log returns, leaving out stale prices and moves across gaps."""
     series = one_series(prices)
     if len(series) < 3:
         raise InputError(f"The history is too short: it has {count(len(series), 'price')}.")
@@ -103,49 +116,5 @@ def read_history(prices: Prices) -> History:
         raise InputError(
             f"The price of {name(series.name)} is always {series.iloc[0]:g}, so it has no regimes."
         )
-    periods = periods_per_year(series.index)
-    stale = _is_stale(series.to_numpy())
-    live = series[~stale]
-    returns = np.log(live).diff().iloc[1:]
-    across_gap = _days_between(live.index) > _longest_break(series.index)
-    notes = []
-    if stale.any():
-        notes.append(
-            f"Left out {count(int(stale.sum()), 'stale price')} (unchanged for {STALE_AFTER} "
-            f"periods or more), the first on {name(series.index[stale][0])}."
-        )
-    if across_gap.any():
-        notes.append(
-            f"Left out {count(int(across_gap.sum()), 'return')} across a gap in the prices, "
-            f"ending {names(returns.index[across_gap], most=3)}."
-        )
-    returns = returns[~across_gap]
-    return History(series, returns, periods, (*notes, *_leap_notes(returns)))
-
-
-def _leap_notes(returns: pd.Series) -> list[str]:
-    """Name moves as large as a 3-for-2 split's that are also far beyond the usual. They stay in."""
-    sizes = np.abs(returns.to_numpy())
-    leaps = sizes > max(np.log(1.45), 12 * np.median(sizes)) if len(sizes) else sizes > 0
-    if not leaps.any():
-        return []
-    return [
-        f"The price leaps on {names(returns.index[leaps], most=3)}. If that is a split or a "
-        "misprint, it makes a false crisis: use adjusted prices."
-    ]
-
-
-def _is_stale(prices: np.ndarray) -> np.ndarray:
-    rows = np.arange(len(prices))
-    moved = np.diff(prices, prepend=np.nan) != 0
-    last_move = np.maximum.accumulate(np.where(moved, rows, 0))
-    return rows - last_move >= STALE_AFTER
-
-
-def _longest_break(dates: pd.DatetimeIndex) -> float:
-    """The most days that one return may span: 12 for daily prices, 24 weekly, about 72 monthly."""
-    return 10 + 2 * float(np.median(_days_between(dates[: OPENING + 1])))
-
-
-def _days_between(dates: pd.DatetimeIndex) -> np.ndarray:
-    return np.diff(dates.to_numpy()) / np.timedelta64(1, "D")
+    returns, left_out = log_returns(series)
+    return History(series, returns, periods_per_year(series.index), left_out)

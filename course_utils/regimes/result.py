@@ -8,9 +8,20 @@ import pandas as pd
 
 from ..base.results import Result
 from ..base.words import count, name
-from .fitting import METHODS, Recipe
 from .history import History
-from .naming import regime_names
+from .recipe import Recipe
+
+_NAMES = {
+    2: ("calm", "turbulent"),
+    3: ("calm", "middling", "crisis"),
+    4: ("calm", "middling", "turbulent", "crisis"),
+    5: ("calm", "mild", "middling", "turbulent", "crisis"),
+}
+
+
+def regime_names(k: int) -> tuple[str, ...]:
+    """The names of ``k`` regimes, calmest first. Past five, those between the ends are numbered."""
+    return _NAMES.get(k) or ("calm", *(f"level {level}" for level in range(2, k)), "crisis")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -55,6 +66,11 @@ class Regimes(Result):
     def prices(self) -> pd.Series:
         """The prices, including those before the first label."""
         return self.history.prices
+
+    @property
+    def jumps(self) -> pd.DataFrame:
+        """The moves that look like unadjusted splits, all of them kept."""
+        return self.history.jumps
 
     @property
     def features(self) -> pd.DataFrame:
@@ -132,7 +148,7 @@ class Regimes(Result):
         view = "with hindsight" if self.hindsight else f"as known on each {period}"
         return "\n".join(
             [
-                f"{self.recipe.k} regimes by {METHODS[self.recipe.method]}, {view}: "
+                f"{self.recipe.k} regimes by {self.recipe.title}, {view}: "
                 f"{count(len(dates), period)} from {name(dates[0])} to {name(dates[-1])}.",
                 f"The last {period} is {self.current}, in a spell that began on "
                 f"{name(self.spells['start'].iloc[-1])}.",

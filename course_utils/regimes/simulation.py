@@ -11,8 +11,9 @@ from ..base.arguments import check_int
 from ..base.errors import InputError
 from ..base.prices import TRADING_DAYS
 from ..base.results import Result
-from .amounts import check_amount
-from .naming import regime_names
+from ..base.seeds import Seed, as_generator
+from ..markets.amounts import check_amount
+from .result import regime_names
 
 MAX_DAYS = 60_000
 
@@ -42,7 +43,7 @@ def simulate_market(
     volatilities: Sequence[float] = (0.10, 0.22, 0.50),
     drifts: Sequence[float] = (0.15, 0.0, -0.50),
     durations: Sequence[float] = (200, 80, 50),
-    random_state: int = 0,
+    random_state: Seed = 0,
 ) -> SimulatedMarket:
     """A market that starts calm and steps up or down one regime at a time.
 
@@ -68,7 +69,7 @@ def simulate_market(
     if (np.diff(volatilities) <= 0).any():
         raise InputError("List the regimes calmest first: volatilities must rise.")
 
-    rng = np.random.default_rng(check_int(random_state, "random_state", least=0))
+    rng = as_generator(random_state)
     states, day, state = np.empty(days, dtype=int), 0, 0
     while day < days:
         length = rng.geometric(1 / durations[state])

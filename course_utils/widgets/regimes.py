@@ -1,20 +1,13 @@
 """Sliders over regimes. Each refits or redraws one picture."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
+import ipywidgets
 import numpy as np
+from matplotlib.axes import Axes
 
 from ..plots.regimes import plot_backtest, plot_regimes
 from ..regimes import Regimes, backtest_regimes, find_regimes
+from ..regimes.history import Prices
 from .redraw import slider_figure
-
-if TYPE_CHECKING:
-    import ipywidgets
-    from matplotlib.axes import Axes
-
-    from ..regimes.history import Prices
 
 _SIZE = (9, 3.8)
 PENALTIES = (0, 1, 2, 5, 10, 20, 50, 100, 200)

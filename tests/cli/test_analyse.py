@@ -55,6 +55,19 @@ def test_regimes_of_a_file_with_labels_and_report():
     assert "buy and hold" in report(pictures=6)
 
 
+def test_a_penalty_is_for_the_jump_model_only():
+    printed = course("regimes --start 2007 --end 2008 --method jump --penalty 3")
+    assert repr(find_regimes(load_index()["2007":"2008"], method="jump", penalty=3)) in printed
+    assert "penalty does not apply to --method kmeans" in refusal("regimes --penalty 3")
+    assert "penalty does not apply to --method hmm" in refusal("regimes --method hmm --penalty 3")
+
+
+def test_the_report_on_regimes_lists_a_split():
+    data.load_raw_stocks()["MSFT"][:"2004"].to_csv("raw.csv")
+    assert "listed in the report" in course("regimes raw.csv --report report.html")
+    assert "2-for-1 split" in report(pictures=4)
+
+
 def test_a_short_history_gets_hindsight_only():
     printed = course("regimes --start 1998 --end 1998 -k 2")
     assert "2 regimes" in printed and "to 1998-12-31" in printed

@@ -38,7 +38,7 @@ def test_the_prose_matches_the_results(root):
         "hold {} and {} stocks".format(*np.bincount(scope["mended"].labels)),
         f"was {hrp['volatility']:.1%}, against {equal['volatility']:.1%}",
         f"reached {inverse['volatility']:.1%}",
-        f"{hrp['yearly_turnover']:.2f} a year against {equal['yearly_turnover']:.2f}",
+        f"{hrp['yearly_turnover']:.1f} a year against {equal['yearly_turnover']:.1f}",
         f"{hrp['yearly_return']:.1%} against {equal['yearly_return']:.1%}",
     ]:
         assert phrase in prose

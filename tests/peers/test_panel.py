@@ -36,7 +36,7 @@ def test_holes_cost_only_their_own_returns_and_the_next(simulate, holes):
     same(clean_returns(prices).returns, plain(prices))
 
 
-@pytest.mark.parametrize("rows", [slice(100, 104), slice(100, 160), slice(200, None), slice(0, 90)])
+@pytest.mark.parametrize("rows", [slice(100, 106), slice(100, 160), slice(200, None), slice(0, 90)])
 def test_a_stale_run_gives_neither_zeros_nor_a_catch_up(simulate, rows):
     prices, gappy = simulate(), simulate()
     prices.iloc[rows, 0] = prices.iloc[rows.start, 0]
@@ -44,10 +44,11 @@ def test_a_stale_run_gives_neither_zeros_nor_a_catch_up(simulate, rows):
     same(clean_returns(prices).returns, plain(gappy))
 
 
-def test_an_unchanged_day_is_a_real_zero(simulate):
+@pytest.mark.parametrize("repeats", [1, 4])
+def test_a_few_unchanged_days_are_real_zeros(simulate, repeats):
     prices = simulate()
-    prices.iloc[50, 0] = prices.iloc[49, 0]
-    assert clean_returns(prices).returns.iloc[49, 0] == 0
+    prices.iloc[50 : 50 + repeats, 0] = prices.iloc[49, 0]
+    same(clean_returns(prices).returns, plain(prices))
 
 
 def test_two_exchanges_keep_their_own_holidays(simulate):

@@ -63,7 +63,7 @@ def test_the_backtest_is_what_a_holder_of_the_shares_would_earn(simulate):
             fee = 0.002 * (amounts - shares * marks.iloc[row]).abs().sum()
             shares = amounts * (1 - fee / worth[-1]) / marks.iloc[row]
         worth.append(shares @ marks.iloc[row + 1])
-    np.testing.assert_allclose(test.growth["risk parity"], worth)
+    np.testing.assert_allclose(test.wealth["risk parity"], worth[1:])
     assert (test.weights["S01"] > 0).tolist() == [True, True, False, False]
     assert (test.weights["S02"] > 0).tolist() == [False, False, True, True]
 
@@ -87,12 +87,12 @@ def test_later_prices_change_no_earlier_weight_or_return(simulate, cut):
 
 
 def test_a_split_is_no_loss_unless_it_is_kept(stocks):
-    clean = backtest_hrp(stocks).growth.iloc[-1]
+    clean = backtest_hrp(stocks).wealth.iloc[-1]
     stocks.loc["2005-06-15":, "GIS"] /= 2
     skipped = backtest_hrp(stocks)
-    assert skipped.growth.iloc[-1].to_numpy() == pytest.approx(clean.to_numpy(), abs=0.01)
+    assert skipped.wealth.iloc[-1].to_numpy() == pytest.approx(clean.to_numpy(), abs=0.01)
     assert "'GIS' -50%" in skipped.headline()
-    assert (backtest_hrp(stocks, splits="keep").growth.iloc[-1] < clean - 0.01).all()
+    assert (backtest_hrp(stocks, splits="keep").wealth.iloc[-1] < clean - 0.01).all()
 
 
 @pytest.mark.parametrize("rule", ["B", "W", "ME"])

@@ -73,8 +73,10 @@ def test_every_picture_takes_and_returns_axes_and_keeps_names_as_text():
     ]
     figure, grid = plt.subplots(2, 5, figsize=(20, 8), dpi=40)
     for ax, (plot, *arguments) in zip(grid.flat, pictures, strict=True):
-        assert plot(*arguments, ax=ax) is ax and ax.get_title()
+        assert plot(*arguments, ax) is ax and ax.get_title()
     figure.canvas.draw()
+    for ax, (plot, *arguments) in zip(grid.flat, pictures, strict=True):
+        assert plot(*arguments, ax=ax, title="In $").get_title() == r"In \$"
 
 
 @pytest.mark.parametrize("by", ["beta_volatility", "correlation"])

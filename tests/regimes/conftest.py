@@ -3,6 +3,7 @@ import pytest
 
 from course_utils import load_index
 from course_utils.regimes import simulate_market
+from course_utils.regimes.models import METHODS
 
 
 @pytest.fixture(scope="session")
@@ -22,6 +23,6 @@ def spy(outside):
     return pd.read_csv(path, index_col=0, parse_dates=True)["Close"]
 
 
-@pytest.fixture(params=["kmeans", "hmm", "jump"], scope="session")
+@pytest.fixture(params=list(METHODS), scope="session")
 def method(request):
     return request.param

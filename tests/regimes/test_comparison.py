@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 
 from course_utils import InputError, find_regimes, track_regimes
-from course_utils.regimes import METHODS, compare_regimes, simulate_market
+from course_utils.regimes import compare_regimes, simulate_market
+from course_utils.regimes.models import METHODS
 
 
 def test_scores_by_hand(prices):

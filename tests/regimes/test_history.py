@@ -45,7 +45,22 @@ def test_a_return_across_a_long_gap_is_not_a_crash(prices):
 
 def test_what_looks_like_a_split_is_named(prices):
     unadjusted = prices.where(prices.index < "2001-03-01", prices / 2)
-    assert "leaps on 2001-03-01" in find_regimes(unadjusted).headline()
+    found = find_regimes(unadjusted)
+    assert "Kept 1 split-like jump" in found.headline() and "2001-03-01" in found.headline()
+    assert found.jumps["looks_like"].tolist() == ["2-for-1 split"]
+
+
+def test_so_is_a_misprint_that_is_no_splits_ratio(prices):
+    (note,) = find_regimes(prices.where(prices.index != "2001-03-01", prices * 1.75)).notes
+    assert "leaps on 2001-03-01, 2001-03-02" in note
+
+
+@pytest.mark.parametrize("left", [0.5, 0.58, 0.1])
+@pytest.mark.parametrize("workflow", [find_regimes, track_regimes])
+def test_a_crash_is_a_crisis_whether_or_not_it_looks_like_a_split(prices, workflow, left):
+    found = workflow(prices.where(prices.index < "2002-06-03", prices * left))
+    assert found.history.returns["2002-06-03"] == pytest.approx(np.log(left), abs=0.05)
+    assert found.labels["2002-06-03"] == "crisis"
 
 
 def test_a_week_of_holidays_is_no_gap(prices):

@@ -1,16 +1,18 @@
 """Regimes without hindsight: refit on the past, then label each new date as it comes."""
 
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from ..base.arguments import check_int, check_option
 from ..base.errors import InputError
+from ..base.seeds import Seed
 from ..base.threads import map_threads
 from ..base.words import name
-from .fitting import PENALTY, Recipe
 from .history import History, Prices, read_history, window_features
+from .recipe import Recipe
 from .result import Regimes
 
 WARM_UP_YEARS = 2
@@ -20,14 +22,14 @@ _MONTHS = {"month": 1, "quarter": 3, "year": 12}
 def track_regimes(
     prices: Prices,
     *,
-    k: int = 3,
+    k: int | None = None,
     window: int = 20,
-    method: str = "kmeans",
-    penalty: float = PENALTY,
+    method: Any = "kmeans",
+    penalty: float | None = None,
     warm_up: int | None = None,
     refit_every: str | int = "quarter",
     look_back: int | None = None,
-    random_state: int = 0,
+    random_state: Seed = 0,
 ) -> Regimes:
     """Label each date using only the prices up to its close.
 
@@ -53,7 +55,7 @@ def track_regimes(
         With ``labels`` from the end of the warm-up. "Crisis" means the most volatile regime *so
         far*, which after a quiet warm-up can be mild.
     """
-    recipe = Recipe(k, window, method, penalty, random_state)
+    recipe = Recipe.of(k, window, method, penalty, random_state)
     if look_back is not None:
         check_int(look_back, "look_back", least=recipe.fewest_returns)
     history = read_history(prices)
@@ -66,10 +68,9 @@ def track_regimes(
         refit, until = stretch
         oldest = 0 if look_back is None else max(0, refit + window - look_back)
         try:
-            fit = recipe.fit(features[oldest : refit + 1])
+            return recipe.track(features[oldest:until], refit + 1 - oldest)
         except InputError as error:
             raise InputError(f"In the prices up to {name(dates[refit])}: {error}") from None
-        return fit.follow(features[oldest:until])[refit - oldest :].copy()
 
     stretches = pairwise([*refits, len(dates)])
     labelled = map_threads(label, stretches, len(refits) * recipe.operations(len(features) // 2))

@@ -7,18 +7,17 @@ import numpy as np
 import pandas as pd
 
 from ..base.arguments import check_int
-from ..base.results import Result
+from ..base.seeds import Seed, as_generator
 from ..base.threads import map_threads
-from .fitting import Recipe
-from .hindsight import find_regimes
+from ..base.verdicts import SIGNIFICANT, Verdict, monte_carlo_p_value
+from .find import find_regimes
 from .history import Prices, window_features
+from .recipe import Recipe
 from .result import Regimes
-
-LEVEL = 0.05
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class RegimeCheck(Result):
+class RegimeCheck(Verdict):
     """The regimes of the real returns beside those of shuffled ones.
 
     Attributes
@@ -35,44 +34,13 @@ class RegimeCheck(Result):
 
     formats: ClassVar[dict[str, str]] = {"real": ".1%", "shuffled": ".1%", "shuffled_95%": ".1%"}
 
-    @property
-    def p_value(self) -> float:
-        """The share of orders, the real one included, with at least the real carry-over."""
-        matched = (self.shuffled["carry_over"] >= self.real["carry_over"]).sum()
-        return float((1 + matched) / (1 + len(self.shuffled)))
-
-    @property
-    def supported(self) -> bool:
-        """Whether the p-value is 0.05 or less."""
-        return self.p_value <= LEVEL
-
-    @property
-    def verdict(self) -> str:
-        """The conclusion and its grounds, in plain words."""
-        conclusion = "more than" if self.supported else "not clearly more than"
-        return (
-            f"The regimes are {conclusion} shuffled returns would give (p = {self.p_value:.2g}, "
-            f"{len(self.shuffled):,} shuffles). A {self.period}'s regime explains "
-            f"{self.real['carry_over']:.0%} of how the next {self.recipe.window} {self.period}s "
-            f"rank by volatility, against {self.shuffled['carry_over'].mean():.0%} after shuffling."
-        )
-
-    def headline(self) -> str:
-        return self.verdict
-
     def table(self) -> pd.DataFrame:
-        shuffled = self.shuffled
-        return pd.DataFrame(
-            {
-                "real": self.real,
-                "shuffled": shuffled.mean(),
-                "shuffled_95%": shuffled.quantile(0.95),
-            }
-        )
+        shuffled = {"shuffled": self.shuffled.mean(), "shuffled_95%": self.shuffled.quantile(0.95)}
+        return pd.DataFrame({"real": self.real, **shuffled})
 
 
 def check_regimes(
-    regimes: Regimes | Prices, *, n_shuffles: int = 99, random_state: int = 0
+    regimes: Regimes | Prices, *, n_shuffles: int = 99, random_state: Seed = 0
 ) -> RegimeCheck:
     """Shuffle the returns, rebuild the features, refit, and see whether as much carries over.
 
@@ -89,19 +57,28 @@ def check_regimes(
         At least 19. The smallest possible p-value is 1 / (n_shuffles + 1).
     """
     check_int(n_shuffles, "n_shuffles", least=19)
-    rng = np.random.default_rng(check_int(random_state, "random_state", least=0))
+    rng = as_generator(random_state)
     if not isinstance(regimes, Regimes):
         regimes = find_regimes(regimes)
     recipe, history = regimes.recipe, regimes.history
     history.require(recipe.fewest_returns + recipe.window, "checking regimes")
     returns = history.returns.to_numpy()
-    real = _persistence(returns, recipe)
-    shuffled = map_threads(
+    real = pd.Series(_persistence(returns, recipe))
+    draws = map_threads(
         lambda rng: _persistence(rng.permutation(returns), recipe),
         rng.spawn(n_shuffles),
         operations=n_shuffles * recipe.operations(len(returns)),
     )
-    return RegimeCheck(pd.Series(real), pd.DataFrame(shuffled), recipe, history.period)
+    shuffled, period = pd.DataFrame(draws), history.period
+    p_value = monte_carlo_p_value(shuffled["carry_over"] >= real["carry_over"])
+    supported = p_value <= SIGNIFICANT
+    verdict = (
+        f"The regimes are {'' if supported else 'not clearly '}more than shuffled returns would "
+        f"give (p = {p_value:.2g}, {n_shuffles:,} shuffles). A {period}'s regime explains "
+        f"{real['carry_over']:.0%} of how the next {recipe.window} {period}s rank by volatility, "
+        f"against {shuffled['carry_over'].mean():.0%} after shuffling."
+    )
+    return RegimeCheck(supported, verdict, (), p_value, real, shuffled, recipe, period)
 
 
 def _persistence(returns: np.ndarray, recipe: Recipe) -> dict[str, float]:

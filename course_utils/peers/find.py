@@ -7,10 +7,11 @@ import pandas as pd
 
 from ..base.arguments import check_int, check_option
 from ..base.errors import InputError
-from .grouping import group, renumbered_leaves
-from .likeness import MEASURES, measure
+from ..base.seeds import Seed, as_seed
+from .clustering import group, renumbered_leaves
 from .panel import Panel, clean_returns
 from .result import Peers
+from .similarity import MEASURES, measure
 
 
 def find_peers(
@@ -20,7 +21,7 @@ def find_peers(
     by: str = "beta_volatility",
     splits: str = "skip",
     min_history: int | None = None,
-    random_state: int = 0,
+    random_state: Seed = 0,
 ) -> Peers:
     """Sort stocks into groups that behave alike.
 
@@ -42,7 +43,7 @@ def find_peers(
         Whether to skip the returns that look like unadjusted splits. They are named either way.
     min_history : int, optional
         The fewest returns for a stock, or shared by a pair: 60 daily, 26 weekly or 24 monthly.
-    random_state : int
+    random_state : int, Generator, RandomState or None
         The seed of k-means.
 
     Examples
@@ -53,37 +54,27 @@ def find_peers(
     """
     check_option(by, "by", MEASURES)
     k = None if k is None else check_int(k, "k", least=2)
-    random_state = check_int(random_state, "random_state", least=0)
     panel = clean_returns(prices, splits=splits, min_history=min_history)
-    return _as_given(peers_in(panel, k, by, random_state), prices.columns)
+    return _as_given(peers_in(panel, k, by, as_seed(random_state)), prices.columns)
 
 
 def peers_in(panel: Panel, k: int | None, by: str, random_state: int) -> Peers:
     """``find_peers`` for returns that are already cleaned."""
     tickers = panel.returns.columns
     if k is not None and k >= len(tickers):
-        raise InputError(
-            " ".join(
-                [
-                    f"k = {k} groups need more than the {len(tickers)} stocks that can be used. "
-                    "Choose a smaller k.",
-                    *panel.notes(),
-                ]
-            )
-        )
-    likeness = measure(panel.returns.to_numpy(), panel.market.to_numpy(), by, panel.min_history)
-    found = group(likeness, k, random_state)
-    yearly = likeness.features * [1, np.sqrt(panel.periods_per_year)]
+        cause = f"k = {k} groups need more than the {len(tickers)} stocks that can be used."
+        raise InputError(" ".join([cause, "Choose a smaller k.", *panel.notes]))
+    similarity = measure(panel.returns.to_numpy(), panel.market.to_numpy(), by, panel.min_history)
+    found = group(similarity, k, random_state)
+    yearly = similarity.features * [1, np.sqrt(panel.periods_per_year)]
     correlation = None
-    if likeness.correlation is not None:
-        likeness.correlation[likeness.unknown] = np.nan
-        correlation = pd.DataFrame(likeness.correlation, tickers, tickers, copy=False)
+    if similarity.correlation is not None:
+        similarity.correlation[similarity.unknown] = np.nan
+        correlation = pd.DataFrame(similarity.correlation, tickers, tickers, copy=False)
     return Peers(
         labels=pd.Series(found.labels, tickers, name="group"),
         features=pd.DataFrame(yearly, tickers, ["beta", "volatility"]),
-        quality=pd.Series(
-            list(found.quality.values()), pd.Index(list(found.quality), name="k"), name="silhouette"
-        ),
+        quality=pd.Series(found.quality, name="silhouette").rename_axis("k"),
         by=by,
         apart=tickers[found.apart],
         points=found.points,
@@ -106,3 +97,11 @@ def _as_given(peers: Peers, columns: pd.Index) -> Peers:
         correlation=None if peers.correlation is None else peers.correlation.iloc[order, order],
         tree=None if peers.tree is None else renumbered_leaves(peers.tree, order),
     )
+
+
+def precompile() -> None:
+    """Compile or load every loop that the peers workflows use."""
+    walks = np.exp(np.random.default_rng(0).normal(0, 0.01, (70, 4)).cumsum(axis=0))
+    prices = pd.DataFrame(100 * walks, pd.bdate_range("2020", periods=len(walks)))
+    for by in MEASURES:
+        find_peers(prices, k=2, by=by)

@@ -1,7 +1,7 @@
 """Jumps that look like unadjusted splits.
 
 Prices alone cannot prove a split: a fall of a third may be a three-for-two split or bad news.
-So every such jump is named, and the user may keep them.
+So every such jump is named. It is skipped only in a panel, and there the user may keep it.
 """
 
 import math
@@ -30,17 +30,13 @@ def split_like_jumps(returns: pd.DataFrame, periods_per_year: int) -> pd.DataFra
     number, or the reverse of one), and is far beyond the stock's moves on the dates around it.
     """
     values = returns.to_numpy()
-    suspects = np.flatnonzero(
-        (np.fmin.reduce(values) < SMALLEST_FALL) | (np.fmax.reduce(values) > SMALLEST_RISE)
-    )
-    moves = values[:, suspects]
-    rows, columns = np.nonzero((moves < SMALLEST_FALL) | (moves > SMALLEST_RISE))
-    columns = suspects[columns]
+    large = (values < SMALLEST_FALL) | (values > SMALLEST_RISE)
+    columns, rows = np.unravel_index(np.flatnonzero(large.T), large.T.shape)
     markets = {row: _median_move(values[row]) for row in set(rows)}
     # Over a week or a month, a wide move of the market is no sign of a crash.
     wild = WILD_MARKET * math.sqrt(max(1, 252 / periods_per_year))
     found = []
-    for row, column in np.column_stack([rows, columns]).tolist():
+    for row, column in sorted(zip(rows.tolist(), columns.tolist(), strict=True)):
         around = values[max(0, row - NEIGHBOURS) : row + NEIGHBOURS + 1, column]
         usual = _usual_move(np.delete(around, min(row, NEIGHBOURS)))
         jump = math.log1p(max(values[row, column], -1 + 1e-15)) - markets[row]
@@ -69,10 +65,10 @@ def replace_jumps(returns: pd.DataFrame, jumps: pd.DataFrame, value: float) -> p
     return pd.DataFrame(values, returns.index, returns.columns, copy=False)
 
 
-def describe_jumps(jumps: pd.DataFrame, splits: str) -> list[str]:
+def describe_jumps(jumps: pd.DataFrame, splits: str) -> tuple[str, ...]:
     """A sentence that names the largest jumps and says what was done with them, if any."""
     if jumps.empty:
-        return []
+        return ()
     largest = jumps.iloc[np.argsort(-np.abs(np.log1p(jumps["move"].to_numpy())))[:3]]
     named = ", ".join(
         f"{name(jump.ticker)} {jump.move:+.0%} on {name(jump.date)}"
@@ -81,8 +77,8 @@ def describe_jumps(jumps: pd.DataFrame, splits: str) -> list[str]:
     more = f" and {len(jumps) - 3:,} more" if len(jumps) > 3 else ""
     what = f"{count(len(jumps), 'split-like jump')} ({named}{more}; see .jumps)"
     if splits == "keep":
-        return [f"Kept {what}. If the prices are not adjusted for splits, the result is wrong."]
-    return [f"Skipped {what}. If the prices are adjusted, such moves are real: use splits='keep'."]
+        return (f"Kept {what}. If the prices are not adjusted for splits, the result is wrong.",)
+    return (f"Skipped {what}. If the prices are adjusted, such moves are real: use splits='keep'.",)
 
 
 def _median_move(returns: np.ndarray) -> float:

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from .estimates import beta_and_deviation, pairwise_correlation, residuals
+from ..markets.correlation import pairwise_correlation
+from .estimates import beta_and_deviation, residuals
 
 
 def market_only_panels(

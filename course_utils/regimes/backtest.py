@@ -1,8 +1,6 @@
 """Does knowing the regime help? A rule that holds less in rough regimes, beside buy-and-hold."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
-from typing import ClassVar
 
 import numpy as np
 import pandas as pd
@@ -10,116 +8,14 @@ import pandas as pd
 from ..base.arguments import check_int
 from ..base.errors import InputError
 from ..base.prices import TRADING_DAYS, periods_per_year
-from ..base.results import Result
 from ..base.words import name, names
-from .amounts import check_amount
+from ..markets.amounts import check_amount
+from ..markets.backtest import Backtest
+from ..markets.stock_splits import describe_jumps, split_like_jumps
 from .history import Prices, one_series
 from .result import Regimes
 
 RULE, HOLD = "regime rule", "buy and hold"
-RESAMPLES = 1000
-FEWEST_BLOCKS = 8
-
-
-@dataclass(frozen=True, eq=False, repr=False)
-class Backtest(Result):
-    """What a regime rule and buy-and-hold earned over the same dates.
-
-    Attributes
-    ----------
-    returns, positions : DataFrame with the columns "regime rule" and "buy and hold"
-        Each date's simple return after costs, and the exposure held *into* that date's close.
-    hindsight : bool
-        Whether the labels may have used later prices.
-    """
-
-    returns: pd.DataFrame
-    positions: pd.DataFrame
-    exposure: Mapping[str, float]
-    cost: float
-    cash_rate: float
-    hindsight: bool
-    periods_per_year: int
-
-    formats: ClassVar[dict[str, str]] = {
-        "yearly_return": "+.1%",
-        "volatility": ".1%",
-        "sharpe": ".2f",
-        "max_drawdown": ".1%",
-        "mean_exposure": ".0%",
-        "yearly_turnover": ".1f",
-    }
-
-    @property
-    def wealth(self) -> pd.DataFrame:
-        """What 1 grew to by each date."""
-        return (1 + self.returns).cumprod()
-
-    @property
-    def summary(self) -> pd.DataFrame:
-        """A row a strategy. The yearly return is compounded; a turnover of 1 trades everything."""
-        wealth, periods = self.wealth, self.periods_per_year
-        years = len(wealth) / periods
-        spread = self.returns.std()
-        return pd.DataFrame(
-            {
-                "yearly_return": wealth.iloc[-1] ** (1 / years) - 1,
-                "volatility": spread * periods**0.5,
-                "sharpe": self._excess().mean() / spread.where(spread > 1e-12) * periods**0.5,
-                "max_drawdown": (wealth / wealth.cummax().clip(lower=1) - 1).min(),
-                "mean_exposure": self.positions.mean(),
-                "yearly_turnover": _traded(self.positions).sum() / years,
-            }
-        )
-
-    @property
-    def sharpe_interval(self) -> tuple[float, float]:
-        """A 95% interval for the rule's Sharpe ratio less buy-and-hold's.
-
-        It resamples whole quarters, the same for both. NaN with under two years of returns.
-        """
-        excess, size = self._excess().to_numpy(), max(1, self.periods_per_year // 4)
-        blocks = len(excess) // size
-        if blocks < FEWEST_BLOCKS:
-            return np.nan, np.nan
-        quarters = excess[-blocks * size :].reshape(blocks, size, 2)
-        drawn = np.random.default_rng(0).integers(blocks, size=(RESAMPLES, blocks))
-        mean = quarters.mean(axis=1)[drawn].mean(axis=1)
-        variance = (quarters**2).mean(axis=1)[drawn].mean(axis=1) - mean**2
-        sharpe = mean * np.sqrt(self.periods_per_year / np.maximum(variance, 1e-24))
-        low, high = np.quantile(sharpe[:, 0] - sharpe[:, 1], [0.025, 0.975])
-        return float(low), float(high)
-
-    @property
-    def verdict(self) -> str:
-        """Whether the rule's Sharpe ratio differs from buy-and-hold's by more than luck."""
-        if self.hindsight:
-            return "These labels may use later prices. If so, nobody could have earned this."
-        low, high = self.sharpe_interval
-        difference = self.summary["sharpe"][RULE] - self.summary["sharpe"][HOLD]
-        if np.isnan([low, difference]).any():
-            return "There are too few returns in the market to compare Sharpe ratios."
-        reading = "luck could explain that"
-        if low > 0 or high < 0:
-            reading = f"the rule did {'better' if low > 0 else 'worse'}"
-        return (
-            f"The rule's Sharpe ratio less buy-and-hold's is {difference:+.2f} (95% interval "
-            f"{low:+.2f} to {high:+.2f}): {reading}."
-        )
-
-    def headline(self) -> str:
-        rule = ", ".join(f"{held:.0%} when {label}" for label, held in self.exposure.items())
-        dates = self.returns.index
-        return (
-            f"Holding {rule}, from {name(dates[0])} to {name(dates[-1])}, at a cost of "
-            f"{self.cost:.2%} of each trade.\n{self.verdict}"
-        )
-
-    def table(self) -> pd.DataFrame:
-        return self.summary
-
-    def _excess(self) -> pd.DataFrame:
-        return self.returns - self.cash_rate / self.periods_per_year
 
 
 def backtest_regimes(
@@ -174,16 +70,32 @@ def backtest_regimes(
             f"The labels ({name(labels.index[0])} to {name(labels.index[-1])}) and the prices "
             "share too few dates to trade on."
         )
-    earned = positions.mul(series.pct_change().loc[positions.index], axis=0)
-    returns = earned + (1 - positions) * cash_rate / periods - cost * _traded(positions)
+    gains = series.pct_change().loc[positions.index]
+    traded = (positions - positions.shift(fill_value=0)).abs()
+    returns = positions.mul(gains, axis=0) + (1 - positions) * cash_rate / periods - cost * traded
     ruined = returns[RULE] <= -1
     if ruined.any():
         raise InputError(f"The rule loses everything on {name(ruined.idxmax())}. Hold less.")
-    return Backtest(returns, positions, exposure, cost, cash_rate, hindsight, periods)
-
-
-def _traded(positions: pd.DataFrame) -> pd.DataFrame:
-    return (positions - positions.shift(fill_value=0)).abs()
+    weights = positions[RULE].set_axis(series.index[-len(positions) - 1 : -1]).to_frame(series.name)
+    jumps = split_like_jumps(gains.to_frame(), periods)
+    rule = ", ".join(f"{held:.0%} when {label}" for label, held in exposure.items())
+    description = (
+        f"Holding {rule}, from {name(returns.index[0])} to {name(returns.index[-1])}, at a cost of "
+        f"{cost:.2%} of each trade."
+    )
+    notes = describe_jumps(jumps, "keep")
+    return Backtest(
+        returns,
+        positions,
+        traded,
+        weights,
+        jumps,
+        periods,
+        description,
+        notes,
+        cash_rate,
+        hindsight,
+    )
 
 
 def _labels_of(

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..clustering import correlation_distance
-from .estimates import beta_and_deviation, pairwise_correlation, residuals
+from ..markets.correlation import pairwise_correlation
+from .estimates import beta_and_deviation, residuals
 
 #: The values of ``by``, and how a sentence names each.
 MEASURES = {
@@ -16,7 +17,7 @@ MEASURES = {
 
 
 @dataclass(frozen=True, eq=False)
-class Likeness:
+class Similarity:
     """What is clustered, with the stocks in the order of the returns' columns.
 
     Attributes
@@ -34,7 +35,7 @@ class Likeness:
     unknown: tuple[np.ndarray, ...] = ()
 
 
-def measure(returns: np.ndarray, market: np.ndarray, by: str, min_overlap: int) -> Likeness:
+def measure(returns: np.ndarray, market: np.ndarray, by: str, min_overlap: int) -> Similarity:
     """Measure the stocks in one of the ways in ``MEASURES``.
 
     A pair that shares too few dates is taken to be linked by the market and nothing else: its
@@ -44,9 +45,10 @@ def measure(returns: np.ndarray, market: np.ndarray, by: str, min_overlap: int) 
     beta, deviation = beta_and_deviation(returns, market)
     features = np.column_stack([beta, deviation])
     if by == "beta_volatility":
-        return Likeness(features)
+        return Similarity(features)
     raw = by == "correlation"
-    correlation = pairwise_correlation(returns if raw else residuals(returns, market), min_overlap)
+    compared = returns if raw else residuals(returns, market)
+    correlation = pairwise_correlation(compared, min_overlap, tolerance=1e-10)
     rows, columns = unknown = np.divmod(np.flatnonzero(np.isnan(correlation)), len(beta))
     if len(rows):
         # The market's deviation over each stock's own dates.
@@ -54,4 +56,4 @@ def measure(returns: np.ndarray, market: np.ndarray, by: str, min_overlap: int) 
         with_market = np.nan_to_num(beta * beta_and_deviation(dates, market)[1] / deviation)
         with_market = with_market.clip(-1, 1) * raw
         correlation[unknown] = with_market[rows] * with_market[columns]
-    return Likeness(features, correlation, correlation_distance(correlation), unknown)
+    return Similarity(features, correlation, correlation_distance(correlation), unknown)

@@ -25,6 +25,17 @@ def test_a_label_is_acted_on_the_next_day_and_each_trade_is_paid_for():
     assert backtest.summary["yearly_turnover"].tolist() == pytest.approx([3 * 63, 63])
 
 
+def test_weights_are_dated_by_the_close_at_which_they_were_bought():
+    weights = backtest_regimes(PRICES, LABELS, delay=2, **BY_HAND).weights
+    assert weights["price"].to_dict() == dict(zip(DATES[1:4], [1, 1, 0], strict=True))
+
+
+def test_a_fall_that_looks_like_a_split_is_suffered_and_named(prices, tracked):
+    backtest = backtest_regimes(prices.where(prices.index < "2002-06-03", prices / 2), tracked)
+    assert backtest.returns.loc["2002-06-03", "buy and hold"] < -0.45
+    assert "2002-06-03" in backtest.notes[0]
+
+
 def test_a_longer_delay_and_interest_on_cash():
     backtest = backtest_regimes(PRICES, LABELS, cost=0, delay=2, cash_rate=0.252, **BY_HAND)
     assert backtest.returns["regime rule"].tolist() == pytest.approx([-0.1, -0.5, 0.001])

@@ -7,9 +7,11 @@ import pytest
 from sklearn.cluster import KMeans
 from sklearn.preprocessing import StandardScaler
 
-from course_utils import InputError, find_regimes
+from course_utils import InputError, find_regimes, track_regimes
 from course_utils.clustering import adjusted_rand
-from course_utils.regimes import paths, precompile, regime_names
+from course_utils.regimes import check_regimes, precompile, simulate_market
+from course_utils.regimes.models import hmm, jump
+from course_utils.regimes.result import regime_names
 
 
 def test_the_bundled_index_gives_the_reference_figures(index):
@@ -72,9 +74,9 @@ def test_a_regime_that_no_date_falls_in_is_named(prices):
         {"k": 2.5},
         {"window": 1},
         {"method": "HMM!"},
-        {"penalty": -1},
-        {"penalty": np.nan},
-        {"random_state": None},
+        {"penalty": -1, "method": "jump"},
+        {"penalty": np.nan, "method": "jump"},
+        {"random_state": -1},
     ],
 )
 def test_bad_arguments_are_named(prices, argument):
@@ -82,10 +84,33 @@ def test_bad_arguments_are_named(prices, argument):
         find_regimes(prices, **argument)
 
 
+@pytest.mark.parametrize("workflow", [find_regimes, track_regimes])
+@pytest.mark.parametrize("method", ["kmeans", "hmm"])
+def test_a_penalty_is_refused_where_it_does_not_apply(prices, workflow, method):
+    with pytest.raises(InputError, match=f"^penalty does not apply to method='{method}'"):
+        workflow(prices, method=method, penalty=20)
+
+
+@pytest.mark.parametrize("seeded", [np.random.default_rng, np.random.RandomState])
+def test_a_generator_is_a_seed(seeded):
+    def run():
+        prices = simulate_market(600, random_state=seeded(5)).prices
+        tracked = track_regimes(prices, k=6, random_state=seeded(5))
+        return check_regimes(tracked, n_shuffles=19, random_state=seeded(5)).shuffled
+
+    assert run().equals(run())
+
+
+def test_a_fit_with_no_seed_records_one_that_repeats_it(prices):
+    found = find_regimes(prices, k=8, random_state=None)
+    again = find_regimes(prices, k=8, random_state=found.recipe.random_state)
+    assert again.labels.equals(found.labels)
+
+
 def test_warming_up_loads_the_only_signature_of_each_loop(prices, method):
     precompile()
-    find_regimes(prices, method=method, penalty=3)
-    for loop in (paths.cheapest_path, paths.forward, paths.backward):
+    find_regimes(prices, method=method)
+    for loop in (jump.cheapest_arrivals, jump.trace_back, hmm.forward_filter, hmm.backward_pass):
         assert len(loop.signatures) == 1
 
 

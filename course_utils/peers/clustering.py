@@ -1,4 +1,4 @@
-"""Groups from a likeness: k-means on beta and volatility, or a cut of Ward's tree."""
+"""Groups from a similarity: k-means on beta and volatility, or a cut of Ward's tree."""
 
 from dataclasses import dataclass, replace
 from itertools import islice
@@ -11,7 +11,7 @@ from ..clustering import best_fit, cut_tree, leaf_order, standardise
 from ..clustering.hierarchy import merge_tree
 from ..clustering.silhouette import mean_silhouette
 from ..clustering.tree_silhouette import tree_silhouettes
-from .likeness import Likeness
+from .similarity import Similarity
 
 #: The largest k tried for k-means and for a tree. Groups also average three stocks at least.
 MAX_CENTRES, MAX_BRANCHES = 8, 20
@@ -32,14 +32,16 @@ class Grouping:
     tree: np.ndarray | None = None
 
 
-def group(likeness: Likeness, k: int | None, random_state: int = 0) -> Grouping:
+def group(similarity: Similarity, k: int | None, random_state: int = 0) -> Grouping:
     """The grouping for a given k, or for the k with the highest mean silhouette.
 
     A few wild stocks make "they against the rest" score best, which says nothing about the
     rest. So when k is chosen they keep groups of their own, numbered last, and the rest are
     grouped afresh without them.
     """
-    whole = found = _group_some(likeness, np.ones(len(likeness.features), bool), k, random_state)
+    whole = found = _group_some(
+        similarity, np.ones(len(similarity.features), bool), k, random_state
+    )
     rest, extra = np.ones(len(whole.labels), bool), 0
     labels = whole.labels.copy()
     for _ in range(MAX_ROUNDS if k is None else 0):
@@ -47,12 +49,12 @@ def group(likeness: Likeness, k: int | None, random_state: int = 0) -> Grouping:
             break
         wild = found.labels != np.bincount(found.labels).argmax()
         positions = np.flatnonzero(rest)[wild]
-        if _distinct(likeness.features[rest][~wild]) < 3:
+        if _distinct(similarity.features[rest][~wild]) < 3:
             break
         own = np.unique(found.labels[wild], return_inverse=True)[1]
         labels[positions], rest[positions] = -1 - extra - own, False
         extra += own.max() + 1
-        found = _group_some(likeness, rest, None, random_state)
+        found = _group_some(similarity, rest, None, random_state)
     labels[rest] = found.labels
     labels[~rest] = found.labels.max() - labels[~rest]
     quality = {int(tried + extra): score for tried, score in found.quality.items()}
@@ -75,27 +77,29 @@ def renumbered_leaves(tree: np.ndarray, order: np.ndarray) -> np.ndarray:
     return np.column_stack([numbers[tree[:, :2].astype(int)], tree[:, 2:]])
 
 
-def _group_some(likeness: Likeness, some: np.ndarray, k: int | None, random_state: int) -> Grouping:
-    features = likeness.features[some]
+def _group_some(
+    similarity: Similarity, some: np.ndarray, k: int | None, random_state: int
+) -> Grouping:
+    features = similarity.features[some]
     distinct = _distinct(features)
     if distinct < (k or 2):
         raise InputError(
             f"Only {distinct} of the {len(features):,} stocks differ in their returns, which is "
             f"too few for {k or 2} groups. The other columns are copies."
         )
-    most = MAX_CENTRES if likeness.distances is None else MAX_BRANCHES
+    most = MAX_CENTRES if similarity.distances is None else MAX_BRANCHES
     ks = [k] if k else range(2, max(2, min(most, len(features) // 3, distinct)) + 1)
     points = tree = None
-    if likeness.distances is None:
+    if similarity.distances is None:
         varied = np.setdiff1d([0, 1], constant_columns(features.round(10)))
-        points = standardise(likeness.features[:, varied], like=features[:, varied])
+        points = standardise(similarity.features[:, varied], like=features[:, varied])
         own = points[some]
         cuts = {tried: best_fit(own, tried, random_state=random_state).labels for tried in ks}
         quality = {tried: mean_silhouette(own, labels) for tried, labels in cuts.items()}
         labels = cuts[max(quality, key=quality.__getitem__)]
         rank = features[:, 1]  # groups are numbered from the least volatile
     else:
-        distances = likeness.distances if some.all() else likeness.distances[np.ix_(some, some)]
+        distances = similarity.distances if some.all() else similarity.distances[np.ix_(some, some)]
         tree = ward_tree(distances)
         scores = tree_silhouettes(tree, distances, most=max(ks))
         quality = {tried: float(s.mean()) for tried, s in islice(scores, len(ks))}

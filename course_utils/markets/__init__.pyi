@@ -1,0 +1,1 @@
+from .backtest import Backtest as Backtest

@@ -1,0 +1,142 @@
+"""A hidden Markov model whose states each draw rows from a Gaussian of their own."""
+
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+
+from ...base.jit import compiled
+from ...clustering import best_fit
+from .method import RegimeMethod, as_rows
+
+MAX_ROUNDS = 300
+#: Fitting stops when a round adds less than this to the mean log-likelihood of a row.
+TOLERANCE = 1e-6
+#: Added to each variance (the features' own is 1), so no state can shrink onto a few equal rows.
+VARIANCE_FLOOR = 1e-3
+#: Added to each count, so that no state or move is ever held to be impossible.
+PSEUDO_COUNT = 1e-6
+
+
+class Parameters(NamedTuple):
+    """Of k states and p features. The first row is equally likely to be in any state."""
+
+    centres: np.ndarray  # (k, p)
+    covariances: np.ndarray  # (k, p, p)
+    transitions: np.ndarray  # (k, k): from the row's state to the column's
+
+
+class HiddenMarkovModel(RegimeMethod):
+    """A Gaussian HMM with full covariances, for standardised features."""
+
+    title = "hidden Markov model"
+
+    def fit(self, X: Any) -> Self:
+        """Start from two ways of cutting the first feature into bands, and keep the likelier."""
+        X = as_rows(X)
+        natural = best_fit(X[:, :1], self.k, random_state=self.random_state).labels
+        equal = X[:, 0].argsort(kind="stable").argsort() * self.k // len(X)
+        fits = (baum_welch(X, states, self.k) for states in (natural, equal))
+        self.log_likelihood_, self.parameters_, smoothed = max(fits, key=lambda fit: fit[0])
+        self.centres_, self.labels_ = self.parameters_.centres, smoothed.argmax(axis=0)
+        return self
+
+    def predict_online(self, X: Any) -> np.ndarray:
+        """The likeliest state of each row under the forward filter."""
+        densities, _ = gaussian_densities(as_rows(X, self.centres_), self.parameters_)
+        return forward_filter(densities, self.parameters_.transitions)[0].argmax(axis=0)
+
+
+def baum_welch(X: np.ndarray, states: np.ndarray, k: int) -> tuple[float, Parameters, np.ndarray]:
+    """From a first guess at the states: the log-likelihood, parameters and P(state | all rows)."""
+    weights = (states == np.arange(k)[:, None]).astype(float)
+    moves = weights[:, :-1] @ weights[:, 1:].T + 1  # a move that starts at zero would stay there
+    before = -np.inf
+    for _ in range(MAX_ROUNDS):
+        parameters = maximisation(X, weights, moves)  # fit each state to its share of the rows
+        weights, moves, log_likelihood = expectation(X, parameters)  # share the rows out again
+        if log_likelihood - before < TOLERANCE * len(X):
+            break
+        before = log_likelihood
+    return log_likelihood, parameters, weights
+
+
+def expectation(X: np.ndarray, parameters: Parameters) -> tuple[np.ndarray, np.ndarray, float]:
+    """P(state at t | all rows), the expected count of each move, and the log-likelihood."""
+    densities, log_scale = gaussian_densities(X, parameters)
+    filtered, evidence = forward_filter(densities, parameters.transitions)
+    revision = backward_pass(densities, parameters.transitions, evidence)
+    arrivals = densities * revision / evidence
+    moves = parameters.transitions * (filtered[:, :-1] @ arrivals[:, 1:].T)
+    return filtered * revision, moves, float(np.log(evidence).sum() + log_scale)
+
+
+def maximisation(X: np.ndarray, weights: np.ndarray, moves: np.ndarray) -> Parameters:
+    """Each state's weighted mean and covariance, and the share of its moves going to each state."""
+    sizes = weights.sum(axis=1, keepdims=True) + PSEUDO_COUNT
+    centres = weights @ X / sizes
+    offsets = X.T - centres[:, :, None]
+    covariances = (offsets * weights[:, None]) @ offsets.transpose(0, 2, 1) / sizes[:, None]
+    covariances += VARIANCE_FLOOR * np.eye(X.shape[1])
+    moves = moves + PSEUDO_COUNT
+    return Parameters(centres, covariances, moves / moves.sum(axis=1, keepdims=True))
+
+
+def gaussian_densities(X: np.ndarray, parameters: Parameters) -> tuple[np.ndarray, float]:
+    """p(row t | state s) as (k, n), each row's scaled to peak at 1, and the log of the scales."""
+    roots = np.linalg.cholesky(parameters.covariances)
+    whitened = np.linalg.inv(roots) @ (X.T - parameters.centres[:, :, None])
+    log_spread = np.log(np.sqrt(2 * np.pi) * roots.diagonal(axis1=1, axis2=2)).sum(axis=1)
+    logs = -0.5 * np.einsum("kpn,kpn->kn", whitened, whitened) - log_spread[:, None]
+    peak = logs.max(axis=0)
+    return np.exp(logs - peak, order="C"), float(peak.sum())
+
+
+@compiled(error_model="numpy")
+def forward_filter(densities: np.ndarray, transitions: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """P(state at t | rows up to t) as (k, n), and each row's density given the rows before it."""
+    k, n = densities.shape
+    prior, filtered, evidence = np.full(k, 1 / k), np.empty((k, n)), np.empty(n)
+    for t in range(n):
+        evidence[t] = update(filtered, t, prior, densities)  # weigh each state by today's row
+        predict(prior, filtered, t, transitions)  # carry that belief into tomorrow
+    return filtered, evidence
+
+
+@compiled(error_model="numpy", inline="always")
+def update(filtered: np.ndarray, t: int, prior: np.ndarray, densities: np.ndarray) -> float:
+    """Bayes' rule: ``filtered[s, t] = prior[s] * densities[s, t] / total``. Returns the total."""
+    total = 0.0
+    for s in range(len(prior)):
+        total += prior[s] * densities[s, t]
+    for s in range(len(prior)):
+        filtered[s, t] = prior[s] * densities[s, t] / total
+    return total
+
+
+@compiled(inline="always")
+def predict(prior: np.ndarray, filtered: np.ndarray, t: int, transitions: np.ndarray) -> None:
+    """``prior[s] = sum over r of filtered[r, t] * transitions[r, s]``."""
+    for s in range(len(prior)):
+        total = 0.0
+        for r in range(len(prior)):
+            total += filtered[r, t] * transitions[r, s]
+        prior[s] = total
+
+
+@compiled()
+def backward_pass(
+    densities: np.ndarray, transitions: np.ndarray, evidence: np.ndarray
+) -> np.ndarray:
+    """The factor by which the rows after t revise the filter's probabilities, as (k, n).
+
+    ``revision[:, t] = transitions @ (densities * revision / evidence)[:, t + 1]``; the last is 1.
+    """
+    k, n = densities.shape
+    revision = np.ones((k, n))
+    for t in range(n - 2, -1, -1):
+        for s in range(k):
+            total = 0.0
+            for r in range(k):
+                total += transitions[s, r] * densities[r, t + 1] * revision[r, t + 1]
+            revision[s, t] = total / evidence[t + 1]
+    return revision

@@ -1,0 +1,97 @@
+"""The jump model: k-means that pays a fixed penalty for each change of state."""
+
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+
+from ...base.jit import compiled
+from ...clustering import best_fit, seed_centres
+from ...markets.amounts import check_amount
+from .kmeans import squared_distances
+from .method import RegimeMethod, as_rows
+
+MAX_ROUNDS, RANDOM_STARTS = 300, 9
+
+
+@dataclass(eq=False)
+class JumpModel(RegimeMethod):
+    """Minimises ``cost_ = sum_t |x_t - centre[s_t]|^2 + penalty * (number of switches)``."""
+
+    penalty: float = 20.0
+    title = "jump model"
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self.penalty = check_amount(self.penalty, "penalty")
+
+    def fit(self, X: Any) -> Self:
+        """Descend from the centres of k-means and from random ones, and keep the cheapest fit."""
+        X = as_rows(X)
+        k_means = best_fit(X, self.k, random_state=self.random_state).centres
+        starts = [k_means, *seed_centres(X, self.k, RANDOM_STARTS, self.random_state)]
+        fits = (coordinate_descent(X, centres, self.penalty) for centres in starts)
+        self.cost_, self.centres_, self.labels_ = min(fits, key=lambda fit: fit[0])
+        return self
+
+    def predict_online(self, X: Any) -> np.ndarray:
+        """The state in which the cheapest path up to each row ends."""
+        costs = squared_distances(as_rows(X, self.centres_), self.centres_)
+        return cheapest_arrivals(costs, self.penalty)[1]
+
+
+def coordinate_descent(
+    X: np.ndarray, centres: np.ndarray, penalty: float
+) -> tuple[float, np.ndarray, np.ndarray]:
+    """Assign and move, as k-means does, but a whole path at once: the cost, centres and states."""
+    states = viterbi(squared_distances(X, centres), penalty)
+    for _ in range(MAX_ROUNDS):
+        centres = state_means(X, states, centres)
+        before, states = states, viterbi(squared_distances(X, centres), penalty)
+        if np.array_equal(states, before):
+            break
+    cost = ((X - centres[states]) ** 2).sum() + penalty * np.count_nonzero(np.diff(states))
+    return float(cost), centres, states
+
+
+def viterbi(costs: np.ndarray, penalty: float) -> np.ndarray:
+    """The path of states with the least sum of ``costs[s_t, t]``, plus ``penalty`` a switch."""
+    totals, best = cheapest_arrivals(costs, penalty)  # forwards: the cheapest way to each state
+    return trace_back(totals, best, penalty)  # backwards: the way that led to the cheapest end
+
+
+def state_means(X: np.ndarray, states: np.ndarray, empty: np.ndarray) -> np.ndarray:
+    """The mean of each state's rows. A state with none keeps its row of ``empty``."""
+    sizes = np.bincount(states, minlength=len(empty))[:, None]
+    sums = np.column_stack([np.bincount(states, values, len(empty)) for values in X.T])
+    return np.divide(sums, sizes, out=empty.astype(float), where=sizes > 0)
+
+
+@compiled()
+def cheapest_arrivals(costs: np.ndarray, penalty: float) -> tuple[np.ndarray, np.ndarray]:
+    """``totals[t, s] = costs[s, t] + min(totals[t - 1, s], penalty)``, and each row's best state.
+
+    Each row of totals is lowered until its least is 0, so a switch from the best costs ``penalty``.
+    """
+    k, n = costs.shape
+    totals, best = np.empty((n, k)), np.empty(n, np.int64)
+    for t in range(n):
+        state = 0
+        for s in range(k):
+            totals[t, s] = costs[s, t] + (min(totals[t - 1, s], penalty) if t else 0.0)
+            if totals[t, s] < totals[t, state]:
+                state = s
+        best[t], lowest = state, totals[t, state]
+        for s in range(k):
+            totals[t, s] -= lowest
+    return totals, best
+
+
+@compiled()
+def trace_back(totals: np.ndarray, best: np.ndarray, penalty: float) -> np.ndarray:
+    """``path[t] = path[t + 1]`` if ``totals[t, path[t + 1]] <= penalty``, else ``best[t]``."""
+    path = best.copy()
+    for t in range(len(path) - 2, -1, -1):
+        if totals[t, path[t + 1]] <= penalty:
+            path[t] = path[t + 1]
+    return path
