@@ -198,6 +198,7 @@ def plot_jumps(
 
 
 def _titled(ax: Axes, title: str, y: float | None = None) -> Axes:
+    """Centred, so that a later ``ax.set_title(...)`` takes its place."""
     ax.set_title(plain(title), y=y)
     return ax
 

@@ -14,7 +14,19 @@ from matplotlib.patches import Patch
 from ..regimes import RegimeCheck, Regimes
 from ..regimes.result import regime_names
 from .portfolios import plot_backtest as plot_backtest
-from .style import BLUE, GREEN, GREY, ORANGE, PINK, SKY, VERMILION, axes, cluster_marker, plain
+from .style import (
+    BLUE,
+    GREEN,
+    GREY,
+    ORANGE,
+    PINK,
+    SKY,
+    VERMILION,
+    axes,
+    cluster_marker,
+    plain,
+    titled,
+)
 from .timelines import WIDE, date_axis, legend_below, log_scale
 
 REGIME_COLOURS = {
@@ -59,7 +71,7 @@ def plot_regimes(
     _legend(ax, regimes, shares=True)
     view = "with hindsight" if regimes.hindsight else "as known at the time"
     last = f"the last {regimes.history.period} is {regimes.current}"
-    return _titled(ax, title or f"Regimes {view}: {last}")
+    return titled(ax, title, f"Regimes {view}: {last}")
 
 
 def plot_regime_strips(
@@ -77,7 +89,7 @@ def plot_regime_strips(
     ax.spines["left"].set_visible(False)
     ax.tick_params(axis="y", length=0)
     _legend(ax, max(results.values(), key=lambda regimes: regimes.recipe.k), shares=False)
-    return _titled(ax, title or "The same dates, labelled in different ways")
+    return titled(ax, title, "The same dates, labelled in different ways")
 
 
 def plot_regime_scatter(
@@ -93,16 +105,15 @@ def plot_regime_scatter(
     means = summary["volatility"], summary["mean_return"]
     ax.scatter(*means, s=90, marker="X", color="black", edgecolors="white")
     ax.axhline(0, color=GREY, linewidth=0.6, zorder=0)
-    past = f"the past {regimes.recipe.window} {regimes.history.period}s"
+    period = regimes.history.period
+    past = f"the past {regimes.recipe.window} {period}s"
     ax.set(xlabel=f"Yearly volatility over {past}", ylabel=f"Log return over {past}")
     ax.xaxis.set_major_formatter(ticker.PercentFormatter(1))
     ax.yaxis.set_major_formatter(ticker.PercentFormatter(1))
     legend = ax.legend(frameon=False, loc="upper left", bbox_to_anchor=(1, 1))
     for handle in filter(None, legend.legend_handles):
         handle.set(sizes=[40])
-    return _titled(
-        ax, title or f"Each point is a {regimes.history.period}; a cross marks each regime's mean"
-    )
+    return titled(ax, title, f"Each point is a {period}; a cross marks each regime's mean")
 
 
 def plot_transitions(regimes: Regimes, ax: Axes | None = None, *, title: str | None = None) -> Axes:
@@ -120,7 +131,7 @@ def plot_transitions(regimes: Regimes, ax: Axes | None = None, *, title: str | N
     ax.set(xlabel=f"Regime the next {period}", ylabel=f"Regime on one {period}")
     ax.spines[:].set_visible(False)
     ax.tick_params(length=0)
-    return _titled(ax, title or "What follows each regime")
+    return titled(ax, title, "What follows each regime")
 
 
 def plot_feature_history(
@@ -134,7 +145,7 @@ def plot_feature_history(
     ax.yaxis.set_major_formatter(ticker.PercentFormatter(1))
     date_axis(ax, features.index)
     legend_below(ax)
-    return _titled(ax, title or "Volatility and return through time")
+    return titled(ax, title, "Volatility and return through time")
 
 
 def plot_regime_check(
@@ -147,13 +158,12 @@ def plot_regime_check(
     ax.hist(shuffled, bins, color=GREY, label=f"{len(shuffled):,} shuffles of the returns")
     ax.axvline(real, color=BLUE, linewidth=2.5, label="the real order")
     ahead = f"the next {check.recipe.window} {check.period}s"
-    ax.set(
-        xlabel=f"Share of volatility rank over {ahead} that the regime explains", ylabel="Shuffles"
-    )
+    ax.set_xlabel(f"Share of volatility rank over {ahead} that the regime explains")
+    ax.set_ylabel("Shuffles")
     ax.xaxis.set_major_formatter(ticker.PercentFormatter(1))
     ax.legend(frameon=False)
     finding = "more" if check.supported else "not clearly more"
-    return _titled(ax, title or f"These regimes say {finding} than shuffled returns do")
+    return titled(ax, title, f"These regimes say {finding} than shuffled returns do")
 
 
 def _opacity(state: int, k: int) -> float:
@@ -182,8 +192,3 @@ def _legend(ax: Axes, regimes: Regimes, shares: bool) -> None:
         for state, (label, colour) in enumerate(regime_colours(k).items())
     ]
     ax.legend(handles=patches, frameon=False, loc="upper left", bbox_to_anchor=(1, 1))
-
-
-def _titled(ax: Axes, title: str) -> Axes:
-    ax.set_title(plain(title), loc="left")
-    return ax

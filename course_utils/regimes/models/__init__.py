@@ -5,8 +5,6 @@ from .jump import JumpModel
 from .kmeans import KMeansModel
 from .method import RegimeMethod
 
-__all__ = ["METHODS"]
-
 #: The values of ``method=`` and ``--method``.
 METHODS: dict[str, type[RegimeMethod]] = {
     "kmeans": KMeansModel,
