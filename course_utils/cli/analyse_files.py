@@ -2,21 +2,20 @@
 
 import re
 import sys
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 import typer
 
-from .. import data
+from .. import data, reports
 from ..base.errors import InputError
 from ..base.periods import first_and_last
 from ..base.saving import write_csv
 from ..base.words import name
-from ..data.readers.sheet import find
-from .analyse_options import READING
-from .analyse_runs import Findings
+from ..data.readers.labels import find
+from .analyse_options import READ_PRICES
 from .wording import with_flags
 
 #: How the label files of the three commands begin.
@@ -24,24 +23,25 @@ _OUR_LABELS = (b"date,regime_with_hindsight,", b"ticker,group,", b"feature,clust
 
 
 def chosen_prices(
-    options: Mapping[str, Any], bundled: Callable[[], pd.DataFrame]
+    file: Path | None, options: Mapping[str, Any], bundled: Callable[[], pd.DataFrame]
 ) -> tuple[pd.DataFrame, str]:
     """The prices that a command's options ask for, and where they are from."""
     first, last = first_and_last(options["start"], options["end"])
     tickers = [t.strip() for given in options["tickers"] or () for t in given.split(",")]
-    if options["file"] is not None:
-        file, columns = Path(options["file"]), list(options["column"] or ())
+    reading = {key: options[key] for key in READ_PRICES if options[key] not in (None, [])}
+    if file is not None:
         if tickers and not file.exists():
             raise InputError(f"There is no file at {file}. Separate tickers with commas: A,B,C.")
-        column = columns[0] if len(columns) == 1 else columns or None
-        prices = data.read_prices(file, column=column, **{key: options[key] for key in READING})
+        if len(reading.get("column", ())) == 1:
+            reading["column"] = reading["column"][0]
+        prices = data.read_prices(file, **reading)
         if tickers:
             labels = list(prices.columns)
             wanted = dict.fromkeys(find(ticker, labels, "ticker") for ticker in tickers if ticker)
             prices = prices.iloc[:, list(wanted)].dropna(how="all")
         origin = file.resolve().name
-    elif unused := [key for key in ("column", *READING) if options[key]]:
-        raise InputError(f"--{unused[0].replace('_', '-')} is for reading a file. Name one.")
+    elif reading:
+        raise InputError(f"--{min(reading).replace('_', '-')} is for reading a file. Name one.")
     elif tickers:
         prices, origin = data.download_prices(" ".join(tickers), first, last), "Yahoo Finance"
     else:
@@ -57,12 +57,10 @@ def five_years_before(end: str | None) -> pd.Timestamp:
     return (first_and_last(None, end)[1] or pd.Timestamp.now()) - pd.DateOffset(years=5)
 
 
-def check_outputs(labels: Path | None, report: Path | None, *inputs: Path | None) -> None:
+def check_outputs(options: Mapping[str, Any], *inputs: Path | None) -> None:
     """Refuse, before any work is done, to write over anything but an earlier result."""
-    for flag, output, endings in [
-        ("--labels", labels, [".csv"]),
-        ("--report", report, [".html", ".htm"]),
-    ]:
+    for kind, endings in {"labels": [".csv"], "report": [".html", ".htm"]}.items():
+        flag, output = f"--{kind}", options[kind]
         if output is None:
             continue
         for given in (path.expanduser() for path in inputs if path):
@@ -78,7 +76,7 @@ def check_outputs(labels: Path | None, report: Path | None, *inputs: Path | None
             raise InputError(
                 f"{flag} takes the name of a {endings[0]} file to write, not {output}."
             )
-    if labels is not None and labels.exists() and labels.stat().st_size:
+    if (labels := options["labels"]) and labels.exists() and labels.stat().st_size:
         with labels.open("rb") as existing:
             if not existing.read(100).removeprefix(b"\xef\xbb\xbf").startswith(_OUR_LABELS):
                 raise InputError(
@@ -87,26 +85,32 @@ def check_outputs(labels: Path | None, report: Path | None, *inputs: Path | None
                 )
 
 
-def deliver(findings: Findings, title: str, origin: str, options: Mapping[str, Any]) -> None:
-    """Print the summary and write the files that the options ask for."""
+def deliver(
+    title: str,
+    origin: str,
+    summary: Sequence[object],
+    verdict: str,
+    labels: pd.DataFrame,
+    page: Callable[[], "list[reports.Section]"],
+    options: Mapping[str, Any],
+) -> None:
+    """Print the summary, and write the labels and the page if the options ask for them."""
 
     def worded(text: str) -> str:
         # The report has the tables that the library points to as attributes.
         text = re.sub(r"\bsee \.(left_out|jumps)\b", "listed in the report", text)
         return with_flags(text, options)
 
-    _say("\n\n".join([f"{title} (from {origin})", *map(worded, findings.summary)]))
-    if labels := options["labels"]:
-        write_csv(findings.labels, labels)
-        _say(f"Wrote {labels}")
+    _say("\n\n".join([f"{title} (from {origin})", *(worded(str(part)) for part in summary)]))
+    if path := options["labels"]:
+        write_csv(labels, path)
+        _say(f"Wrote {path}")
     if report := options["report"]:
         import matplotlib
 
         matplotlib.use("Agg")
-        from ..reports.page import write_page
-
-        subtitle = f"From {origin}.\n{findings.verdict}"
-        write_page(report, title, findings.sections(), subtitle=subtitle, reword=worded)
+        subtitle = f"From {origin}.\n{verdict}"
+        reports.write_page(report, title, page(), subtitle=subtitle, reword=worded)
         _say(f"Wrote {report}")
 
 
