@@ -32,18 +32,42 @@ def blank_stale_prices(prices: np.ndarray, hindsight: bool) -> None:
                 last, since, repeats = row[t], t, 0
 
 
+@compiled()
+def previous_prices(
+    prices: np.ndarray, days: np.ndarray, is_open: np.ndarray, longest: float
+) -> np.ndarray:
+    """The price that each return starts from, as (stocks, dates - 1), and NaN across a gap.
+
+    A gap is more than ``longest`` days, or a date that ``is_open`` and on which there is no price.
+    """
+    previous = np.empty((len(prices), len(days) - 1))
+    for stock in range(len(prices)):
+        last, last_day = prices[stock, 0], days[0]
+        for t in range(1, len(days)):
+            previous[stock, t - 1] = last if days[t] - last_day <= longest else np.nan
+            if is_open[t] or not np.isnan(prices[stock, t]):
+                last, last_day = prices[stock, t], days[t]
+    return previous
+
+
+def days_elapsed(dates: pd.DatetimeIndex) -> np.ndarray:
+    """The days from the first date to each."""
+    return (dates.to_numpy() - dates.to_numpy()[0]) / np.timedelta64(1, "D")
+
+
 def log_returns(prices: pd.Series) -> tuple[pd.Series, list[str]]:
     """The log returns of one history with no missing prices, and notes on what was left out.
 
     Past the first ``OPENING`` returns, later prices never change an earlier one.
     """
-    values, days = np.array([prices.to_numpy()]), prices.index.to_numpy()
+    values, days = np.array([prices.to_numpy()]), days_elapsed(prices.index)
     blank_stale_prices(values, False)
-    stale = np.isnan(values[0])
-    returns = pd.Series(np.diff(np.log(values[0, ~stale])), prices.index[~stale][1:])
     # One return may span 12 days in daily prices, 24 in weekly ones and about 72 in monthly ones.
-    longest = np.timedelta64(10, "D") + 2 * np.median(np.diff(days[: OPENING + 1]))
-    across_gap = np.diff(days[~stale]) > longest
+    longest = 10 + 2 * np.median(np.diff(days[: OPENING + 1]))
+    previous = previous_prices(values, days, np.zeros(len(days), bool), longest)[0]
+    returns = pd.Series(np.log(values[0, 1:]) - np.log(previous), prices.index[1:])
+    stale = np.isnan(values[0])
+    across_gap = np.isnan(previous) & ~stale[1:]
     notes = []
     if stale.any():
         notes.append(
@@ -55,4 +79,4 @@ def log_returns(prices: pd.Series) -> tuple[pd.Series, list[str]]:
             f"Left out {count(int(across_gap.sum()), 'return')} across a gap in the prices, "
             f"ending {names(returns.index[across_gap], most=3)}."
         )
-    return returns[~across_gap].rename(prices.name), notes
+    return returns.dropna().rename(prices.name), notes

@@ -9,6 +9,7 @@ import math
 import numpy as np
 import pandas as pd
 
+from ..base.arguments import check_option
 from ..base.words import count, name
 
 #: Smaller splits, such as five-for-four, cannot be told from a bad earnings day.
@@ -55,14 +56,18 @@ def split_like_jumps(returns: pd.DataFrame, periods_per_year: int) -> pd.DataFra
     )
 
 
-def replace_jumps(returns: pd.DataFrame, jumps: pd.DataFrame, value: float) -> pd.DataFrame:
-    """The returns with ``value`` in the place of each jump."""
-    if jumps.empty:
-        return returns
+def handle_splits(
+    returns: pd.DataFrame, periods_per_year: int, splits: str
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The returns, with NaN for each split-like jump if ``splits`` is "skip", and the jumps."""
+    check_option(splits, "splits", ("skip", "keep"))
+    jumps = split_like_jumps(returns, periods_per_year)
+    if jumps.empty or splits == "keep":
+        return returns, jumps
     values = returns.to_numpy().copy(order="F")
     rows = returns.index.get_indexer(jumps["date"])
-    values[rows, returns.columns.get_indexer(jumps["ticker"])] = value
-    return pd.DataFrame(values, returns.index, returns.columns, copy=False)
+    values[rows, returns.columns.get_indexer(jumps["ticker"])] = np.nan
+    return pd.DataFrame(values, returns.index, returns.columns, copy=False), jumps
 
 
 def describe_jumps(jumps: pd.DataFrame, splits: str) -> tuple[str, ...]:

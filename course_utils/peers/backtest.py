@@ -8,10 +8,10 @@ from ..base.errors import InputError
 from ..base.words import count, name, names
 from ..markets.amounts import check_amount
 from ..markets.backtest import Backtest
-from ..markets.stock_splits import describe_jumps, replace_jumps, split_like_jumps
+from ..markets.stock_splits import describe_jumps, handle_splits
+from ..markets.trading_dates import one_period_returns
 from .hrp import TREES, risk_parity
 from .panel import checked_prices
-from .trading_dates import one_period_returns
 
 PORTFOLIOS = ("risk parity", "inverse variance", "equal weight")
 
@@ -46,7 +46,6 @@ def backtest_hrp(
         As in ``risk_parity``.
     """
     check_option(by, "by", TREES)
-    check_option(splits, "splits", ("skip", "keep"))
     cost = check_amount(cost, "cost", most=0.1, advice="It is a fraction, such as 0.001.")
     given, prices = prices, checked_prices(prices)
     on_calendar, periods = one_period_returns(prices)
@@ -55,9 +54,9 @@ def backtest_hrp(
     hold = check_int(max(periods // 4, 1) if hold is None else hold, "hold")
 
     # A holder gains or loses the whole move across a gap, on the date that the gap ends.
-    gains = prices.ffill().loc[dates].pct_change(fill_method=None)
-    jumps = split_like_jumps(gains, periods)
-    gains = (replace_jumps(gains, jumps, 0.0) if splits == "skip" else gains).fillna(0).to_numpy()
+    moves = prices.ffill().loc[dates].pct_change(fill_method=None)
+    moves, jumps = handle_splits(moves, periods, splits)
+    gains = moves.fillna(0).to_numpy()
 
     held = np.zeros((len(PORTFOLIOS), prices.shape[1]))
     chosen: dict[pd.Timestamp, np.ndarray] = {}

@@ -6,15 +6,15 @@ from typing import ClassVar
 import numpy as np
 import pandas as pd
 
-from ..base.arguments import check_int, check_option
+from ..base.arguments import check_int
 from ..base.errors import InputError
 from ..base.prices import as_prices
 from ..base.results import Result
 from ..base.words import count, name, names
 from ..markets.returns import STALE_AFTER
-from ..markets.stock_splits import describe_jumps, replace_jumps, split_like_jumps
+from ..markets.stock_splits import describe_jumps, handle_splits
+from ..markets.trading_dates import one_period_returns
 from .estimates import count_returns, market_return
-from .trading_dates import one_period_returns
 
 FEWEST_STOCKS, MAX_STOCKS, MAX_PRICES = 3, 10_000, 60_000_000
 _PERIODS = {365: "daily", 252: "daily", 52: "weekly", 26: "fortnightly", 12: "monthly"}
@@ -100,12 +100,9 @@ def clean_returns(
     trading_only : bool
         Also leave out the stocks with no return on any of the last five dates (two, if not daily).
     """
-    check_option(splits, "splits", ("skip", "keep"))
     prices = checked_prices(prices)
     returns, periods = one_period_returns(prices)
-    jumps = split_like_jumps(returns, periods)
-    if splits == "skip":
-        returns = replace_jumps(returns, jumps, np.nan)
+    returns, jumps = handle_splits(returns, periods, splits)
     if min_history is None:
         min_history = {365: 60, 252: 60, 52: 26}.get(periods, 24)
     min_history = check_int(min_history, "min_history", least=3)

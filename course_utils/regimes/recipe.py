@@ -6,11 +6,12 @@ from inspect import signature
 from typing import Any, Self
 
 import numpy as np
+import pandas as pd
 
 from ..base.arguments import check_int, check_option
 from ..base.errors import InputError
 from ..base.seeds import Seed, as_seed
-from ..markets.returns import OPENING, blank_stale_prices
+from ..markets.returns import OPENING, log_returns
 from .models import METHODS
 from .models.jump import state_means
 
@@ -128,6 +129,6 @@ def _checked_states(given: Any, rows: int, k: int) -> np.ndarray:
 def precompile() -> None:
     """Load the compiled loops of every method now, so that no later call waits for them."""
     features = np.random.default_rng(0).normal(size=(30, 2))
-    blank_stale_prices(np.ones((1, 2)), False)
+    log_returns(pd.Series([1.0, 2.0], pd.date_range("2020", periods=2)))
     for method in METHODS:
         Recipe.of(2, 2, method, None, 0).track(features, 20)

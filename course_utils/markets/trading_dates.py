@@ -6,7 +6,7 @@ import pandas as pd
 from ..base.errors import InputError
 from ..base.jit import compiled
 from ..base.prices import TRADING_DAYS, periods_per_year
-from ..markets.returns import blank_stale_prices
+from .returns import blank_stale_prices, days_elapsed, previous_prices
 
 #: The most calendar days that a daily return may span: Thursday to Tuesday, over Easter.
 LONGEST_WEEKEND = 5
@@ -41,10 +41,10 @@ def one_period_returns(prices: pd.DataFrame) -> tuple[pd.DataFrame, int]:
     kept = is_open | (~weekend & ~filled & (traded > 0) & daily)
     if not kept.all():
         values, dates = values.compress(kept, axis=1), dates[kept]
-    days = (dates.to_numpy() - dates.to_numpy()[0]) / np.timedelta64(1, "D")
     longest = LONGEST_WEEKEND + 0.5 if daily else 1.5 * 365 / periods
-    returns = np.empty((len(values), len(dates) - 1))
-    _fill_returns(returns, values, days, is_open[kept], longest)
+    previous = previous_prices(values, days_elapsed(dates), is_open[kept], longest)
+    returns = np.divide(values[:, 1:], previous, out=previous)
+    returns -= 1
     return pd.DataFrame(returns.T, dates[1:], prices.columns, copy=False), periods
 
 
@@ -80,17 +80,3 @@ def _count_by_date(prices: np.ndarray, counts: np.ndarray) -> None:
                 last, first, final = row[t], first if final >= 0 else t, t
         for t in range(first, final + 1):
             listed[t] += 1
-
-
-@compiled(error_model="numpy")
-def _fill_returns(
-    returns: np.ndarray, prices: np.ndarray, days: np.ndarray, is_open: np.ndarray, longest: float
-) -> None:
-    """Write each price's return on the price one period before, from the second date on."""
-    for stock in range(len(prices)):
-        last, last_day = prices[stock, 0], days[0]
-        for t in range(1, len(days)):
-            price = prices[stock, t]
-            returns[stock, t - 1] = price / last - 1 if days[t] - last_day <= longest else np.nan
-            if is_open[t] or not np.isnan(price):
-                last, last_day = price, days[t]
