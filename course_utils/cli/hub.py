@@ -40,14 +40,14 @@ def hub(
     from ..classroom.roster import read_roster
 
     students = read_roster(roster, sheet=sheet, encoding=encoding)
-    done = set_up(root, clone, students, instructor or (), url=url, port=port, prefix=prefix)
-    made, jupyterhub = done.hub, Path(sysconfig.get_path("scripts"), "jupyterhub")
+    made, added = set_up(root, clone, students, instructor or (), url=url, port=port, prefix=prefix)
+    jupyterhub = Path(sysconfig.get_path("scripts"), "jupyterhub")
     typer.echo(
         f"The hub in {made.root} has {count(len(made.instructors), 'instructor')} and "
-        f"{count(len(made.students), 'student')}; {count(len(done.added), 'new account')}."
+        f"{count(len(made.students), 'student')}; {count(len(added), 'new account')}."
     )
-    if done.unlisted:
-        typer.echo(f"Kept, though not on this roster: {names(done.unlisted)}.")
+    if unlisted := sorted(set(made.students) - {student.id for student in students}):
+        typer.echo(f"Kept, though not on this roster: {names(unlisted)}.")
     typer.echo(
         f"First passwords:      {made.passwords} (only root can read it)\n"
         f"Start or restart it:  sudo {jupyterhub} -f {made.config_file}\n"

@@ -41,9 +41,6 @@ def naming(path: Path) -> Iterator[None]:
     """Put the file's name in front of any complaint about it."""
     try:
         yield
-    except AmbiguousInput as error:
-        raise AmbiguousInput(
-            f"{path.name}: {error.cause}", error.argument, *error.examples
-        ) from None
     except InputError as error:
-        raise type(error)(f"{path.name}: {error}") from None
+        cause, *remedy = error.args
+        raise type(error)(f"{path.name}: {cause}", *remedy) from None

@@ -39,10 +39,8 @@ def group(similarity: Similarity, k: int | None, random_state: int = 0) -> Group
     rest. So when k is chosen they keep groups of their own, numbered last, and the rest are
     grouped afresh without them.
     """
-    whole = found = _group_some(
-        similarity, np.ones(len(similarity.features), bool), k, random_state
-    )
-    rest, extra = np.ones(len(whole.labels), bool), 0
+    rest, extra = np.ones(len(similarity.features), bool), 0
+    whole = found = _group_some(similarity, rest, k, random_state)
     labels = whole.labels.copy()
     for _ in range(MAX_ROUNDS if k is None else 0):
         if len(found.labels) < FEWEST_TO_SET_APART or not is_lopsided(found.labels):
@@ -64,11 +62,6 @@ def group(similarity: Similarity, k: int | None, random_state: int = 0) -> Group
 def is_lopsided(labels: np.ndarray) -> bool:
     """Whether one group holds nearly every stock."""
     return bool(np.bincount(labels).max() >= min(len(labels) - 1, LOPSIDED * len(labels)))
-
-
-def ward_tree(distances: np.ndarray) -> np.ndarray:
-    """The tree behind both the correlation groups and hierarchical risk parity."""
-    return merge_tree(distances, "ward")
 
 
 def renumbered_leaves(tree: np.ndarray, order: np.ndarray) -> np.ndarray:
@@ -100,7 +93,7 @@ def _group_some(
         rank = features[:, 1]  # groups are numbered from the least volatile
     else:
         distances = similarity.distances if some.all() else similarity.distances[np.ix_(some, some)]
-        tree = ward_tree(distances)
+        tree = merge_tree(distances, "ward")
         scores = tree_silhouettes(tree, distances, most=max(ks))
         quality = {tried: float(s.mean()) for tried, s in islice(scores, len(ks))}
         quality = dict(sorted(quality.items()))

@@ -9,7 +9,8 @@ import pandas as pd
 from ..base.arguments import check_option
 from ..base.results import Result
 from ..clustering import leaf_order
-from .clustering import renumbered_leaves, ward_tree
+from ..clustering.hierarchy import merge_tree
+from .clustering import renumbered_leaves
 from .panel import Panel, clean_returns
 from .similarity import measure
 
@@ -91,7 +92,7 @@ def risk_parity(
     plain = measure(returns, market, "correlation", panel.min_history)
     lined = plain if by == "correlation" else measure(returns, market, by, panel.min_history)
     assert plain.correlation is not None and lined.distances is not None
-    tree = ward_tree(lined.distances)
+    tree = merge_tree(lined.distances, "ward")
     if optimal_order:
         from scipy.cluster.hierarchy import optimal_leaf_ordering
         from scipy.spatial.distance import squareform
@@ -122,14 +123,12 @@ def bisect(correlation: np.ndarray, volatility: np.ndarray) -> np.ndarray:
         # Correlations measured on different dates can disagree so far as to give less than 0.
         return max(scaled @ correlation[start:stop, start:stop] @ scaled, 1e-18)
 
-    weights = np.ones(len(volatility))
-    runs = [(0, len(volatility))]
-    while runs:
-        start, stop = runs.pop()
-        if stop - start > 1:
-            middle = (start + stop) // 2
-            left, right = variance(start, middle), variance(middle, stop)
-            weights[start:middle] *= right / (left + right)
-            weights[middle:stop] *= left / (left + right)
-            runs += [(start, middle), (middle, stop)]
-    return weights
+    def share(money: float, start: int, stop: int) -> list[float]:
+        if stop - start == 1:
+            return [money]
+        middle = (start + stop) // 2
+        left, right = variance(start, middle), variance(middle, stop)
+        first, second = money * (right / (left + right)), money * (left / (left + right))
+        return share(first, start, middle) + share(second, middle, stop)
+
+    return np.array(share(1.0, 0, len(volatility)))

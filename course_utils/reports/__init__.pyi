@@ -1,8 +1,6 @@
 from .features import feature_sections as feature_sections
-from .page import Items as Items
 from .page import Picture as Picture
 from .page import Section as Section
-from .page import render_page as render_page
 from .page import write_page as write_page
 from .peers import peer_sections as peer_sections
 from .regimes import regime_sections as regime_sections

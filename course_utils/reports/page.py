@@ -31,16 +31,9 @@ class Picture:
     caption: str
 
 
-@dataclass(frozen=True)
-class Items:
-    """A bulleted list."""
-
-    lines: Sequence[str]
-
-
 #: A string is a paragraph. A table shows its index if that has a name. A result shows its
-#: headline and its table.
-Block: TypeAlias = str | pd.DataFrame | Result | Picture | Items
+#: headline and its table. A tuple of strings is a bulleted list.
+Block: TypeAlias = str | pd.DataFrame | Result | Picture | tuple[str, ...]
 
 
 @dataclass(frozen=True)
@@ -51,24 +44,21 @@ class Section:
     blocks: Sequence[Block]
 
 
-def render_page(
+def write_page(
+    path: str | Path,
     title: str,
     sections: Sequence[Section],
     *,
     subtitle: str = "",
     reword: Callable[[str], str] = str,
-) -> str:
-    """The page as HTML that loads nothing from anywhere else. ``reword`` edits each paragraph."""
+) -> None:
+    """Write HTML that loads nothing from anywhere else. ``reword`` edits each paragraph."""
     shown = [
         (section.heading, [part for block in section.blocks for part in _parts(block)])
         for section in sections
     ]
-    return render("page.html", title=title, subtitle=subtitle, sections=shown, reword=reword)
-
-
-def write_page(path: str | Path, title: str, sections: Sequence[Section], **options: Any) -> None:
-    """Write what :func:`render_page` gives, all of it or none."""
-    write_text(render_page(title, sections, **options), path)
+    html = render("page.html", title=title, subtitle=subtitle, sections=shown, reword=reword)
+    write_text(html, path)
 
 
 def _parts(block: Block) -> list[dict[str, Any]]:
@@ -79,8 +69,8 @@ def _parts(block: Block) -> list[dict[str, Any]]:
             return [_table(block, index=any(block.index.names))]
         case Picture():
             return [_picture(block)]
-        case Items():
-            return [{"kind": "items", "lines": block.lines}]
+        case tuple():
+            return [{"kind": "items", "lines": block}]
     return [{"kind": "text", "text": block}]
 
 

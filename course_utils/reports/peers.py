@@ -4,7 +4,7 @@ import pandas as pd
 
 from ..peers import PeerCheck, PeerDrift, Peers, SectorAgreement
 from ..plots import peers as plots
-from .page import Items, Picture, Section
+from .page import Picture, Section
 
 
 def peer_sections(
@@ -22,7 +22,7 @@ def peer_sections(
         pictures.append(Picture(plots.plot_tree_heatmap(found), caption))
     page = [
         Section("The groups", [found, *pictures]),
-        Section("Are they more than chance?", [check.verdict, Items(check.reasons)]),
+        Section("Are they more than chance?", [check.verdict, check.reasons]),
     ]
     if of is not None:
         nearest = found.peers_of(of).map(lambda v: f"{v:.3f}" if isinstance(v, float) else v)

@@ -29,8 +29,8 @@ def regime_sections(
     ]
     if backtest is not None:
         caption = "Each label is acted on the next day, and costs are paid."
-        plot = (
-            [] if isinstance(backtest, str) else [Picture(plots.plot_backtest(backtest), caption)]
-        )
-        page.append(Section("Does it matter for trading?", [backtest, *plot]))
+        blocks: list[Block] = [backtest]
+        if isinstance(backtest, Backtest):
+            blocks.append(Picture(plots.plot_backtest(backtest), caption))
+        page.append(Section("Does it matter for trading?", blocks))
     return page + jump_sections(found.jumps)

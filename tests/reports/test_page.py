@@ -6,15 +6,16 @@ import matplotlib.pyplot as plt
 import pandas as pd
 from bs4 import BeautifulSoup
 
-from course_utils.reports import Items, Picture, Section, render_page
+from course_utils.reports import Picture, Section, write_page
 
 TEXT = '"><b onclick="x()">{{ 1 + 1 }}</b> & co'
 
 
-def test_text_stays_text_wherever_it_stands_and_pictures_are_inside():
+def test_text_stays_text_wherever_it_stands_and_pictures_are_inside(tmp_path):
     table = pd.DataFrame({TEXT: [TEXT], "n": [float("nan")]}, pd.Index([TEXT], name="who"))
-    blocks = [TEXT, table, Items([TEXT]), Picture(plt.subplots(figsize=(1, 1))[1], TEXT)]
-    page = BeautifulSoup(render_page(TEXT, [Section(TEXT, blocks)], subtitle=TEXT), "html.parser")
+    blocks = [TEXT, table, (TEXT,), Picture(plt.subplots(figsize=(1, 1))[1], TEXT)]
+    write_page(tmp_path / "page.html", TEXT, [Section(TEXT, blocks)], subtitle=TEXT)
+    page = BeautifulSoup((tmp_path / "page.html").read_bytes(), "html.parser")
     assert not page.select("b, script, link, [href], [onclick]")
     assert {tag.text for tag in page.select("title, h1, h2, p, li, figcaption")} == {TEXT}
     assert [tag.text for tag in page.select("th, td")] == ["who", TEXT, "n", TEXT, TEXT, ""]

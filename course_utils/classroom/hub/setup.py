@@ -7,7 +7,6 @@ import shutil
 import sys
 import tempfile
 from collections.abc import Sequence
-from dataclasses import dataclass
 from pathlib import Path
 
 from filelock import FileLock
@@ -19,15 +18,6 @@ from ..roster import Student
 from .layout import COURSE_ID, Hub
 
 
-@dataclass(frozen=True)
-class SetUp:
-    """The hub as it now stands, who is new, and who was kept though not on this roster."""
-
-    hub: Hub
-    added: list[str]
-    unlisted: list[str]
-
-
 def set_up(
     root: Path,
     clone: Path,
@@ -37,10 +27,11 @@ def set_up(
     url: str | None = None,
     port: int | None = None,
     prefix: str | None = None,
-) -> SetUp:
+) -> tuple[Hub, list[str]]:
     """Make the accounts, the exchange and the instructor's copy of the course under ``root``.
 
     Settings left as ``None`` keep their stored value. People, work and passwords are only added.
+    Returns the hub as it now stands, and who is new.
     """
     if sys.platform != "linux" or os.geteuid() != 0:
         raise InputError("Setting up a hub makes system accounts: run it on Linux, with sudo.")
@@ -67,7 +58,7 @@ def set_up(
         copy_missing({Path(hub.config_file.name): clone / "hub" / hub.config_file.name}, root)
         _hand_over_course(hub, clone, students)
     precompile()  # only root can store code in the installation, where it serves every student
-    return SetUp(hub, added, sorted(set(hub.students) - set(ids)))
+    return hub, added
 
 
 def _plan(

@@ -91,10 +91,7 @@ def open_sheet(
 
 class TextSheet(Sheet):
     def __init__(self, path: Path, encoding: str | None, spaces: bool) -> None:
-        self._data = _unpacked(path)
-        if encoding is not None:
-            with _decoding(encoding):
-                self._data = self._data.decode(encoding).encode()
+        self._data = _as_utf8(path, encoding)
         lines = list(itertools.islice(self._lines(), HEAD_ROWS))
         if any("\0" in line for line in lines):
             raise AmbiguousInput(
@@ -110,8 +107,7 @@ class TextSheet(Sheet):
         self._spaced = self.separator == " " or any(f'{self.separator} "' in s for s in lines)
 
     def _lines(self) -> Iterator[str]:
-        with _decoding("UTF-8"):
-            yield from io.TextIOWrapper(io.BytesIO(self._data), "utf-8-sig", newline="")
+        return io.TextIOWrapper(io.BytesIO(self._data), "utf-8-sig", newline="")
 
     def _rows(self) -> Iterator[Row]:
         reader = csv.reader(self._lines(), delimiter=self.separator, skipinitialspace=True)
@@ -217,29 +213,24 @@ def _separator(lines: list[str], spaces: bool) -> str:
     return next((mark for mark, rows in split.items() if most and rows >= 0.8 * most), ",")
 
 
-@contextmanager
-def _decoding(encoding: str) -> Iterator[None]:
+def _as_utf8(path: Path, encoding: str | None) -> bytes:
+    """A text file's contents, unpacked and in the one encoding that Arrow reads."""
     try:
-        yield
+        if path.suffix.lower() == ".gz":
+            with gzip.open(path) as packed:
+                data = packed.read(MAX_BYTES + 1)
+            check_size(len(data), MAX_BYTES, "bytes once unpacked")
+        else:
+            data = path.read_bytes()
+        text = data.decode(encoding or "UTF-8")
+        return text.encode() if encoding else data
+    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+        raise InputError(f"It cannot be unpacked: {error}.") from None
     except UnicodeError:
-        cause = f"It is not {encoding} text. Save it as CSV UTF-8, or name its encoding."
+        cause = f"It is not {encoding or 'UTF-8'} text. Save it as CSV UTF-8, or name its encoding."
         raise AmbiguousInput(cause, "encoding", "cp1252", "utf-16") from None
     except LookupError:
         raise InputError(f"There is no encoding called {name(encoding)}.") from None
-
-
-def _unpacked(path: Path) -> bytes:
-    if path.suffix.lower() != ".gz":
-        return path.read_bytes()
-    unpacked = io.BytesIO()
-    try:
-        with gzip.open(path) as packed:
-            while piece := packed.read(1 << 22):
-                unpacked.write(piece)
-                check_size(unpacked.tell(), MAX_BYTES, "bytes once unpacked")
-    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
-        raise InputError(f"It cannot be unpacked: {error}.") from None
-    return unpacked.getvalue()
 
 
 class WorkbookSheet(Sheet):
