@@ -32,27 +32,36 @@ def blank_stale_prices(prices: np.ndarray, hindsight: bool) -> None:
                 last, since, repeats = row[t], t, 0
 
 
-@compiled()
-def previous_prices(
-    prices: np.ndarray, days: np.ndarray, is_open: np.ndarray, longest: float
+def returns_within(
+    prices: np.ndarray, dates: pd.Index, is_open: np.ndarray, longest: float, log: bool = False
 ) -> np.ndarray:
-    """The price that each return starts from, as (stocks, dates - 1), and NaN across a gap.
+    """The simple or log returns of (stocks, dates) from the second date on; NaN across a gap.
 
     A gap is more than ``longest`` days, or a date that ``is_open`` and on which there is no price.
     """
-    previous = np.empty((len(prices), len(days) - 1))
+    days = (dates.to_numpy() - dates.to_numpy()[0]) / np.timedelta64(1, "D")
+    returns = np.empty((len(prices), len(days) - 1))
+    _fill_returns(returns, np.log(prices) if log else prices, days, is_open, longest, log)
+    return returns
+
+
+@compiled(error_model="numpy")
+def _fill_returns(
+    returns: np.ndarray,
+    prices: np.ndarray,
+    days: np.ndarray,
+    is_open: np.ndarray,
+    longest: float,
+    log: bool,
+) -> None:
     for stock in range(len(prices)):
         last, last_day = prices[stock, 0], days[0]
         for t in range(1, len(days)):
-            previous[stock, t - 1] = last if days[t] - last_day <= longest else np.nan
-            if is_open[t] or not np.isnan(prices[stock, t]):
-                last, last_day = prices[stock, t], days[t]
-    return previous
-
-
-def days_elapsed(dates: pd.DatetimeIndex) -> np.ndarray:
-    """The days from the first date to each."""
-    return (dates.to_numpy() - dates.to_numpy()[0]) / np.timedelta64(1, "D")
+            price = prices[stock, t]
+            change = price - last if log else price / last - 1
+            returns[stock, t - 1] = change if days[t] - last_day <= longest else np.nan
+            if is_open[t] or not np.isnan(price):
+                last, last_day = price, days[t]
 
 
 def log_returns(prices: pd.Series) -> tuple[pd.Series, list[str]]:
@@ -60,23 +69,22 @@ def log_returns(prices: pd.Series) -> tuple[pd.Series, list[str]]:
 
     Past the first ``OPENING`` returns, later prices never change an earlier one.
     """
-    values, days = np.array([prices.to_numpy()]), days_elapsed(prices.index)
+    values, dates = np.array([prices.to_numpy()]), prices.index
     blank_stale_prices(values, False)
     # One return may span 12 days in daily prices, 24 in weekly ones and about 72 in monthly ones.
-    longest = 10 + 2 * np.median(np.diff(days[: OPENING + 1]))
-    previous = previous_prices(values, days, np.zeros(len(days), bool), longest)[0]
-    returns = pd.Series(np.log(values[0, 1:]) - np.log(previous), prices.index[1:])
-    stale = np.isnan(values[0])
-    across_gap = np.isnan(previous) & ~stale[1:]
+    longest = 10 + 2 * np.median(np.diff(dates[: OPENING + 1]) / np.timedelta64(1, "D"))
+    changes = returns_within(values, dates, np.zeros(len(dates), bool), longest, log=True)[0]
+    returns, stale = pd.Series(changes, dates[1:], name=prices.name), np.isnan(values[0])
+    across_gap = np.isnan(changes) & ~stale[1:]
     notes = []
     if stale.any():
         notes.append(
             f"Left out {count(int(stale.sum()), 'stale price')} (unchanged for {STALE_AFTER} "
-            f"periods or more), the first on {name(prices.index[stale][0])}."
+            f"periods or more), the first on {name(dates[stale][0])}."
         )
     if across_gap.any():
         notes.append(
             f"Left out {count(int(across_gap.sum()), 'return')} across a gap in the prices, "
             f"ending {names(returns.index[across_gap], most=3)}."
         )
-    return returns.dropna().rename(prices.name), notes
+    return returns.dropna(), notes

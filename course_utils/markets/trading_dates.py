@@ -6,7 +6,7 @@ import pandas as pd
 from ..base.errors import InputError
 from ..base.jit import compiled
 from ..base.prices import TRADING_DAYS, periods_per_year
-from .returns import blank_stale_prices, days_elapsed, previous_prices
+from .returns import blank_stale_prices, returns_within
 
 #: The most calendar days that a daily return may span: Thursday to Tuesday, over Easter.
 LONGEST_WEEKEND = 5
@@ -42,9 +42,7 @@ def one_period_returns(prices: pd.DataFrame) -> tuple[pd.DataFrame, int]:
     if not kept.all():
         values, dates = values.compress(kept, axis=1), dates[kept]
     longest = LONGEST_WEEKEND + 0.5 if daily else 1.5 * 365 / periods
-    previous = previous_prices(values, days_elapsed(dates), is_open[kept], longest)
-    returns = np.divide(values[:, 1:], previous, out=previous)
-    returns -= 1
+    returns = returns_within(values, dates, is_open[kept], longest)
     return pd.DataFrame(returns.T, dates[1:], prices.columns, copy=False), periods
 
 

@@ -250,3 +250,12 @@ def test_size_limits(tmp_path, saved, monkeypatch):
     sparse = pd.DataFrame({"Ticker": [f"T{n}" for n in range(100)], "Close": 5.5}, DAYS)
     with pytest.raises(InputError, match="more than 5,000 prices"):
         read_prices(saved(sparse.to_csv()))
+
+
+def test_text_in_another_encoding_is_refused_wherever_it_stands(tmp_path):
+    rows = [f"{day:%Y-%m-%d},10.5,Acme" for day in pd.bdate_range("2000", periods=2000)]
+    path = tmp_path / "late.csv"
+    path.write_text("\n".join(["Date,Close,Name", *rows, "2020-01-02,11.5,Nestlé"]), "cp1252")
+    with pytest.raises(InputError, match="not UTF-8.*encoding='cp1252'"):
+        read_prices(path)
+    assert read_prices(path, encoding="cp1252").iloc[-1, 0] == 11.5
