@@ -11,6 +11,7 @@ import stat
 import tempfile
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -35,10 +36,18 @@ def compiled(**options: Any) -> Callable[[Callable[..., Any]], Any]:
                     config.CACHE_DIR = chosen
                 if not chosen:
                     _copy_installed(function, Path(kernel.stats.cache_path))
+                kernel.compile = partial(_compile, kernel.compile)
                 return kernel
         return numba.njit(**settings)(function)
 
     return decorate
+
+
+def _compile(compile_and_store: Callable[[Any], Any], signature: Any) -> Any:
+    """A full disk only costs compiling again in the next process."""
+    with suppress(OSError):
+        return compile_and_store(signature)
+    return compile_and_store(signature)  # numba has the code by now, and does not store it again
 
 
 def _copy_installed(function: Callable[..., Any], cache: Path) -> None:

@@ -73,6 +73,20 @@ def test_a_full_home_does_not_lose_the_installed_code(machine, tmp_path, monkeyp
     assert [machine(), machine("site")] == [True, False]
 
 
+def test_a_disk_that_fills_during_a_first_compile_only_costs_compiling_again(
+    machine, tmp_path, monkeypatch
+):
+    def full(source, target):
+        raise OSError(errno.ENOSPC, "full")
+
+    calls_another = "\n@compiled()\ndef double(x):\n    return inner(x)\n"
+    (tmp_path / "site" / "kernel.py").write_text(SOURCE.replace("double", "inner") + calls_another)
+    with monkeypatch.context() as patch:
+        patch.setattr(os, "replace", full)
+        assert machine()
+    assert [machine(), machine()] == [True, False]
+
+
 def test_it_still_runs_with_nowhere_to_write_and_leaves_numbas_setting_alone(machine):
     assert machine("site", "home", "tmp")
     assert machine("site", "home") and config.CACHE_DIR == ""
