@@ -73,6 +73,11 @@ class ClusterImportance(Result):
         return list(self.scores.index)
 
     @property
+    def unit(self) -> str:
+        """What was ranked: ``"cluster"``, or ``"feature"`` if each stands alone."""
+        return "feature" if all(len(cluster) == 1 for cluster in self.clusters) else "cluster"
+
+    @property
     def selected(self) -> list[Hashable]:
         """The columns of the chosen clusters, in the order of ``X``."""
         return self._columns_of(self.chosen)
@@ -99,10 +104,9 @@ class ClusterImportance(Result):
         )
 
     def headline(self) -> str:
-        plain = all(len(cluster) == 1 for cluster in self.clusters)
-        unit, n_clusters = "feature" if plain else "cluster", len(self.clusters)
+        unit, n_clusters = self.unit, len(self.clusters)
         if self.chosen.any():
-            features = "" if plain else f" ({count(len(self.selected), 'feature')})"
+            features = "" if unit == "feature" else f" ({count(len(self.selected), 'feature')})"
             untested = " The rank rule does not test them against chance." * (self.rule == "rank")
             return (
                 f"Selected {self.chosen.sum()} of {count(n_clusters, unit)}{features}, by "

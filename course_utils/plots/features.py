@@ -14,7 +14,7 @@ from ..base.errors import InputError
 from ..base.words import count, name
 from ..clustering.hierarchy import leaf_order
 from ..features.dates import date_numbers, row_dates
-from .style import BLUE, GREY, ORANGE, SKY, VERMILION, axes, plain
+from .style import BLUE, GREY, ORANGE, SKY, VERMILION, axes, lanes, outline_clusters, plain, titled
 from .trees import name_rows, plot_tree
 
 if TYPE_CHECKING:
@@ -35,16 +35,10 @@ def plot_feature_tree(
     if len(features) < 2:
         ax = axes(ax, (7, 1))
         ax.set_axis_off()
-        ax.set_title(plain(title or f"Only {features[0]} varies, so there is no tree"))
-        return ax
-    labels = clusters.labels.to_numpy()[clusters.columns.get_indexer(features)]
-    ax = plot_tree(
-        clusters.tree, map(_short, features) if names else None, labels, orientation="right", ax=ax
-    )
-    ax.set_title(
-        plain(title or f"{len(features):,} features, cut into {count(clusters.k, 'cluster')}")
-    )
-    return ax
+        return titled(ax, title, f"Only {features[0]} varies, so there is no tree")
+    leaves = map(_short, features) if names else None
+    ax = plot_tree(clusters.tree, leaves, _labels(clusters), ax, orientation="right")
+    return titled(ax, title, f"{len(features):,} features, cut into {count(clusters.k, 'cluster')}")
 
 
 def plot_feature_distances(
@@ -52,21 +46,17 @@ def plot_feature_distances(
 ) -> Axes:
     """The distance between each pair of features, ordered so that clusters are dark squares."""
     ax = axes(ax, (7.5, 6.5))
-    features = clusters.distances.index
-    labels = clusters.labels.to_numpy()[clusters.columns.get_indexer(features)]
+    features, labels = clusters.distances.index, _labels(clusters)
     order = labels.argsort(kind="stable")
     if clusters.tree is not None and len(features) > 1:
         order = leaf_order(clusters.tree)
     image = ax.imshow(clusters.distances.to_numpy()[np.ix_(order, order)], "Blues_r", vmin=0)
     ax.figure.colorbar(image, ax=ax, label="Distance (0 for copies)", shrink=0.8)
-    edges = np.flatnonzero(np.diff(labels[order], prepend=-1, append=-1)) - 0.5
-    for low, high in zip(edges[:-1], edges[1:], strict=True):
-        ax.plot([low, high, high, low, low], [low, low, high, high, low], color=ORANGE, lw=1.2)
+    outline_clusters(ax, labels[order], color=ORANGE)
     name_rows(ax, "y", [_short(feature) for feature in features[order]])
     ax.set(xticks=[], xlabel="The same features, in the same order")
     outlined = count(clusters.k, "cluster")
-    ax.set_title(plain(title or f"Distances between features, with {outlined} outlined"))
-    return ax
+    return titled(ax, title, f"Distances between features, with {outlined} outlined")
 
 
 def plot_quality(
@@ -79,15 +69,13 @@ def plot_quality(
     ax.set(xlabel="Number of clusters, k", ylabel=measure)
     ax.xaxis.set_major_locator(MaxNLocator("auto", integer=True, min_n_ticks=1))
     if quality.empty:
-        ax.set_title(plain(title or "Fewer than three features leave no k to choose"))
-        return ax
+        return titled(ax, title, "Fewer than three features leave no k to choose")
     ax.plot(quality.index, quality, color=BLUE, marker="o" if len(quality) < 60 else "", ms=4)
     for k in quality.index[np.isposinf(quality)]:
         ax.annotate("infinite", (k, 0.93), xycoords=("data", "axes fraction"), color=BLUE)
     ax.axvline(clusters.k, color=VERMILION, linestyle="--", label=f"In use: k = {clusters.k}")
     ax.legend(frameon=False, loc="upper right")
-    ax.set_title(plain(title or f"Quality is highest at k = {quality.round(9).idxmax()}"))
-    return ax
+    return titled(ax, title, f"Quality is highest at k = {quality.round(9).idxmax()}")
 
 
 def plot_importance(
@@ -108,15 +96,11 @@ def plot_importance(
     places, means = np.arange(len(best)), best["mean_drop"].to_numpy()
     chosen = best["selected"].to_numpy()
     drops = importance.drops.to_numpy()[:, importance.scores.index.get_indexer(best.index)]
-    ax.hlines(
-        places, *np.quantile(drops, [0.05, 0.95], axis=0), color=SKY, lw=4, label="90% of runs"
-    )
-    for rows, label, face in (
-        (chosen, "Mean, selected", BLUE),
-        (~chosen, "Mean, not selected", "none"),
-    ):
+    low, high = np.quantile(drops, [0.05, 0.95], axis=0)
+    ax.hlines(places, low, high, color=SKY, lw=4, label="90% of runs")
+    for rows, label, face in (chosen, "selected", BLUE), (~chosen, "not selected", "none"):
         if rows.any():
-            ax.plot(means[rows], places[rows], "o", mfc=face, mec=BLUE, label=label)
+            ax.plot(means[rows], places[rows], "o", mfc=face, mec=BLUE, label=f"Mean, {label}")
     ax.axvline(0, color=GREY, linewidth=0.8)
 
     sizes = np.sort(np.abs(means[means != 0]))
@@ -127,19 +111,12 @@ def plot_importance(
         ax.set_xscale("symlog", linthresh=linear)
         ax.xaxis.set_major_formatter("{x:g}")
         ax.set_xlim(min(1.5 * drops.min(), -linear / 4), max(1.5 * drops.max(), linear))
-    ax.set_yticks(places, [plain(_short(label)) for label in best.index])
-    ax.set_ylim(len(best) - 0.5, -0.5)
+    lanes(ax, map(_short, best.index))
     ax.set_xlabel(plain(importance.label) + " (log scale)" * bool(log))
-    total = len(importance.clusters)
-    unit = "feature" if all(len(cluster) == 1 for cluster in importance.clusters) else "cluster"
-    shown = f" (best {len(best)} shown)" if len(best) < total else ""
-    ax.set_title(
-        plain(
-            title or f"{importance.chosen.sum() or 'None'} of {count(total, unit)} selected{shown}"
-        )
-    )
     ax.legend(frameon=False, loc="best", fontsize="small")
-    return ax
+    total = count(len(importance.clusters), importance.unit)
+    shown = f" (best {len(best)} shown)" if len(best) < len(importance.clusters) else ""
+    return titled(ax, title, f"{importance.chosen.sum() or 'None'} of {total} selected{shown}")
 
 
 def plot_instability(
@@ -162,11 +139,10 @@ def plot_instability(
             marker = marker if len(curve) < 60 else ""
             ax.plot(curve, color=colour, marker=marker, ms=4, label=label, clip_on=False)
     ax.set(xlabel="The best k clusters or features", ylabel="Instability (sd of rank, in places)")
-    ax.set_title(plain(title or "How far ranks move between runs: lower is steadier"))
     ax.set_ylim(bottom=0)
     ax.xaxis.set_major_locator(MaxNLocator("auto", integer=True, min_n_ticks=1))
     ax.legend(frameon=False)
-    return ax
+    return titled(ax, title, "How far ranks move between runs: lower is steadier")
 
 
 def plot_comparison(
@@ -186,18 +162,12 @@ def plot_comparison(
     chance = {"AUC": 0.5, "R2": 0.0}.get(metric)
     if chance is not None and comparison.lower[metric].min() < chance + 0.05:
         ax.axvline(chance, color=GREY, linestyle="--", linewidth=0.8)
-        ax.text(chance, -0.55, " no skill", color=GREY, va="top", fontsize="small")
-    ax.set_yticks(places, [f"{key} ({len(kept)})" for key, kept in comparison.selections.items()])
-    ax.set_ylim(len(places) - 0.5, -0.6)
+        ax.text(chance, -0.45, " no skill", color=GREY, va="top", fontsize="small")
+    lanes(ax, (f"{key} ({len(kept)})" for key, kept in comparison.selections.items()))
     better = "lower" if metric in ("MSE", "MAE") else "higher"
     ax.set(xlabel=f"{metric} ({better} is better)", ylabel="Selection (features)")
-    ax.set_title(
-        plain(
-            title
-            or f"{metric} on {count(len(comparison.split.test), 'test row')}, with 95% intervals"
-        )
-    )
-    return ax
+    rows = count(len(comparison.split.test), "test row")
+    return titled(ax, title, f"{metric} on {rows}, with 95% intervals")
 
 
 def plot_splits(cv: Any, X: Any, ax: Axes | None = None, *, title: str | None = None) -> Axes:
@@ -217,24 +187,19 @@ def plot_splits(cv: Any, X: Any, ax: Axes | None = None, *, title: str | None = 
     ticks = np.unique(np.linspace(0, len(X) - 1, 5).round().astype(int))
     shown = pd.RangeIndex(len(X)) if dates is None else dates[order]
     ax.set_xticks(ticks, [plain(name(shown[tick])) for tick in ticks], fontsize="small")
-    ax.set_yticks(
-        range(len(folds)), [f"Fold {n + 1}" * (len(folds) > 1) for n in range(len(folds))]
-    )
+    lanes(ax, (f"Fold {n + 1}" * (len(folds) > 1) for n in range(len(folds))))
     ax.tick_params(axis="y", length=0)
     ax.spines["left"].set_visible(False)
     ax.set_xlabel("Row" if dates is None else "Date")
     patches = [Patch(color=colour, label=label) for label, colour in legend.items()]
-    ax.legend(
-        handles=patches[: int(roles.max()) + 1],
-        ncols=4,
-        frameon=False,
-        loc="lower center",
-        bbox_to_anchor=(0.5, 1),
-        borderaxespad=0,
-        fontsize="small",
-    )
-    ax.set_title(plain(title or "The rows that fit the model, and those held out"), pad=22)
-    return ax
+    above: dict[str, Any] = {"loc": "lower center", "bbox_to_anchor": (0.5, 1), "borderaxespad": 0}
+    ax.legend(handles=patches[: int(roles.max()) + 1], ncols=4, frameon=False, fontsize=8, **above)
+    return titled(ax, title, "The rows that fit the model, and those held out", pad=22)
+
+
+def _labels(clusters: "FeatureClusters") -> np.ndarray:
+    """The cluster of each feature that varies."""
+    return clusters.labels.to_numpy()[clusters.columns.get_indexer(clusters.distances.index)]
 
 
 def _short(label: object, most: int = 40) -> str:

@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.colors import ListedColormap
-from matplotlib.patches import Rectangle
 from matplotlib.ticker import PercentFormatter
+from scipy.spatial import KDTree
 
 from ..base.errors import InputError
 from ..base.words import count
@@ -15,7 +15,16 @@ from ..clustering import leaf_order
 from ..peers import PeerDrift, Peers, SectorAgreement
 from ..peers.similarity import MEASURES
 from .point_labels import label_points
-from .style import BLUE, GREY, VERMILION, axes, cluster_colour, cluster_marker, plain
+from .style import (
+    BLUE,
+    GREY,
+    VERMILION,
+    axes,
+    cluster_colour,
+    cluster_marker,
+    outline_clusters,
+    titled,
+)
 from .trees import name_rows, plot_tree
 
 MAX_IN_LEGEND = 12
@@ -56,7 +65,7 @@ def plot_peer_map(
     ax.margins(0.07)
     ax.yaxis.set_major_formatter(PercentFormatter(1))
     ax.set(xlabel="Beta to the average of these stocks", ylabel="Volatility (% a year)")
-    _titled(ax, title or f"{_grouping(peers)}: silhouette {peers.silhouette:.2f}")
+    titled(ax, title, f"{_grouping(peers)}: silhouette {peers.silhouette:.2f}")
     avoid = None
     if peers.k <= MAX_IN_LEGEND:
         legend = ax.legend(title="Group", loc=_emptier_corner(points), fontsize=8, framealpha=0.6)
@@ -91,17 +100,15 @@ def plot_heatmap(
     if np.isnan(values).any():
         ax.set_xlabel("Grey: too few shared dates")
     if ordered:
-        edges = np.flatnonzero(np.diff(peers.labels.to_numpy()[order], prepend=-1, append=-1))
-        for start, size in zip(edges - 0.5, np.diff(edges), strict=False):
-            ax.add_patch(Rectangle((start, start), size, size, fill=False, linewidth=1.1))
-    return _titled(ax, title or f"{what}, in the order of the {'tree' if ordered else 'columns'}")
+        outline_clusters(ax, peers.labels.to_numpy()[order])
+    return titled(ax, title, f"{what}, in the order of the {'tree' if ordered else 'columns'}")
 
 
 def plot_peer_tree(peers: Peers, ax: Axes | None = None, *, title: str | None = None) -> Axes:
     """The tree alone, cut into the groups."""
     _, tree = _correlation_and_tree(peers)
     ax = plot_tree(tree, peers.labels.index, peers.labels, ax=ax)
-    return _titled(ax, title or f"Ward's tree on {MEASURES[peers.by]}, cut into {peers.k} groups")
+    return titled(ax, title, f"Ward's tree on {MEASURES[peers.by]}, cut into {peers.k} groups")
 
 
 def plot_tree_heatmap(peers: Peers, ax: Axes | None = None, *, title: str | None = None) -> Axes:
@@ -111,8 +118,8 @@ def plot_tree_heatmap(peers: Peers, ax: Axes | None = None, *, title: str | None
     above = plot_tree(tree, labels=peers.labels, ax=ax.inset_axes((0, 1.005, 1, 0.22)))
     above.set_ylabel("Distance")
     above.tick_params(labelsize=8)
-    title = title or f"{_grouping(peers)}: each branch is a block on the diagonal"
-    return _titled(ax, title, y=1.23)
+    finding = f"{_grouping(peers)}: each branch is a block on the diagonal"
+    return titled(ax, title, finding, y=1.23)
 
 
 def plot_sectors(
@@ -123,7 +130,7 @@ def plot_sectors(
     ax = axes(ax, (8, 4))
     if counts.empty:
         ax.set_axis_off()
-        return _titled(ax, title or "No sector is known for these stocks")
+        return titled(ax, title, "No sector is known for these stocks")
     # Sectors follow their main group, so that agreement shows as a diagonal.
     counts = counts.iloc[counts.to_numpy().argmax(axis=1).argsort(kind="stable")]
     values = counts.to_numpy()
@@ -137,7 +144,7 @@ def plot_sectors(
     ax.set_xlabel("Group (darker: more of that sector's stocks)")
     score = agreement.adjusted_rand
     suffix = "" if np.isnan(score) else f": agreement {score:.2f}"
-    return _titled(ax, title or f"Stocks by sector and group{suffix}")
+    return titled(ax, title, f"Stocks by sector and group{suffix}")
 
 
 def plot_drift(drift: PeerDrift, ax: Axes | None = None, *, title: str | None = None) -> Axes:
@@ -157,9 +164,8 @@ def plot_drift(drift: PeerDrift, ax: Axes | None = None, *, title: str | None = 
     name_rows(ax, "x", list(labels.index))
     name_rows(ax, "y", [period.replace(" to ", "\nto ") for period in labels.columns])
     measure = MEASURES[next(iter(drift.periods.values())).by]
-    return _titled(
-        ax, title or f"Groups by {measure} in each period: agreement {drift.stability:.2f}"
-    )
+    finding = f"Groups by {measure} in each period: agreement {drift.stability:.2f}"
+    return titled(ax, title, finding)
 
 
 def plot_beta(
@@ -177,7 +183,7 @@ def plot_beta(
     for axis in (ax.xaxis, ax.yaxis):
         axis.set_major_formatter(PercentFormatter(1, decimals=0))
     ax.set(xlabel="The market's return", ylabel="The stock's return")
-    return _titled(ax, title or f"{ticker}: beta {beta:.2f}, volatility {volatility:.0%}")
+    return titled(ax, title, f"{ticker}: beta {beta:.2f}, volatility {volatility:.0%}")
 
 
 def plot_jumps(
@@ -194,13 +200,7 @@ def plot_jumps(
         place = ax.get_xaxis_transform()
         ax.text(jump.date, 0.98, note, transform=place, rotation=90, ha="right", va="top")
     ax.set(ylabel="Quoted price", ylim=(0, 1.25 * prices.max()))
-    return _titled(ax, title or f"{prices.name}: {count(len(own), 'split-like jump')}")
-
-
-def _titled(ax: Axes, title: str, y: float | None = None) -> Axes:
-    """Centred, so that a later ``ax.set_title(...)`` takes its place."""
-    ax.set_title(plain(title), y=y)
-    return ax
+    return titled(ax, title, f"{prices.name}: {count(len(own), 'split-like jump')}")
 
 
 def _grouping(peers: Peers) -> str:
@@ -222,8 +222,6 @@ def _unit_square(points: np.ndarray) -> np.ndarray:
 
 def _loneliest(points: np.ndarray) -> np.ndarray:
     """Positions, from the point whose third-nearest neighbour is farthest."""
-    from scipy.spatial import KDTree
-
     unit = _unit_square(points)
     return np.argsort(-KDTree(unit).query(unit, [min(4, len(unit))])[0][:, 0], kind="stable")
 

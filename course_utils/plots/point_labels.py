@@ -15,6 +15,7 @@ FONT_SIZE, MARKER_RADIUS, LONGEST_NAME = 7.5, 3.0, 16
 _SIDES = np.array([(1, 0), (-1, 0), (0, 1), (0, -1), (1, 1), (-1, 1), (1, -1), (-1, -1)])
 #: How far from its point a name may sit, in typographic points. Past the first it gets a line.
 _REACHES = (3.5, 11.0, 19.0)
+_TEXT = {"ha": "center", "va": "center_baseline", "fontsize": FONT_SIZE, "in_layout": False}
 _LINE: dict[str, Any] = {
     "bbox": {"pad": 0, "visible": False},
     "arrowprops": {"arrowstyle": "-", "color": GREY, "lw": 0.5, "shrinkA": 0, "shrinkB": 2},
@@ -27,8 +28,8 @@ def label_points(
     names: Sequence[object],
     order: Sequence[int],
     avoid: Bbox | None = None,
-) -> int:
-    """Name the points at ``order``, first come first served, and return how many found room.
+) -> None:
+    """Name the points at ``order``, first come first served.
 
     Each name takes the nearest free place around its point that is inside the axes and
     outside ``avoid``, such as a legend's box. A name with no free place is left off.
@@ -44,13 +45,12 @@ def label_points(
         centres = np.vstack([centres, corners.mean(axis=0)])
         halves = np.vstack([halves, (corners[1] - corners[0]) / 2])
     font = FontProperties(size=FONT_SIZE)
-    placed = 0
+    slant = np.where(np.abs(_SIDES).sum(axis=1) == 2, 0.9, 1.0)[:, None]
     for i in order:
         name = str(names[i])
         name = name if len(name) <= LONGEST_NAME else name[: LONGEST_NAME - 1] + "…"
         width = text_to_path.get_text_width_height_descent(name, font, ismath=False)[0]
         half = np.array([width / 2 + 0.7, FONT_SIZE / 2])
-        slant = np.where(np.abs(_SIDES).sum(axis=1) == 2, 0.9, 1.0)[:, None]
         offsets = np.concatenate([_SIDES * (half + reach * slant) for reach in _REACHES])
         places = spots[i] + offsets
         clashes = (np.abs(places[:, None] - centres) < half + halves).all(axis=2).any(axis=1)
@@ -58,17 +58,6 @@ def label_points(
         free = np.flatnonzero(inside & ~clashes)
         if not free.size:
             continue
-        text = ax.annotate(
-            plain(name),
-            points[i],
-            offsets[free[0]],
-            textcoords="offset points",
-            ha="center",
-            va="center_baseline",
-            fontsize=FONT_SIZE,
-            **(_LINE if free[0] >= len(_SIDES) else {}),
-        )
-        text.set_in_layout(False)
+        look = _TEXT | _LINE if free[0] >= len(_SIDES) else _TEXT
+        ax.annotate(plain(name), points[i], offsets[free[0]], "data", "offset points", **look)
         centres, halves = np.vstack([centres, places[free[0]]]), np.vstack([halves, half])
-        placed += 1
-    return placed

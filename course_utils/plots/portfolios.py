@@ -10,7 +10,7 @@ from matplotlib.ticker import PercentFormatter
 
 from ..markets import Backtest
 from ..peers import RiskParity
-from .style import BLUE, GREY, axes, plain
+from .style import BLUE, GREY, axes, plain, titled
 from .timelines import WIDE, date_axis, legend_below, log_scale
 from .trees import name_rows
 
@@ -25,10 +25,9 @@ def plot_weights(
     ax.axhline(1 / len(weights), color=GREY, linestyle="--", label="equal weight")
     ax.yaxis.set_major_formatter(PercentFormatter(1))
     ax.set(xlim=(-0.6, len(weights) - 0.4), ylabel="Share of the portfolio")
-    ax.set_title(plain(title or "Risk parity weights, in the order of the tree"))
     name_rows(ax, "x", list(weights.index))
     ax.legend(frameon=False)
-    return ax
+    return titled(ax, title, "Risk parity weights, in the order of the tree")
 
 
 def plot_backtest(
@@ -53,5 +52,4 @@ def plot_backtest(
     date_axis(ax, wealth.index)
     ax.set_ylabel("Value of 1 invested (log scale)")
     legend_below(ax)
-    ax.set_title(plain(title or f"{rule.capitalize()} beside {benchmark}, after costs"))
-    return ax
+    return titled(ax, title, f"{rule.capitalize()} beside {benchmark}, after costs")

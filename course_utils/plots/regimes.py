@@ -13,28 +13,17 @@ from matplotlib.patches import Patch
 
 from ..regimes import RegimeCheck, Regimes
 from ..regimes.result import regime_names
+from . import style
 from .portfolios import plot_backtest as plot_backtest
-from .style import (
-    BLUE,
-    GREEN,
-    GREY,
-    ORANGE,
-    PINK,
-    SKY,
-    VERMILION,
-    axes,
-    cluster_marker,
-    plain,
-    titled,
-)
+from .style import BLUE, GREY, axes, cluster_marker, lanes, plain, titled
 from .timelines import WIDE, date_axis, legend_below, log_scale
 
 REGIME_COLOURS = {
-    "calm": SKY,
-    "mild": GREEN,
-    "middling": ORANGE,
-    "turbulent": PINK,
-    "crisis": VERMILION,
+    "calm": style.SKY,
+    "mild": style.GREEN,
+    "middling": style.ORANGE,
+    "turbulent": style.PINK,
+    "crisis": style.VERMILION,
 }
 _RAMP = LinearSegmentedColormap.from_list("regimes", list(REGIME_COLOURS.values()))
 
@@ -84,8 +73,7 @@ def plot_regime_strips(
     first = max(regimes.states.index[0] for regimes in results.values())
     last = min(regimes.states.index[-1] for regimes in results.values())
     date_axis(ax, pd.DatetimeIndex([first, last]))
-    ax.set_yticks(range(len(results)), [plain(key) for key in results])
-    ax.set_ylim(len(results) - 0.5, -0.5)
+    lanes(ax, results)
     ax.spines["left"].set_visible(False)
     ax.tick_params(axis="y", length=0)
     _legend(ax, max(results.values(), key=lambda regimes: regimes.recipe.k), shares=False)
@@ -171,7 +159,7 @@ def _opacity(state: int, k: int) -> float:
     return 0.25 + 0.6 * state / (k - 1)
 
 
-def _shade(ax: Axes, regimes: Regimes, band: tuple[float, float], **style: Any) -> None:
+def _shade(ax: Axes, regimes: Regimes, band: tuple[float, float], **look: Any) -> None:
     """Fill each spell, from the price before its first date to its last date, breaking at gaps."""
     dates, states = regimes.prices.index, regimes.states.to_numpy()
     rows, days = dates.get_indexer(regimes.states.index), mdates.date2num(dates.to_numpy())
@@ -181,7 +169,7 @@ def _shade(ax: Axes, regimes: Regimes, band: tuple[float, float], **style: Any) 
     k = regimes.recipe.k
     for state, colour in enumerate(regime_colours(k).values()):
         own = bars[states[first] == state].tolist()
-        ax.broken_barh(own, band, color=colour, alpha=_opacity(state, k), linewidth=0, **style)
+        ax.broken_barh(own, band, color=colour, alpha=_opacity(state, k), linewidth=0, **look)
 
 
 def _legend(ax: Axes, regimes: Regimes, shares: bool) -> None:

@@ -10,7 +10,7 @@ from ..clustering import ClusterCheck, KChoice, silhouette_parts, silhouette_sam
 from ..clustering.checks import STABLE
 from ..clustering.null_models import NOISE_NAMES
 from .clusters import display_numbers, plot_clusters
-from .style import BLUE, GREY, VERMILION, axes, cluster_colour, grid, titled
+from .style import BLUE, GREY, VERMILION, axes, cluster_colour, grid, lanes, titled
 
 
 def plot_distances(
@@ -69,8 +69,8 @@ def plot_choice(choice: KChoice, ax: Any = None, *, title: str | None = None) ->
     right.plot(best, choice.silhouette[best], "o", markersize=14, fillstyle="none", color="black")
     left.set(ylabel="Inertia (squared units)", ylim=(0, None))
     right.set(ylabel="Mean silhouette", ylim=(min(0, choice.silhouette.min()), 1))
-    left.set_title("More clusters leave less inertia", loc="left")
-    right.set_title(f"The silhouette is highest at k = {best}", loc="left")
+    left.set_title("More clusters leave less inertia")
+    right.set_title(f"The silhouette is highest at k = {best}")
     return np.array([left, right])
 
 
@@ -82,9 +82,8 @@ def plot_check(check: ClusterCheck, ax: Axes | None = None, *, title: str | None
         draws = check.noise[check.noise["reference"] == kind]
         _strip(ax, draws["silhouette"].to_numpy(), height, draws["comparable"].to_numpy())
     ax.axvline(check.tested_silhouette, color=VERMILION, linewidth=2)
-    ax.set_yticks(range(len(kinds)), [NOISE_NAMES[kind] for kind in kinds])
+    lanes(ax, (NOISE_NAMES[kind] for kind in kinds))
     ax.set(xlabel="Mean silhouette (line: the data; dots: noise)", xlim=(0, 1))
-    ax.set_ylim(len(kinds) - 0.5, -0.5)
     finding = "Noise does as well" if "noise" in check.failed else "The clusters beat noise"
     return titled(ax, title, f"{finding} (p = {check.p_value:.3f})")
 
@@ -98,8 +97,8 @@ def plot_stability(
         ax.plot([check.stabilities[kind]] * 2, [height - 0.4, height + 0.4], color=VERMILION)
         _strip(ax, agreements.to_numpy(), height, np.ones(len(agreements), bool))
     ax.axvline(STABLE, color="black", linestyle="--", linewidth=1)
-    ax.set_yticks(range(3), ["other starts", "resampled rows", "a feature left out"])
-    ax.set(xlabel="Agreement (dashed: the pass mark)", xlim=(-0.1, 1.05), ylim=(2.5, -0.5))
+    lanes(ax, ["other starts", "resampled rows", "a feature left out"])
+    ax.set(xlabel="Agreement (dashed: the pass mark)", xlim=(-0.1, 1.05))
     finding = "come back" if check.stability >= STABLE else "do not come back"
     return titled(ax, title, f"The same clusters {finding}")
 

@@ -10,10 +10,22 @@ from matplotlib.ticker import MaxNLocator
 
 from ..base.seeds import Seed, as_generator
 from ..features.studies.differencing import fractional_difference
-from .style import BLUE, GREEN, GREY, ORANGE, VERMILION, axes, grid, plain
+from .style import (
+    BLUE,
+    GREEN,
+    GREY,
+    ORANGE,
+    VERMILION,
+    axes,
+    grid,
+    plain,
+    titled,
+)
 
 if TYPE_CHECKING:
     from ..features.studies import Trades
+
+_CLASS_LOOKS = (ORANGE, "^"), (BLUE, "o")
 
 
 def plot_probabilities(
@@ -36,14 +48,13 @@ def plot_probabilities(
     colours = LinearSegmentedColormap.from_list("classes", [ORANGE, "white", BLUE])
     mesh = ax.pcolormesh(across, up, chance, cmap=colours, vmin=0, vmax=1, alpha=0.45)
     ax.figure.colorbar(mesh, ax=ax, label=f"Probability of {plain(classes[1])}")
-    for label, (colour, marker) in enumerate([(ORANGE, "^"), (BLUE, "o")]):
+    for label, (colour, marker) in enumerate(_CLASS_LOOKS):
         first, second = X[y == label].to_numpy().T
         style: dict[str, Any] = {"color": colour, "edgecolor": "black", "linewidth": 0.3}
         ax.scatter(first, second, s=16, marker=marker, label=plain(classes[label]), **style)
     ax.set(xlabel=plain(X.columns[0]), ylabel=plain(X.columns[1]))
-    ax.set_title(plain(title or ""))
     ax.legend(loc="upper right")
-    return ax
+    return titled(ax, title)
 
 
 def plot_log_loss(ax: Axes | None = None, *, title: str | None = None) -> Axes:
@@ -56,8 +67,7 @@ def plot_log_loss(ax: Axes | None = None, *, title: str | None = None) -> Axes:
         text, side = f"{words}: {-np.log(p):.2f}", "right" if p > 0.9 else "left"
         ax.annotate(text, (p, -np.log(p)), (8, 16), textcoords="offset points", ha=side)
     ax.set(xlabel="Probability given to the true class", ylabel="Loss")
-    ax.set_title(plain(title or "Log-loss punishes confident mistakes most"))
-    return ax
+    return titled(ax, title, "Log-loss punishes confident mistakes most")
 
 
 def plot_substitution(
@@ -66,16 +76,14 @@ def plot_substitution(
     """The drops of ``substitution_drops()`` against the number of copies."""
     ax = axes(ax, (7, 3.8))
     ax.plot(drops.iloc[:, -1], "D-", color=GREEN, label="strong, all copies shuffled together")
-    ax.plot(
-        drops.filter(like="strong").max(axis=1), "o-", color=BLUE, label="strong, best copy alone"
-    )
+    alone = drops.filter(like="strong").max(axis=1)
+    ax.plot(alone, "o-", color=BLUE, label="strong, best copy alone")
     ax.plot(drops["weak"], "s-", color=ORANGE, label="weak")
     ax.set(xlabel="Copies of the strong feature", ylabel="Fall in accuracy when shuffled")
     ax.set_ylim(bottom=0)
     ax.xaxis.set_major_locator(MaxNLocator(integer=True))
-    ax.set_title(plain(title or "Copies hide a strong feature, unless they are shuffled together"))
     ax.legend(frameon=False, loc="right", bbox_to_anchor=(1, 0.6))
-    return ax
+    return titled(ax, title, "Copies hide a strong feature, unless they are shuffled together")
 
 
 def plot_shuffles(
@@ -97,7 +105,7 @@ def plot_shuffles(
         "Shuffled together: neither tells": (first[order], second[order]),
     }
     for panel, (view, (across, up)) in zip(panels, views.items(), strict=True):
-        for label, (colour, marker) in enumerate([(ORANGE, "^"), (BLUE, "o")]):
+        for label, (colour, marker) in enumerate(_CLASS_LOOKS):
             rows, words = np.asarray(y) == label, plain(classes[label])
             panel.plot(across[rows], up[rows], marker, color=colour, ms=4, alpha=0.7, label=words)
         axes(panel).set(title=view, xlabel=plain(pair.columns[0]))
@@ -116,8 +124,7 @@ def plot_differenced(
     ax.axhline(differenced.mean(), color=GREY, linestyle="--", linewidth=0.8)
     label = plain(series.name) + (", differenced" if order else "")
     ax.set(ylabel=label, xlim=series.index[[0, -1]])
-    ax.set_title(plain(title or f"Order {order:g}"))
-    return ax
+    return titled(ax, title, f"Order {order:g}")
 
 
 def plot_trade_off(
@@ -133,19 +140,16 @@ def plot_trade_off(
     ax.plot(trade_off["p_value"], "s-", color=ORANGE, label="p-value (small: stationary)")
     ax.axhline(alpha, color=GREY, linestyle=":", label=f"p = {alpha:g}")
     ax.set(xlabel="Order of differencing", ylabel="Correlation, or probability")
-    passing = trade_off[trade_off["p_value"] < alpha]
-    if passing.empty:
-        ax.set_title(plain(title or "No order makes the series stationary"))
-    else:
+    passing, finding = (
+        trade_off[trade_off["p_value"] < alpha],
+        "No order makes the series stationary",
+    )
+    if not passing.empty:
         order, memory = passing.index[0], passing["memory"].iloc[0]
         ax.axvline(order, color=VERMILION, linestyle="--", linewidth=0.8)
-        ax.set_title(
-            plain(
-                title or f"Order {order:g} is the first to pass, and keeps a memory of {memory:.2f}"
-            )
-        )
+        finding = f"Order {order:g} is the first to pass, and keeps a memory of {memory:.2f}"
     ax.legend(frameon=False)
-    return ax
+    return titled(ax, title, finding)
 
 
 def plot_trades(
@@ -158,6 +162,5 @@ def plot_trades(
     for label, words, colour, marker in ((1, "won", BLUE, "o"), (0, "lost", ORANGE, "v")):
         ax.plot(index[won == label], marker, color=colour, ms=5, label=f"Signal; the trade {words}")
     ax.set_ylabel("Index level")
-    ax.set_title(plain(title or "Trades on neighbouring days win or lose together"))
     ax.legend(frameon=False)
-    return ax
+    return titled(ax, title, "Trades on neighbouring days win or lose together")

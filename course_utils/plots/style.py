@@ -1,5 +1,6 @@
 """The colours and axes that every picture shares."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import matplotlib.pyplot as plt
@@ -7,6 +8,7 @@ import numpy as np
 from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.colors import to_hex
+from matplotlib.patches import Rectangle
 
 from ..base.errors import InputError
 
@@ -59,7 +61,20 @@ def plain(label: object) -> str:
     return str(label).replace("$", r"\$")
 
 
-def titled(ax: Axes, title: str | None, default: str = "") -> Axes:
-    """The axes, with the user's title or else the picture's own at the top left."""
-    ax.set_title(plain(default if title is None else title), loc="left")
+def titled(ax: Axes, title: str | None, default: str = "", **place: Any) -> Axes:
+    """The axes, with the user's title or else the picture's own. ``ax.set_title`` replaces it."""
+    ax.set_title(plain(default if title is None else title), **place)
     return ax
+
+
+def lanes(ax: Axes, labels: Iterable[object]) -> None:
+    """Name the heights 0, 1, 2, ... from the top down."""
+    shown = [plain(label) for label in labels]
+    ax.set(yticks=range(len(shown)), yticklabels=shown, ylim=(len(shown) - 0.5, -0.5))
+
+
+def outline_clusters(ax: Axes, labels: np.ndarray, **style: Any) -> None:
+    """A box on the diagonal of a matrix's image round each run of one label."""
+    edges = np.flatnonzero(np.diff(labels, prepend=-1, append=-1))
+    for start, size in zip(edges - 0.5, np.diff(edges), strict=False):
+        ax.add_patch(Rectangle((start, start), size, size, fill=False, linewidth=1.1, **style))

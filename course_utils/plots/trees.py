@@ -34,11 +34,11 @@ def plot_tree(
         The name of each leaf. They are left off when there is no room to read them.
     labels : n whole numbers, optional
         The cluster (0, 1, 2, ...) of each leaf.
-    orientation : {"top", "right", "left"}
+    orientation : {"top", "right"}
         Where the root is. The i-th leaf from the left, or from the top, is at coordinate i,
         so the tree lines up with an image of a matrix in the same order.
     """
-    check_option(orientation, "orientation", ("top", "right", "left"))
+    check_option(orientation, "orientation", ("top", "right"))
     merges = np.asarray(tree, dtype=float)
     n = len(merges) + 1
     leaves = None if names is None else list(names)
@@ -64,11 +64,8 @@ def plot_tree(
     if upright:
         ax.set(xlim=(-0.5, n - 0.5), ylim=(0, top), ylabel="Distance at the merge")
     else:
-        limits = (0, top) if orientation == "right" else (top, 0)
-        ax.set(ylim=(n - 0.5, -0.5), xlim=limits, xlabel="Distance at the merge")
+        ax.set(ylim=(n - 0.5, -0.5), xlim=(0, top), xlabel="Distance at the merge")
     ax.spines["bottom" if upright else "left"].set_visible(False)
-    if orientation == "left":
-        ax.yaxis.tick_right()
     name_rows(ax, "x" if upright else "y", [leaves[i] for i in order] if leaves else [])
     return titled(ax, title)
 

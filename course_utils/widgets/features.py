@@ -22,10 +22,8 @@ def feature_tree_explorer(clusters: "FeatureClusters") -> ipywidgets.VBox:
 
     def draw(axes: Any, k: int) -> None:
         cut = clusters.cut(k)
-        tree, quality = plot_feature_tree(cut, axes[0]), plot_quality(cut, axes[1])
-        for ax in (tree, quality):
-            ax.set_title(ax.get_title(), y=1)  # A title that places itself is slower.
-            ax.locator_params(nbins=4, axis="x" if ax is tree else "both")
+        plot_feature_tree(cut, axes[0]).locator_params("x", nbins=4)
+        plot_quality(cut, axes[1]).locator_params(nbins=4)
 
     return slider_figure(
         draw,
@@ -45,9 +43,9 @@ def purge_explorer(*, embargo: int = 0, forward: bool = False) -> ipywidgets.VBo
     days = np.zeros((100, 1))
 
     def draw(ax: Any, horizon: int) -> None:
-        plot_splits(PurgedKFold(5, horizon=horizon, embargo=embargo, forward=forward), days, ax=ax)
-        ax.set_xlabel("Day")
+        folds = PurgedKFold(5, horizon=horizon, embargo=embargo, forward=forward)
         gap = f", and the embargo is {count(embargo, 'day')}" if embargo else ""
-        ax.set_title(f"Each label looks {count(horizon, 'day')} ahead{gap}", pad=22)
+        title = f"Each label looks {count(horizon, 'day')} ahead{gap}"
+        plot_splits(folds, days, ax, title=title).set_xlabel("Day")
 
     return slider_figure(draw, range(11), description="Label horizon (days)", size=(7.5, 3.4))

@@ -21,9 +21,7 @@ def explore_peers(
             plot_peer_map(found[k], most_names=12, ax=ax)
         else:
             plot_peer_tree(found[k], ax=ax)
-        # Titles at fixed places spare Matplotlib from measuring every name on each redraw.
-        ax.set_title(ax.get_title(), y=1.0)
-        ax.xaxis.set_label_coords(0.5, -0.08)
+        ax.xaxis.set_label_coords(0.5, -0.08)  # spares measuring every name on each redraw
 
     size = (7, 4.5) if found[2].tree is None else (9, 4)
     return slider_figure(draw, list(found), description="Groups, k", size=size)

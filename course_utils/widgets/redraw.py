@@ -1,13 +1,14 @@
 """A control that redraws one picture."""
 
 import gc
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import lru_cache
 from io import BytesIO
 from typing import Any
 
 import ipywidgets
+from matplotlib import rc_context
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 
@@ -21,8 +22,8 @@ def slider_figure(
     description: str,
     value: Any = None,
     size: tuple[float, float] = (7, 4),
-    panels: int | tuple[int, int] = 1,
-    **subplots: Any,
+    panels: int = 1,
+    width_ratios: Sequence[float] | None = None,
 ) -> ipywidgets.VBox:
     """A slider above a picture that ``draw(ax, value)`` makes for the slider's value.
 
@@ -37,9 +38,8 @@ def slider_figure(
     value : optional
         Where the slider starts; the first option if not given.
     size : (width, height) in inches
-    panels : int or (rows, columns)
-    **subplots
-        Passed to ``Figure.subplots``, such as ``width_ratios``.
+    panels, width_ratios
+        How many axes stand side by side, and their relative widths.
 
     Returns
     -------
@@ -55,7 +55,6 @@ def slider_figure(
     if value is not None:
         slider.value = value
     image = ipywidgets.Image(format="png", layout={"max_width": "100%", "width": f"{size[0]}in"})
-    grid = (1, panels) if isinstance(panels, int) else panels
     # The layout is worked out once: that is half the cost of a picture, and the axes hold still.
     places: list[Any] = []
 
@@ -63,7 +62,8 @@ def slider_figure(
     def picture(position: int) -> bytes:
         figure = Figure(size, DPI)
         figure.set_layout_engine("none" if places else "constrained")
-        draw(figure.subplots(*grid, **subplots), slider.value)
+        with rc_context({"axes.titley": 1}):  # a title that places itself is slower
+            draw(figure.subplots(1, panels, width_ratios=width_ratios), slider.value)
         for ax, place in zip(figure.axes, places, strict=False):
             ax.set_position(place)
         png = BytesIO()

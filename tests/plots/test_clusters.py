@@ -35,7 +35,7 @@ def test_names_stay_text():
 
 def test_steps_say_what_happened():
     trace = kmeans_steps(SIX, 2, init=[2, 9])
-    assert [ax.get_title("left") for ax in plot_steps(SIX, trace)] == [
+    assert [ax.get_title() for ax in plot_steps(SIX, trace)] == [
         "Step 1: assign (inertia 16)",
         "Step 2: move (inertia 4)",
         "Step 3: assign, nothing changes (inertia 4)",
@@ -47,7 +47,7 @@ def test_steps_say_what_happened():
 def test_silhouette_pictures_show_the_numbers():
     assert [text.get_text() for text in plot_distances(SIX, HALVES, 2).texts] == list("12789")
     assert plot_silhouettes(SIX, HALVES).lines[0].get_xdata()[0] == pytest.approx(0.8505, abs=1e-4)
-    assert "k = 2" in plot_choice(choose_k(SIX, range(1, 5)))[1].get_title("left")
+    assert "k = 2" in plot_choice(choose_k(SIX, range(1, 5)))[1].get_title()
 
 
 def test_check_pictures_have_a_dot_for_each_repeat():
@@ -71,7 +71,7 @@ def test_every_picture_takes_axes_and_a_title():
         (plot_tree, linkage_tree([[0, 1], [1, 0]]), None, None),
     ]:
         ax = plt.subplots()[1]
-        assert plot(*data, ax, title="Mine") is ax and ax.get_title("left") == "Mine"
+        assert plot(*data, ax, title="Mine") is ax and ax.get_title() == "Mine"
     for plot, *data in [(plot_steps, SIX, trace, [1, 3]), (plot_choice, choose_k(SIX, [2, 3]))]:
         figure, pair = plt.subplots(1, 2)
         assert plot(*data, pair, title="Mine").tolist() == pair.tolist()

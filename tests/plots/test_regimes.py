@@ -52,7 +52,7 @@ def test_unused_regimes_can_be_drawn(prices):
     for plot in (plots.plot_regimes, plots.plot_regime_scatter, plots.plot_transitions):
         ax = plot(found)
         ax.figure.canvas.draw()
-        assert ax.get_title(loc="left")
+        assert ax.get_title()
 
 
 @pytest.mark.parametrize("k", range(2, 13))
