@@ -22,9 +22,8 @@ from sklearn.datasets import make_blobs
 from course_utils import check_clusters, choose_k, kmeans, silhouette_samples
 from course_utils.base.verdicts import SIGNIFICANT
 from course_utils.clustering import kmeans_steps, simulate_blobs
-from course_utils.clustering.checks import STABLE
+from course_utils.clustering.checks import REPEATS, STABLE
 from course_utils.clustering.null_models import DRAWS, null_models
-from course_utils.clustering.stability import REPEATS
 from course_utils.widgets.clusters import k_slider, start_slider, step_slider
 
 from .harness import Race, Reading, Row, race, timed

@@ -6,10 +6,13 @@ from .hierarchy import cut_tree as cut_tree
 from .hierarchy import leaf_order as leaf_order
 from .hierarchy import linkage_tree as linkage_tree
 from .k_means import KMeansResult as KMeansResult
+from .k_means import KMeansTrace as KMeansTrace
 from .k_means import Step as Step
 from .k_means import kmeans as kmeans
+from .k_means import kmeans_steps as kmeans_steps
 from .k_means import precompile as precompile
 from .lloyd import best_fit as best_fit
+from .lloyd import fit_starts as fit_starts
 from .lloyd import seed_centres as seed_centres
 from .model_selection import KChoice as KChoice
 from .model_selection import choose_k as choose_k
@@ -18,5 +21,3 @@ from .silhouette import silhouette_parts as silhouette_parts
 from .silhouette import silhouette_samples as silhouette_samples
 from .simulated import simulate_blobs as simulate_blobs
 from .simulated import simulate_noise as simulate_noise
-from .steps import KMeansTrace as KMeansTrace
-from .steps import kmeans_steps as kmeans_steps

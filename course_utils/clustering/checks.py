@@ -10,25 +10,22 @@ import pandas as pd
 from ..base.errors import InputError
 from ..base.seeds import Seed, as_generator
 from ..base.tables import Table, TableLike, as_table
+from ..base.threads import map_threads
 from ..base.verdicts import SIGNIFICANT, Verdict, monte_carlo_p_value
 from ..base.words import count
-from .clusterers import (
-    Clusterer,
-    KMeansClusterer,
-    SklearnClusterer,
-    cluster_sizes,
-    smallest_cluster,
-)
+from .agreement import adjusted_rand_of_numbers
+from .clusterers import Clusterer, KMeansClusterer, SklearnClusterer, cluster_sizes
 from .inputs import check_k
 from .null_models import NOISE_NAMES, score_noise
 from .silhouette import mean_silhouette
-from .stability import agreements
 
 #: The least agreement (adjusted Rand index) that counts as finding the same clusters again.
 STABLE = 0.8
 #: Larger tables are sampled down to about this many rows for each kind of check.
 STABILITY_ROWS, NOISE_ROWS = 5_000, 1_000
-SAMPLES = 11
+REPEATS, SAMPLES = 20, 11
+#: The most times that features are left out.
+FEATURE_GROUPS = 10
 MAX_CLUSTERS, MAX_FEATURES = 100, 1_000
 
 _SUMMARIES = {"starts": "median", "resamples": "mean", "features": "min"}
@@ -135,7 +132,7 @@ def check_clusters(
     rng = rng.spawn(1)[0]
 
     rows = _sample(labels, STABILITY_ROWS, rng)
-    repeats = agreements(Table(table.values[rows], None, table.columns), labels[rows], method, rng)
+    repeats = _agreements(Table(table.values[rows], None, table.columns), labels[rows], method, rng)
     stabilities = pd.Series({check: repeats[check].agg(how) for check, how in _SUMMARIES.items()})
 
     score, tested, tested_labels = silhouette, table.values, labels
@@ -143,9 +140,10 @@ def check_clusters(
     if size < len(labels):
         score, tested, tested_labels = _typical_sample(table.values, labels, method, size, rng)
     noise = score_noise(tested, method, rng)
-    noise["comparable"] = 2 * noise["smallest"] >= smallest_cluster(tested_labels)
+    sizes = cluster_sizes(tested_labels)
+    noise["comparable"] = 2 * noise["smallest"] >= min(sizes, default=0)
     as_good = noise["comparable"] & (noise["silhouette"] >= score)
-    as_good |= len(cluster_sizes(tested_labels)) < 2  # fewer than 2 clusters beat nothing
+    as_good |= len(sizes) < 2  # fewer than 2 clusters beat nothing
     p_values = as_good.groupby(noise["reference"], sort=False).apply(monte_carlo_p_value)
 
     results = _results(stabilities, p_values.max())
@@ -182,6 +180,33 @@ def _method(table: Table, k: Any, clusterer: Any) -> Clusterer:
         )
     check_k(table, 2)  # noise cannot be shaped like a single point
     return KMeansClusterer(k) if clusterer is None else SklearnClusterer(clusterer, k)
+
+
+def _agreements(
+    table: Table, labels: np.ndarray, clusterer: Clusterer, rng: np.random.Generator
+) -> dict[str, pd.Series]:
+    """Adjusted Rand indices between ``labels`` and the clusters of each repeat.
+
+    ``"features"`` leaves out each feature in turn, or each tenth of them. ``"starts"`` runs from
+    other starts, if the method has any. ``"resamples"`` fits rows drawn with replacement.
+    """
+    X, width = table.values, table.values.shape[1]
+
+    def agreement(rows: np.ndarray | slice, found: np.ndarray) -> float:
+        return adjusted_rand_of_numbers(labels[rows] + 1, found + 1)  # -1 is one more group
+
+    def refit(X: np.ndarray, n_init: int = 10) -> float:
+        return agreement(slice(None), clusterer.labels(X, rng, n_init))
+
+    def resample(rng: np.random.Generator) -> float:
+        return agreement(*clusterer.resampled(X, rng.integers(len(X), size=len(X)), rng))
+
+    groups = np.array_split(rng.permutation(width), min(width, FEATURE_GROUPS)) if width > 1 else []
+    features = {table.column_names(np.sort(out)): refit(np.delete(X, out, 1)) for out in groups}
+    starts = [refit(X, n_init=1) for _ in range(REPEATS if clusterer.is_random else 0)]
+    resamples = map_threads(resample, rng.spawn(REPEATS), clusterer.operations * X.size)
+    found = {"starts": starts, "resamples": resamples, "features": features}
+    return {check: pd.Series(values, dtype=float) for check, values in found.items()}
 
 
 def _results(stabilities: pd.Series, p_value: float) -> dict[str, str]:

@@ -98,8 +98,3 @@ def cluster_sizes(labels: np.ndarray) -> np.ndarray:
     """The number of rows in each cluster that has any."""
     sizes = np.bincount(labels + 1)[1:]
     return sizes[sizes > 0]
-
-
-def smallest_cluster(labels: np.ndarray) -> int:
-    """The number of rows in the smallest cluster, or 0 if there is none."""
-    return min(cluster_sizes(labels).tolist(), default=0)

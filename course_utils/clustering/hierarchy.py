@@ -89,9 +89,9 @@ def as_square(matrix: TableLike, argument: str) -> Table:
             f"{argument} must be square, with a row and a column for each item, not "
             f"{rows:,} by {columns:,}."
         )
-    if table.index is not None and table.columns is not None:
-        reordered = table.index.is_unique and set(table.index) == set(table.columns)
-        return matching_columns(table, table.index, rows, argument) if reordered else table
+    index, names = table.index, table.columns
+    if index is not None and names is not None and index.is_unique and set(index) == set(names):
+        return matching_columns(table, index, rows, argument)
     return table
 
 

@@ -1,9 +1,9 @@
-"""k-means on a table."""
+"""k-means on a table, in one go or step by step."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -15,7 +15,7 @@ from ..base.tables import Table, TableLike, as_table
 from ..base.words import count
 from .inputs import check_init, check_k, rows_like
 from .kernels import State, assign, move
-from .lloyd import Fit, Points, best_fit
+from .lloyd import Fit, Points, best_fit, lowest_inertia
 from .silhouette import silhouette_samples
 
 
@@ -126,7 +126,7 @@ def kmeans(
     k, n_init = check_k(table, k), check_int(n_init, "n_init")
     max_iter = check_int(max_iter, "max_iter")
     points, rng = Points(table.values), as_generator(random_state)
-    report = _reporter(points, callback)
+    report = partial(_report, callback, points)
 
     def run(centres: np.ndarray) -> Fit:
         state = points.state(centres)
@@ -140,11 +140,56 @@ def kmeans(
         return points.fit(state, n_iter, converged=changed == 0)
 
     if init is not None:
-        return _labelled(table, run(check_init(table, k, init)))
+        return _labelled(table, run(check_init(table, k, init)), np.arange(k))
     # Keep the best of several starts. All but the first take this loop in compiled form, so that
     # they can run side by side.
     runs = [run] + [partial(points.run, max_iter)] * (n_init - 1)
-    return _labelled(table, _in_order(points.best_of(runs, k, rng)))
+    best = lowest_inertia(points.fits(runs, k, rng))
+    return _labelled(table, best, np.lexsort(best.centres.T[::-1]))
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class KMeansTrace(Result, Sequence[Step]):
+    """The steps of one run, in order. Index it or loop over it as you would a list."""
+
+    steps: tuple[Step, ...]
+
+    formats: ClassVar[dict[str, str]] = {"inertia": ",.2f"}
+
+    def __len__(self) -> int:
+        return len(self.steps)
+
+    def __getitem__(self, position: Any) -> Any:
+        return self.steps[position]
+
+    def headline(self) -> str:
+        ending = "max_iter was reached" if self[-1].changed else "no label changed"
+        return f"k-means stopped after {count(len(self), 'step')}, when {ending}."
+
+    def table(self) -> pd.DataFrame:
+        table = pd.DataFrame(
+            [(step.action, step.changed, step.inertia) for step in self],
+            index=pd.RangeIndex(1, len(self) + 1, name="step"),
+            columns=["action", "labels changed", "inertia"],
+        )
+        if self[0].centres.shape[1] == 1:
+            table["centres"] = [", ".join(f"{c:.4g}" for c in step.centres.flat) for step in self]
+        return table
+
+
+def kmeans_steps(
+    X: TableLike,
+    k: int,
+    *,
+    init: TableLike | None = None,
+    max_iter: int = 300,
+    random_state: Seed = 0,
+) -> KMeansTrace:
+    """Run ``kmeans`` from one start and keep every step: assign, move, assign, ..., assign."""
+    steps: list[Step] = []
+    keep = steps.append
+    kmeans(X, k, init=init, n_init=1, max_iter=max_iter, random_state=random_state, callback=keep)
+    return KMeansTrace(tuple(steps))
 
 
 def precompile() -> None:
@@ -153,24 +198,16 @@ def precompile() -> None:
     silhouette_samples(points, kmeans(points, 2).labels)
 
 
-def _reporter(points: Points, callback: Callable[[Step], object] | None) -> Callable[..., None]:
-    def report(action: str, state: State, changed: int) -> None:
-        if callback is not None:
-            fit = points.fit(state, 0, False)
-            callback(Step(action, fit.labels.copy(), fit.centres, fit.inertia, changed))
-
-    return report
+def _report(callback: Any, points: Points, action: str, state: State, changed: int) -> None:
+    if callback is not None:
+        fit = points.fit(state, 0, False)
+        callback(Step(action, fit.labels.copy(), fit.centres, fit.inertia, changed))
 
 
-def _in_order(fit: Fit) -> Fit:
-    """The same clusters, numbered by their centres: by the first feature, then the second."""
-    order = np.lexsort(fit.centres.T[::-1])
-    return fit._replace(labels=order.argsort()[fit.labels], centres=fit.centres[order])
-
-
-def _labelled(table: Table, fit: Fit) -> KMeansResult:
-    centres: Any = fit.centres
+def _labelled(table: Table, fit: Fit, order: np.ndarray) -> KMeansResult:
+    """The result, with the table's labels and the clusters numbered in this order."""
+    centres: Any = fit.centres[order]
     if table.columns is not None:
         centres = pd.DataFrame(centres, pd.RangeIndex(len(centres), name="cluster"), table.columns)
-    labels = table.by_row(fit.labels, "cluster")
+    labels = table.by_row(order.argsort()[fit.labels], "cluster")
     return KMeansResult(labels, centres, fit.inertia, fit.n_iter, fit.converged)

@@ -59,12 +59,24 @@ class Points:
         n_iter, converged, total = lloyd(state, max_iter)
         return Fit(state.labels, state.centres + self.origin, total, n_iter, converged)
 
-    def best_of(self, runs: list[Callable[[np.ndarray], Fit]], k: int, random_state: Seed) -> Fit:
-        """Give each run a k-means++ start. The first of lowest inertia wins, bar rounding."""
-        starts, operations = self.starts(k, len(runs), random_state), 20 * k * self.rows.size
-        fits = map_threads(lambda i: runs[i](starts[i]()), range(len(runs)), len(runs) * operations)
-        lowest = min(fit.inertia for fit in fits)
-        return next(fit for fit in fits if fit.inertia <= lowest * (1 + 1e-12))
+    def fits(self, runs: list[Callable[[np.ndarray], Fit]], k: int, seed: Seed) -> list[Fit]:
+        """Give each run a k-means++ start, and do them side by side."""
+        starts, operations = self.starts(k, len(runs), seed), 20 * k * self.rows.size * len(runs)
+        return map_threads(lambda i: runs[i](starts[i]()), range(len(runs)), operations)
+
+
+def lowest_inertia(fits: list[Fit]) -> Fit:
+    """The first of the fits whose inertia is lowest, give or take rounding."""
+    lowest = min(fit.inertia for fit in fits)
+    return next(fit for fit in fits if fit.inertia <= lowest * (1 + 1e-12))
+
+
+def fit_starts(
+    X: np.ndarray, k: int, *, n_init: int = 10, max_iter: int = 300, random_state: Seed = 0
+) -> list[Fit]:
+    """One run of k-means on finite ``X`` from each of ``n_init`` k-means++ starts."""
+    points = Points(X)
+    return points.fits([partial(points.run, max_iter)] * n_init, k, random_state)
 
 
 def seed_centres(X: np.ndarray, k: int, n_init: int = 1, random_state: Seed = 0) -> np.ndarray:
@@ -86,6 +98,7 @@ def best_fit(
     With ``init`` and ``max_iter=0`` it only gives each row to its nearest centre. With fewer than
     ``k`` distinct rows, some clusters stay empty.
     """
-    points = Points(X)
-    run = partial(points.run, max_iter)
-    return points.best_of([run] * n_init, k, random_state) if init is None else run(init)
+    if init is not None:
+        return Points(X).run(max_iter, init)
+    fits = fit_starts(X, k, n_init=n_init, max_iter=max_iter, random_state=random_state)
+    return lowest_inertia(fits)

@@ -12,7 +12,7 @@ from scipy.optimize import isotonic_regression
 from scipy.special import fdtri, ndtr, ndtri
 
 from ..base.threads import map_threads
-from .clusterers import Clusterer, smallest_cluster
+from .clusterers import Clusterer, cluster_sizes
 from .silhouette import mean_silhouette
 
 Draw = Callable[[np.random.Generator], np.ndarray]
@@ -41,7 +41,7 @@ def score_noise(X: np.ndarray, clusterer: Clusterer, rng: np.random.Generator) -
         kind, rng = job
         noise = draws[kind](rng)
         labels = clusterer.labels(noise, rng)
-        return kind, mean_silhouette(noise, labels), smallest_cluster(labels)
+        return kind, mean_silhouette(noise, labels), min(cluster_sizes(labels), default=0)
 
     jobs = zip(kinds, rng.spawn(len(kinds)), strict=True)
     scores = map_threads(score, jobs, clusterer.operations * X.size)
@@ -54,7 +54,10 @@ def null_models(X: np.ndarray) -> dict[str, Draw]:
     The first three are as long and as thin as ``X``: they have its spread along each of its
     principal axes. The last has the correlations of ``X``, and each feature's own skew and tails.
     """
-    scores, spread = _principal_axes(X)
+    left, singular, _ = np.linalg.svd(X - X.mean(axis=0), full_matrices=False)
+    used = singular > 1e-9 * singular[0]
+    # The rows on the principal axes in standard units, and the spread along each axis.
+    scores, spread = left[:, used] * np.sqrt(len(X)), singular[used] / np.sqrt(len(X))
     shape = scores.shape
     freedom = _tail_weight(scores)
 
@@ -70,13 +73,6 @@ def null_models(X: np.ndarray) -> dict[str, Draw]:
         "heavy_tailed": heavy_tailed,
         "one_peak": _one_peak(X),
     }
-
-
-def _principal_axes(X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The rows on the principal axes in standard units, and the spread along each axis."""
-    left, singular, _ = np.linalg.svd(X - X.mean(axis=0), full_matrices=False)
-    used = singular > 1e-9 * singular[0]
-    return left[:, used] * np.sqrt(len(X)), singular[used] / np.sqrt(len(X))
 
 
 def _tail_weight(scores: np.ndarray) -> float:

@@ -25,8 +25,7 @@ def standardise(X: TableLike, *, like: TableLike | None = None) -> Any:
     -------
     A DataFrame or Series with the labels of ``X``, or else an array of its shape.
     """
-    table = as_table(X)
-    source = table
+    table = source = as_table(X)
     if like is not None:
         columns = None if isinstance(X, pd.Series) else table.columns
         source = matching_columns(as_table(like, "like"), columns, table.values.shape[1], "like")

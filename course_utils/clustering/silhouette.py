@@ -22,7 +22,9 @@ SCORED_ROWS = 4_000
 CHUNK = 128
 
 
-def silhouette_samples(X: TableLike, labels: Any, *, metric: str = "euclidean") -> Any:
+def silhouette_samples(
+    X: TableLike, labels: Any, *, metric: str = "euclidean", rows: Any = None
+) -> Any:
     """Each row's silhouette, ``s = (b - a) / max(a, b)``, from -1 to 1.
 
     ``a`` is the row's mean distance to the *other* rows of its cluster, and ``b`` its mean distance
@@ -36,6 +38,8 @@ def silhouette_samples(X: TableLike, labels: Any, *, metric: str = "euclidean") 
     labels : list, array or Series of shape (rows,)
         Each row's cluster, as numbers or names. A Series is matched to a pandas ``X`` by index.
     metric : "euclidean" or "precomputed"
+    rows : positions, optional
+        Score only these rows, each still measured against all the others.
 
     Returns
     -------
@@ -46,28 +50,29 @@ def silhouette_samples(X: TableLike, labels: Any, *, metric: str = "euclidean") 
     >>> float(silhouette_samples([1, 2, 3, 10, 11, 12], [0, 0, 0, 1, 1, 1])[2])
     0.8125
     """
-    table, clusters = _checked(X, labels, metric)
-    silhouettes = []
-    # distance[i, c] is the mean distance from row i to cluster c, for some of the rows at a time.
-    for distance, own in mean_distances(table.values, clusters, metric):
-        a = distance[own]  # to the row's own cluster
-        distance[own] = np.inf  # leave that one out
-        b = distance.min(axis=1)  # to the nearest of the others
+    table, clusters, rows = _checked(X, labels, metric, rows)
+    blocks = []
+    # For some rows at a time: the mean distance to their own cluster, and to each of the others.
+    for a, to_others in mean_distances(table.values, clusters, metric, rows):
+        b = to_others.min(axis=1)
         with np.errstate(invalid="ignore"):
             s = (b - a) / np.maximum(a, b)
-        silhouettes.append(np.where(np.isnan(s), 0, s))  # 0 where it is undefined
-    return table.by_row(np.concatenate(silhouettes), "silhouette")
+        blocks.append(np.where(np.isnan(s), 0, s))  # 0 where it is undefined
+    s = np.concatenate(blocks)
+    return s if table.index is None else pd.Series(s, table.index[rows], name="silhouette")
 
 
 def silhouette_parts(X: TableLike, labels: Any, *, metric: str = "euclidean") -> pd.DataFrame:
     """The working of ``silhouette_samples``: columns ``a``, ``b`` and ``s``, a row for each row."""
-    table, clusters = _checked(X, labels, metric)
-    blocks = [_parts(*block) for block in mean_distances(table.values, clusters, metric)]
-    return pd.DataFrame(np.hstack(blocks).T, table.index, ["a", "b", "s"]).fillna(0)
+    table, clusters, rows = _checked(X, labels, metric, None)
+    blocks = mean_distances(table.values, clusters, metric, rows)
+    a, b = np.hstack([(a, to_others.min(axis=1)) for a, to_others in blocks])
+    s = np.asarray(silhouette_samples(X, labels, metric=metric))
+    return pd.DataFrame({"a": a, "b": b, "s": s}, table.index).fillna(0)
 
 
 def mean_silhouette(X: np.ndarray, clusters: np.ndarray) -> float:
-    """The mean silhouette of a finite array with cluster numbers 0, 1, 2, ..., without checks.
+    """The mean silhouette of an array with cluster numbers 0, 1, 2, ..., or 0 for one cluster.
 
     Rows numbered -1 are in no cluster, and score 0. Past ``EXACT_MEAN_ROWS`` it averages the
     exact values of a fixed random sample of the rows.
@@ -75,20 +80,21 @@ def mean_silhouette(X: np.ndarray, clusters: np.ndarray) -> float:
     if not (clustered := clusters >= 0).all():
         share = float(clustered.mean())
         return share and share * mean_silhouette(X[clustered], clusters[clustered])
-    rows = np.arange(len(X))
+    if not np.ptp(clusters):
+        return 0.0
+    rows = None
     if len(X) > EXACT_MEAN_ROWS:
-        rows = np.random.default_rng(0).choice(rows, SCORED_ROWS, replace=False)
-    blocks = mean_distances(X, clusters, "euclidean", rows)
-    return float(np.concatenate([_parts(*block)[2] for block in blocks]).mean())
+        rows = np.random.default_rng(0).choice(len(X), SCORED_ROWS, replace=False)
+    return float(silhouette_samples(X, clusters, rows=rows).mean())
 
 
 def mean_distances(
-    X: np.ndarray, clusters: np.ndarray, metric: str, rows: np.ndarray | None = None
-) -> Iterator[tuple[np.ndarray, tuple]]:
-    """Yield ``distance`` and ``own`` for ``rows`` (by default all), in blocks that fit in memory.
+    X: np.ndarray, clusters: np.ndarray, metric: str, rows: np.ndarray
+) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """Yield mean distances from ``rows``, in blocks that fit in memory.
 
-    ``distance[i, c]`` is the mean of ``|row i - row j|`` over the rows j of cluster c, other than
-    i itself. ``distance[own]`` picks each row's own cluster, and is NaN for a row that is alone.
+    The first array is to the other rows of a row's own cluster, and NaN for a row that is alone.
+    The second, (rows, clusters), is to each cluster, and infinite for the row's own.
     """
     sizes, order = np.bincount(clusters), clusters.argsort(kind="stable")
     edges = np.concatenate(([0], sizes.cumsum()))
@@ -106,43 +112,38 @@ def mean_distances(
             summed_distances(np.ascontiguousarray(X[chunk]), columns, edges, sums, np.empty(BLOCK))
             return sums
 
-    rows = np.arange(len(X)) if rows is None else rows
     for block in _split(rows, max(2**14, 4 * len(X)) // len(sizes)):
         operations = len(block) * len(X) * (1 if metric == "precomputed" else X.shape[1] + 2)
         sums = np.concatenate(map_threads(totals, _split(block, CHUNK), operations))
         own = np.arange(len(block)), clusters[block]
-        with np.errstate(invalid="ignore"):
-            distance = np.divide(sums, sizes, order="F")
-            distance[own] = sums[own] / np.where(sizes > 1, sizes - 1, np.nan)[own[1]]
-        distance[:, sizes == 0] = np.inf
-        yield distance, own
+        to_others = np.divide(sums, sizes, order="F")
+        to_others[own] = np.inf
+        yield sums[own] / np.where(sizes > 1, sizes - 1, np.nan)[own[1]], to_others
 
 
 def _split(rows: np.ndarray, size: int) -> list[np.ndarray]:
     return [rows[start : start + size] for start in range(0, len(rows), size)]
 
 
-def _parts(distance: np.ndarray, own: tuple) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """a, b and s for one block, as ``silhouette_samples`` spells them out for its readers."""
-    a, distance[own] = distance[own], np.inf
-    b = distance.min(axis=1)
-    larger = np.maximum(a, b)
-    return a, b, np.divide(b - a, larger, out=np.zeros(len(a)), where=(larger > 0) & (b < np.inf))
-
-
-def _checked(X: TableLike, labels: Any, metric: str) -> tuple[Table, np.ndarray]:
+def _checked(
+    X: TableLike, labels: Any, metric: str, rows: Any
+) -> tuple[Table, np.ndarray, np.ndarray]:
     check_option(metric, "metric", ("euclidean", "precomputed"))
     table = as_distances(X, "X") if metric == "precomputed" else as_table(X)
-    rows = len(table.values)
-    if rows > MAX_ROWS:
+    every = np.arange(len(table.values))
+    rows = every if rows is None else np.asarray(rows)
+    listed = rows.ndim == 1 and rows.size and rows.dtype.kind in "iu"
+    if not (listed and rows.min() >= 0 and rows.max() < len(every)):
+        raise InputError(f"rows must list positions from 0 to {every[-1]:,}.")
+    if len(rows) > MAX_ROWS:
         raise InputError(
-            f"X has {rows:,} rows, and the exact silhouette takes at most {MAX_ROWS:,} because "
-            "it measures every pair. Pass a random sample of the rows and their labels."
+            f"X has {len(every):,} rows, and the exact silhouette takes at most {MAX_ROWS:,} "
+            "because it measures every pair. Pass a random sample of the rows and their labels."
         )
-    clusters, names = cluster_numbers(labels, rows, table.index)
+    clusters, names = cluster_numbers(labels, len(every), table.index)
     if len(names) == 1:
         raise InputError(
             "All rows are in one cluster. A silhouette compares a row's own cluster with the "
             "nearest other one, so it needs at least 2 clusters."
         )
-    return table, clusters
+    return table, clusters, rows

@@ -9,7 +9,7 @@ from sklearn.cluster import KMeans
 from sklearn.datasets import make_blobs
 
 from course_utils import InputError, kmeans
-from course_utils.clustering import best_fit, kmeans_steps, seed_centres
+from course_utils.clustering import best_fit, fit_starts, kmeans_steps, seed_centres
 
 SIX = [1, 2, 3, 10, 11, 12]
 
@@ -57,6 +57,8 @@ def test_restarts_keep_the_lowest_inertia_and_match_scikit_learn():
     X = make_blobs(600, centers=9, random_state=3)[0]
     inertias = [kmeans(X, 9, init=start).inertia for start in seed_centres(X, 9, n_init=10)]
     assert kmeans(X, 9).inertia == pytest.approx(min(inertias))
+    assert [fit.inertia for fit in fit_starts(X, 9)] == pytest.approx(inertias)
+    assert best_fit(X, 9).inertia == pytest.approx(min(inertias))
     assert min(inertias) < max(inertias)
     assert min(inertias) <= 1.01 * KMeans(9, n_init=10, random_state=0).fit(X).inertia_
 

@@ -97,3 +97,13 @@ def test_a_sampled_mean_is_close_to_the_exact_one(monkeypatch):
     exact = silhouette.mean_silhouette(X, labels)
     monkeypatch.setattr(silhouette, "EXACT_MEAN_ROWS", 5000)
     assert 0 < abs(silhouette.mean_silhouette(X, labels) - exact) < 0.01
+
+
+def test_some_rows_score_as_they_do_among_all():
+    X, labels = simulate_blobs([[0, 0], [4, 0]], rows=40), np.arange(40) % 2
+    some = silhouette_samples(X, labels, rows=[7, 3])
+    assert list(some.index) == [7, 3]
+    np.testing.assert_allclose(some, metrics.silhouette_samples(X, labels)[[7, 3]])
+    for rows in [40], [-1], [], [0.5], 3:
+        with pytest.raises(InputError, match="positions from 0 to 39"):
+            silhouette_samples(X, labels, rows=rows)
