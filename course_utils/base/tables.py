@@ -92,18 +92,24 @@ def check_varies(table: Table, argument: str = "X") -> None:
 def matching_columns(table: Table, columns: pd.Index | None, width: int, argument: str) -> Table:
     """``table`` with its columns in a known order: by name if both have names, else as they are."""
     if table.columns is not None and columns is not None and not table.columns.equals(columns):
-        missing = [column for column in columns if column not in table.columns]
-        extra = [column for column in table.columns if column not in columns]
-        if missing or extra or table.columns.has_duplicates or columns.has_duplicates:
-            fault = f"lacks {names(missing)}" if missing else f"has {names(extra or table.columns)}"
-            raise InputError(f"{argument} needs exactly the columns {names(columns)}; it {fault}.")
-        return Table(table.values[:, table.columns.get_indexer(columns)], table.index, columns)
+        order = column_order(table.columns, columns, argument)
+        return Table(table.values[:, order], table.index, columns)
     if table.values.shape[1] != width:
         raise InputError(
             f"{argument} has {count(table.values.shape[1], 'column')} and needs {width}, one for "
             "each feature. Write a single row as a list inside a list: [[1, 2]]."
         )
     return table
+
+
+def column_order(found: pd.Index, wanted: pd.Index, argument: str) -> np.ndarray:
+    """Where each wanted column is among those found, which must be the same in some order."""
+    missing = [column for column in wanted if column not in found]
+    extra = [column for column in found if column not in wanted]
+    if missing or extra or found.has_duplicates or len(found) != len(wanted):
+        fault = f"lacks {names(missing)}" if missing else f"has {names(extra or found)}"
+        raise InputError(f"{argument} needs exactly the columns {names(wanted)}; it {fault}.")
+    return found.get_indexer(wanted)
 
 
 def matching_rows(values: Any, index: pd.Index | None, argument: str) -> Any:

@@ -10,6 +10,6 @@ from .selection import instability_curve as instability_curve
 from .selection import rank_scores as rank_scores
 from .selection import select_clusters as select_clusters
 from .selector import ClusteredMDASelector as ClusteredMDASelector
-from .splitting.holdout import Split as Split
-from .splitting.holdout import split_rows as split_rows
-from .splitting.purging import PurgedKFold as PurgedKFold
+from .splitting import PurgedKFold as PurgedKFold
+from .splitting import Split as Split
+from .splitting import split_rows as split_rows

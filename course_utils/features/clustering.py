@@ -121,9 +121,8 @@ class FeatureClusters(Result):
 
     def __repr__(self) -> str:
         lines = (f"{label}: {members}" for label, members in self.table()["members"].items())
-        return "\n".join(
-            [self.headline(), *(fill(line, 100, subsequent_indent="    ") for line in lines)]
-        )
+        wrapped = (fill(line, 100, subsequent_indent="    ") for line in lines)
+        return "\n".join([self.headline(), *wrapped])
 
     @cached_property
     def _members(self) -> list[np.ndarray]:
@@ -167,10 +166,6 @@ def cluster_features(
         The largest k to consider. For k-means the default is 30.
     random_state : int, generator or None
         For k-means only.
-
-    Returns
-    -------
-    FeatureClusters
     """
     check_option(criterion, "criterion", ("ratio", "mean"))
     check_option(silhouette_on, "silhouette_on", ("rows", "distance"))

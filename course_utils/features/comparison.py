@@ -17,11 +17,10 @@ from .clustering import FeatureClusters, given_or_learnt
 from .held_out import measure_held_out, scored_selections
 from .importance import Scoring, check_options
 from .inputs import Groups, as_groups, as_rows
-from .models import chosen_model, fitted, with_known_classes, with_target_for
+from .models import chosen_model, with_target_for
 from .selection import ClusterImportance
-from .splitting.holdout import Split, as_split, split_rows
+from .splitting import Split, as_split, split_rows
 
-EVERYTHING = "all features"
 ERRORS = ("MSE", "MAE")
 
 
@@ -67,9 +66,8 @@ class Comparison(Result):
             lines.append(f"Scores on {rows}, with 95% intervals: cMDA {self._verdict()}.")
         if empty := [label for label, columns in self.selections.items() if not columns]:
             guess = "class shares" if is_classifier(self.model) else "mean"
-            lines.append(
-                f"With no features ({', '.join(empty)}), the model uses past rows' {guess}."
-            )
+            listed = ", ".join(empty)
+            lines.append(f"With no features ({listed}), the model uses past rows' {guess}.")
         return "\n".join(lines)
 
     def _verdict(self) -> str:
@@ -161,10 +159,6 @@ def compare_selections(
         For the intervals; dated rows are resampled in blocks. 0 gives no intervals.
     **clustering
         Passed to :func:`cluster_features`, such as ``n_clusters`` or ``distance``.
-
-    Returns
-    -------
-    Comparison
     """
     options: dict[str, Any] = {"n_runs": n_runs, "scoring": scoring, "n_jobs": n_jobs}
     check_options(rule=rule, alpha=alpha, **options)
@@ -182,19 +176,17 @@ def compare_selections(
             "Give horizon, label_end and embargo to split_rows, which makes the split."
         )
     split = as_split(split, len(rows))
-    training = rows.take(split.train)
+    training, validation = rows.take(split.train), rows.take(split.validation)
 
     if clustering.get("method") == "kmeans":
         clustering["random_state"] = seed
     clusters = given_or_learnt(clusters, training.X, topics, clustering)
     groups, singles = as_groups(clusters, columns), as_groups(None, columns)
 
-    trained = fitted(model, training)
-    validation = with_known_classes(rows.take(split.validation), trained)
     both = [*groups.clusters, *singles.clusters]  # in one pass, so that they share any refits
     numbered = Groups(list(range(len(both))), both, columns)
     options |= {"block": block, "progress": progress, "random_state": seed}
-    measured = measure_held_out(trained, training, validation, numbered, refit, **options)
+    trained, measured = measure_held_out(model, training, validation, numbered, refit, **options)
     cmda = measured[: len(groups.names)].select(groups, rule, alpha)
     mda = measured[len(groups.names) :].select(singles, rule, alpha)
 
@@ -202,7 +194,7 @@ def compare_selections(
         "cMDA": cmda.selected,
         f"top {count(top, 'cluster')}": cmda.top(top),
         "MDA": mda.selected,
-        EVERYTHING: list(columns),
+        "all features": list(columns),
     }
     past, test = rows.take(np.r_[split.train, split.validation]), rows.take(split.test)
     return Comparison(

@@ -9,7 +9,7 @@ from scipy.special import entr
 from ..base.arguments import check_option
 from ..base.errors import InputError
 from ..base.tables import as_table, constant_columns
-from ..base.words import count, names
+from ..base.words import names
 from ..clustering.hierarchy import correlation_distance
 from ..markets.correlation import pairwise_correlation
 from .inputs import as_frame
@@ -19,7 +19,7 @@ MAX_FEATURES = 5_000
 
 
 def feature_distances(X: Any, distance: str = "pearson") -> pd.DataFrame:
-    """The distance between each pair of features. Constant columns have none and are left out.
+    """The distance between each pair of features, as a table without the constant columns.
 
     Parameters
     ----------
@@ -32,10 +32,6 @@ def feature_distances(X: Any, distance: str = "pearson") -> pd.DataFrame:
         ``"information"``: variation of information, ``2 - (H(x) + H(y)) / H(x, y)``, on about
         ``rows^(1/3)`` bins of equal count, and one for missing values. It sees any dependence.
         ``"jaccard"``: for 0/1 columns, ``1 - (rows with both) / (rows with either)``.
-
-    Returns
-    -------
-    DataFrame, features by features
     """
     check_option(distance, "distance", DISTANCES)
     frame = as_frame(X)
@@ -46,9 +42,7 @@ def feature_distances(X: Any, distance: str = "pearson") -> pd.DataFrame:
         )
     values = as_table(frame, allow_missing=True).values
     if len(values) < 3:
-        raise InputError(
-            f"Comparing features needs at least 3 rows, not {count(len(values), 'row')}."
-        )
+        raise InputError(f"Comparing features needs at least 3 rows, not {len(values)}.")
     varying = np.setdiff1d(np.arange(values.shape[1]), constant_columns(values))
     if not varying.size:
         raise InputError(f"Every column of X is constant: {names(frame.columns)}.")

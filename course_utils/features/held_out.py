@@ -1,6 +1,7 @@
 """Fitting on some rows and measuring on others: importance, and scores with intervals."""
 
 from collections.abc import Hashable, Iterator
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,8 @@ from scipy.special import ndtr, stdtrit
 from sklearn.base import is_classifier
 from sklearn.dummy import DummyClassifier, DummyRegressor
 
+from ..base.errors import InputError
+from ..base.words import names
 from . import metrics
 from .importance import cluster_importance
 from .importance.evaluator import Measurement
@@ -18,16 +21,25 @@ from .inputs import Groups, Rows
 from .models import fitted
 from .standard_errors import row_blocks
 
-CLASSIFICATION, REGRESSION = ("F1", "AUC", "accuracy"), ("MSE", "MAE", "R2")
-
 
 def measure_held_out(
     model: Any, training: Rows, held_out: Rows, groups: Groups, refit: bool, **options: Any
-) -> Measurement:
-    """What :func:`cluster_importance` measures, for a model fitted on ``training``."""
+) -> tuple[Any, Measurement]:
+    """A copy of the model fitted on ``training``, and what :func:`cluster_importance` measures.
+
+    Held-out rows of a class so rare that the model never saw it are left out.
+    """
+    model = fitted(model, training)
+    if is_classifier(model):
+        if not (known := np.isin(held_out.y, model.classes_)).any():
+            raise InputError(
+                f"The validation rows hold only class {names(pd.unique(held_out.y))}, which the "
+                "training rows lack. Is the table sorted by its target?"
+            )
+        held_out = held_out.take(np.flatnonzero(known))
     options["refit"] = (training.X, training.y, training.weights) if refit else None
     options["sample_weight"] = held_out.weights
-    return cluster_importance(model, held_out.X, held_out.y, groups, **options).measurement
+    return model, cluster_importance(model, held_out.X, held_out.y, groups, **options).measurement
 
 
 def scored_selections(
@@ -52,24 +64,19 @@ def scored_selections(
             [scores(test.y, said, response, classes, weights) for said, response in answers], axis=1
         )
 
-    def framed(values: np.ndarray) -> pd.DataFrame:
-        measures = REGRESSION if classes is None else CLASSIFICATION
-        return pd.DataFrame(values, pd.Index(list(selections), name="selection"), list(measures))
-
     actual = scored(test.shares()[None])
     blocks = row_blocks(test, block, classes is not None)
     weights = resampled_weights(test, blocks, n_resamples, seed)
     resampled = np.concatenate([actual[:0], *map(scored, weights)])
-    lower, upper = interval(resampled, blocks.max() + 1)
-    gain_lower, gain_upper = interval(resampled - resampled[:, -1:], blocks.max() + 1)
+    tables = {"metrics": actual[0]}
+    for prefix, values in ("", resampled), ("gain_", resampled - resampled[:, -1:]):
+        tables[f"{prefix}lower"], tables[f"{prefix}upper"] = interval(values, blocks.max() + 1)
+    index = pd.Index(list(selections), name="selection")
+    measures = ["MSE", "MAE", "R2"] if classes is None else ["F1", "AUC", "accuracy"]
     binary = classes is not None and len(classes) == 2
     shown = [response[:, 1] if binary else predicted for predicted, response in answers]
     return {
-        "metrics": framed(actual[0]),
-        "lower": framed(lower),
-        "upper": framed(upper),
-        "gain_lower": framed(gain_lower),
-        "gain_upper": framed(gain_upper),
+        **{field: pd.DataFrame(values, index, measures) for field, values in tables.items()},
         "predictions": pd.DataFrame(dict(zip(selections, shown, strict=True)), test.X.index),
     }
 
@@ -122,7 +129,8 @@ def _predicted(
 ) -> tuple[np.ndarray, np.ndarray]:
     """Refit on these columns: the predictions and the response for the test rows."""
     if columns:
-        past, test = past.with_columns(columns), test.with_columns(columns)
+        kept = past.X.columns.get_indexer(columns)
+        past, test = (replace(rows, X=rows.X.iloc[:, kept]) for rows in (past, test))
     else:
         model = DummyRegressor() if classes is None else DummyClassifier()
     predictor = Predictor(fitted(model, past), test.X)

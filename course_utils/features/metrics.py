@@ -21,9 +21,10 @@ def accuracy(y: np.ndarray, predicted: np.ndarray, weights: np.ndarray) -> np.nd
 def f1(
     y: np.ndarray, predicted: np.ndarray, weights: np.ndarray, classes: np.ndarray
 ) -> np.ndarray:
-    """2 TP / (2 TP + FP + FN) for the positive class; with more classes, the mean over them."""
+    """2 TP / (2 TP + FP + FN) for class 1, or else the second; with more classes, their mean."""
+    positive = classes[0] if classes.dtype.kind in "iuf" and classes[0] == 1 else classes[-1]
     scores = []
-    for label in classes[[positive_class(classes)]] if len(classes) == 2 else classes:
+    for label in [positive] if len(classes) == 2 else classes:
         truly, said = y == label, predicted == label
         both = mean(truly, weights) + mean(said, weights)
         scores.append(_ratio(2 * mean(truly & said, weights), both))
@@ -55,11 +56,6 @@ def r2(y: np.ndarray, predicted: np.ndarray, weights: np.ndarray) -> np.ndarray:
     variance = mse(y, centre[..., None], weights)
     varies = variance > (1e-14 * centre) ** 2
     return 1 - _ratio(mse(y, predicted, weights), variance * varies)
-
-
-def positive_class(classes: np.ndarray) -> int:
-    """Which of two classes is the positive one: that labelled 1, or else the second."""
-    return 0 if classes.dtype.kind in "iuf" and classes[0] == 1 else 1
 
 
 def _one_auc(positive: np.ndarray, scores: np.ndarray, weights: np.ndarray) -> np.ndarray:

@@ -13,9 +13,9 @@ from sklearn.utils.validation import check_is_fitted, has_fit_parameter
 
 from ..base.arguments import check_option
 from ..base.errors import InputError
-from ..base.tables import as_table
+from ..base.tables import as_table, column_order
 from ..base.words import name, names
-from .inputs import Rows, as_rows
+from .inputs import Rows
 
 #: A target of whole numbers with more distinct values than this is taken as a quantity.
 MAX_CLASSES = 20
@@ -36,13 +36,6 @@ def chosen_model(estimator: Any, y: np.ndarray, task: str | None, seed: int) -> 
         raise InputError(f"task is {task!r}, which {type(estimator).__name__} does not do.")
     unset = [key for key, value in _seeds(estimator).items() if value is None]
     return clone(estimator).set_params(**dict.fromkeys(unset, seed))
-
-
-def refitting_rows(refit: Any, model: Any) -> Rows:
-    """The training rows in the ``refit`` of :func:`cluster_importance`."""
-    if not isinstance(refit, tuple | list) or len(refit) not in (2, 3):
-        raise InputError("refit must be the training rows: refit=(X_train, y_train).")
-    return for_model(as_rows(*refit), model)
 
 
 def refitted(model: Any, training: Rows, seed: int, run: int) -> Any:
@@ -78,41 +71,15 @@ def for_model(rows: Rows, model: Any) -> Rows:
         check_is_fitted(model)
     except NotFittedError as error:
         raise InputError("The model is not fitted. Call model.fit(X_train, y_train).") from error
-    columns, expected = rows.X.columns, list(getattr(model, "feature_names_in_", []))
-    if expected and not columns.equals(pd.RangeIndex(len(columns))):
-        if missing := [column for column in expected if column not in columns]:
-            raise InputError(f"X lacks column {names(missing)}, which the model was fitted on.")
-        if len(extra := columns.difference(expected, sort=False)):
-            raise InputError(f"The model was not fitted on column {names(extra)}. Drop it from X.")
-        return rows.with_columns(expected)
+    columns, expected = rows.X.columns, pd.Index(getattr(model, "feature_names_in_", []))
+    if len(expected) and not columns.equals(pd.RangeIndex(len(columns))):
+        order = column_order(columns, expected, "For this model, X")
+        return replace(rows, X=rows.X.iloc[:, order])
     if len(columns) != getattr(model, "n_features_in_", len(columns)):
         raise InputError(
             f"X has {len(columns)} columns, but the model was fitted on {model.n_features_in_}."
         )
     return rows
-
-
-def as_fitted_on(X: pd.DataFrame, model: Any) -> Any:
-    """``X`` with column names if the model was fitted with them, and without if not."""
-    if hasattr(model, "feature_names_in_"):
-        return X.set_axis(model.feature_names_in_, axis=1)
-    named = any(isinstance(column, str) for column in X.columns)
-    if hasattr(model, "n_features_in_") and (named or X.dtypes.nunique() == 1):
-        return X.to_numpy()
-    return X
-
-
-def with_known_classes(rows: Rows, model: Any) -> Rows:
-    """The rows without those of a class so rare that the model never saw it."""
-    if not is_classifier(model):
-        return rows
-    known = np.isin(rows.y, model.classes_)
-    if not known.any():
-        raise InputError(
-            f"The validation rows hold only class {names(pd.unique(rows.y))}, which the "
-            "training rows lack. Is the table sorted by its target?"
-        )
-    return rows.take(np.flatnonzero(known))
 
 
 def explained(error: Exception, model: Any, X: pd.DataFrame) -> Exception:
@@ -168,11 +135,8 @@ def _check_target(model: Any, y: np.ndarray) -> None:
         raise InputError(
             f"y is {name(distinct[0])} in every training row (1 class): nothing can be learnt."
         )
-    if (
-        is_classifier(model)
-        and y.dtype.kind in "OU"
-        and len(distinct) > max(MAX_CLASSES, len(y) / 2)
-    ):
+    is_text = y.dtype.kind in "OU"
+    if is_classifier(model) and is_text and len(distinct) > max(MAX_CLASSES, len(y) / 2):
         raise InputError(
             f"y has {len(distinct):,} different labels in {len(y):,} training rows, such as "
             f"{names(distinct[:3])}. If they are numbers, convert them: pd.to_numeric(y)."

@@ -3,6 +3,8 @@
 from collections.abc import Hashable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import compress
 from numbers import Real
 from typing import Any, ClassVar
 
@@ -28,33 +30,21 @@ class ClusterImportance(Result):
     drops : DataFrame, runs by clusters
         The fall in score, which is the rise in loss, when the cluster is shuffled. Or the
         importances given to :func:`select_clusters`.
-    scores : Series
-        ``(1 / r_j) / sum(1 / r)`` for mean ranks ``r``.
-    standard_error : Series
-        Of the mean drop, over samples of validation rows. More runs do not shrink it.
     p_values : Series
         One-sided, that the mean drop is above zero; not yet multiplied by the clusters' number.
     model_p_value : float
         One-sided, that the model's predictions move with the target at all.
-    significant, chosen : Series of bool
-        Whether the cluster passes the test, and whether the rule selects it.
-    selected : list
-        The columns of the chosen clusters, in the order of ``X``.
     baseline : float
         The loss with nothing shuffled; with a scorer, minus its score.
     """
 
     clusters: list[Cluster]
     drops: pd.DataFrame
-    scores: pd.Series
-    standard_error: pd.Series
-    p_values: pd.Series
-    model_p_value: float
-    significant: pd.Series
-    chosen: pd.Series
+    columns: pd.Index
     rule: str
     alpha: float
-    columns: pd.Index
+    p_values: pd.Series
+    model_p_value: float
     baseline: float = np.nan
     loss: str = "importance"
     label: str = "Importance"  # of the drops, on a plot's axis
@@ -67,10 +57,35 @@ class ClusterImportance(Result):
         "p_value": ".2g",
     }
 
+    @cached_property
+    def scores(self) -> pd.Series:
+        """``(1 / r_j) / sum(1 / r)`` for mean ranks ``r``."""
+        return rank_scores(self.drops)
+
+    @property
+    def significant(self) -> pd.Series:
+        """Whether each cluster passes the test, which needs a model with some skill."""
+        passes = (self.p_values <= self.alpha / len(self.clusters)) & (self.mean_drop > 0)
+        return (passes & (not self.model_p_value > self.alpha)).rename("significant")
+
+    @cached_property
+    def chosen(self) -> pd.Series:
+        """Whether the rule selects each cluster."""
+        chosen = self.scores > 1 / len(self.clusters) + 1e-12
+        if self.rule == "tested":
+            chosen = self.significant & (chosen | (self.scores.nunique() == 1))
+        return chosen.rename("selected")
+
+    @property
+    def standard_error(self) -> pd.Series:
+        """Of the mean drop, over samples of validation rows. More runs do not shrink it."""
+        variance = self.measurement.drop.variance if self.measurement else np.nan
+        return pd.Series(np.sqrt(variance), self.drops.columns, name="standard_error")
+
     @property
     def names(self) -> list[Hashable]:
         """The name of each cluster."""
-        return list(self.scores.index)
+        return list(self.drops.columns)
 
     @property
     def unit(self) -> str:
@@ -99,17 +114,16 @@ class ClusterImportance(Result):
 
     def top(self, n: int) -> list[Hashable]:
         """The columns of the ``n`` best clusters, and of any that tie with the last of them."""
-        return self._columns_of(
-            self.scores.rank(method="min", ascending=False) <= check_int(n, "n")
-        )
+        places = self.scores.rank(method="min", ascending=False)
+        return self._columns_of(places <= check_int(n, "n"))
 
     def headline(self) -> str:
-        unit, n_clusters = self.unit, len(self.clusters)
+        unit, among = self.unit, count(len(self.clusters), self.unit)
         if self.chosen.any():
             features = "" if unit == "feature" else f" ({count(len(self.selected), 'feature')})"
             untested = " The rank rule does not test them against chance." * (self.rule == "rank")
             return (
-                f"Selected {self.chosen.sum()} of {count(n_clusters, unit)}{features}, by "
+                f"Selected {self.chosen.sum()} of {among}{features}, by "
                 f"{self.loss} over {count(len(self.drops), 'run')}.{untested}{self._passed_over()}"
             )
         if self.rule == "tested" and self.measurement and self.standard_error.isna().all():
@@ -123,24 +137,20 @@ class ClusterImportance(Result):
             why = f"the scores are all tied, so no {unit} is above the mean"
         else:
             why = f"no leading {unit} has a drop that can be told from zero"
-        return (
-            f"Found nothing to select among {count(n_clusters, unit)}: {why}.{self._passed_over()}"
-        )
+        return f"Found nothing to select among {among}: {why}.{self._passed_over()}"
 
     def table(self) -> pd.DataFrame:
         """The clusters from best to worst."""
-        table = pd.DataFrame(
-            {
-                "features": [len(cluster) for cluster in self.clusters],
-                "score": self.scores,
-                "mean_rank": self.ranks.mean(),
-                "mean_drop": self.mean_drop,
-                "standard_error": self.standard_error,
-                "p_value": self.p_values,
-                "selected": self.chosen,
-            }
-        )
-        return table.sort_values(["score", "mean_drop"], ascending=False)
+        columns = {
+            "features": [len(cluster) for cluster in self.clusters],
+            "score": self.scores,
+            "mean_rank": self.ranks.mean(),
+            "mean_drop": self.mean_drop,
+            "standard_error": self.standard_error,
+            "p_value": self.p_values,
+            "selected": self.chosen,
+        }
+        return pd.DataFrame(columns).sort_values(["score", "mean_drop"], ascending=False)
 
     def _passed_over(self) -> str:
         left_out = self.scores[self.significant & ~self.chosen].sort_values(ascending=False)
@@ -149,8 +159,7 @@ class ClusterImportance(Result):
         return f"\nPassed the test, but scored below the mean: {names(left_out.index, 3)}."
 
     def _columns_of(self, wanted: pd.Series) -> list[Hashable]:
-        clusters = (cluster for cluster, keep in zip(self.clusters, wanted, strict=True) if keep)
-        members = {column for cluster in clusters for column in cluster}
+        members = set().union(*compress(self.clusters, wanted))
         return [column for column in self.columns if column in members]
 
 
@@ -192,41 +201,18 @@ def select_clusters(
         they share their rows.
     model_p_value : float, optional
         That the model has any skill. Above ``alpha``, no cluster passes the test.
-
-    Returns
-    -------
-    ClusterImportance
     """
     if p_values is None and (rule == "tested" or alpha is not None or model_p_value is not None):
         raise InputError("rule='tested', alpha and model_p_value apply only if there are p_values.")
     rule = ("rank" if p_values is None else "tested") if rule is None else rule
     alpha = 0.05 if alpha is None else alpha
     check_rule(rule, alpha)
+    skill = np.nan if model_p_value is None else model_p_value
+    if model_p_value is not None and not (isinstance(skill, Real) and 0 <= skill <= 1):
+        raise InputError(f"model_p_value must be from 0 to 1, not {skill!r}.")
     drops, groups = _by_cluster(importances, clusters)
-    index, scores = drops.columns, rank_scores(drops)
-    p = pd.Series(np.nan, index) if p_values is None else _probabilities(p_values, index)
-    if model_p_value is not None and not (
-        isinstance(model_p_value, Real) and 0 <= model_p_value <= 1
-    ):
-        raise InputError(f"model_p_value must be from 0 to 1, not {model_p_value!r}.")
-
-    significant = (p <= alpha / len(index)) & (drops.mean() > 0) & ((model_p_value or 0) <= alpha)
-    chosen = scores > 1 / len(index) + 1e-12
-    if rule == "tested":
-        chosen = significant & (chosen | (scores.nunique() == 1))
-    return ClusterImportance(
-        clusters=groups.clusters,
-        drops=drops,
-        scores=scores,
-        standard_error=pd.Series(np.nan, index, name="standard_error"),
-        p_values=p.rename("p_value"),
-        model_p_value=np.nan if model_p_value is None else model_p_value,
-        significant=significant.rename("significant"),
-        chosen=chosen.rename("selected"),
-        rule=rule,
-        alpha=alpha,
-        columns=groups.columns,
-    )
+    p = _probabilities(p_values, drops.columns)
+    return ClusterImportance(groups.clusters, drops, groups.columns, rule, alpha, p, skill)
 
 
 def run_ranks(drops: ArrayLike) -> pd.DataFrame:
@@ -246,14 +232,7 @@ def run_ranks(drops: ArrayLike) -> pd.DataFrame:
 def rank_scores(drops: ArrayLike) -> pd.Series:
     """Each cluster's score, ``(1 / r_j) / sum(1 / r)``, where ``r_j`` is its mean rank.
 
-    Parameters
-    ----------
-    drops : (runs, clusters)
-        How much the loss rose in each run when each cluster was shuffled.
-
-    Returns
-    -------
-    Series by cluster, adding up to 1.
+    ``drops`` is the rise in loss, runs by clusters. The scores add up to 1.
     """
     inverse = 1 / run_ranks(drops).mean()
     return (inverse / inverse.sum()).rename("score")
@@ -263,15 +242,8 @@ def instability_curve(drops: ArrayLike) -> pd.Series:
     """How much the best k clusters' ranks vary between runs: ``sqrt((V_1 + ... + V_k) / k)``.
 
     ``V_j`` is the variance (ddof 0) of the rank of the j-th best cluster. Clusters with the same
-    mean rank share their mean variance, so their order does not matter.
-
-    Parameters
-    ----------
-    drops : (runs, clusters)
-
-    Returns
-    -------
-    Series by k = 1, ..., clusters. Zero means the same ranks in every run.
+    mean rank share their mean variance, so their order does not matter. ``drops`` is runs by
+    clusters. The result is by k = 1, ..., clusters: zero means the same ranks in every run.
     """
     ranks = run_ranks(drops).to_numpy()
     means = ranks.mean(axis=0)
@@ -298,9 +270,7 @@ def _by_cluster(importances: Any, clusters: Any) -> tuple[pd.DataFrame, Groups]:
 
 def _probabilities(p_values: Any, index: pd.Index) -> pd.Series:
     with suppress(ValueError, TypeError):
-        if (
-            len(p_values) == len(index)
-            and (p := pd.Series(p_values, index, float)).between(0, 1).all()
-        ):
+        p = pd.Series(p_values, index, float, "p_value")
+        if p_values is None or (len(p_values) == len(index) and p.between(0, 1).all()):
             return p
     raise InputError(f"p_values must hold a number from 0 to 1 for each of {names(index)}.")

@@ -22,9 +22,8 @@ from .held_out import measure_held_out
 from .importance import METHODS, Scoring, check_options
 from .importance.evaluator import pool_folds
 from .inputs import Rows, as_groups, as_rows
-from .models import chosen_model, fitted, with_known_classes
-from .splitting.holdout import split_parts
-from .splitting.purging import PurgedKFold, Timeline
+from .models import chosen_model
+from .splitting import PurgedKFold, Timeline, split_parts
 
 Fold = tuple[np.ndarray, np.ndarray]
 
@@ -126,17 +125,12 @@ class ClusteredMDASelector(SelectorMixin, MetaEstimatorMixin, BaseEstimator):
         self.feature_clusters_ = clusters if self.clusters is None else None
         named = as_groups(clusters, rows.X.columns)
 
-        keys = ["method", "n_runs", "scoring", "block", "n_jobs", "progress"]
-        options, measured, weights = {key: getattr(self, key) for key in keys}, [], []
-        for number, (train, validation) in enumerate(folds):
-            training = rows.take(train)
-            fold_model = fitted(model, training)
-            held_out = with_known_classes(rows.take(validation), fold_model)
-            given = (fold_model, training, held_out, named, self.refit)
-            measured.append(measure_held_out(*given, random_state=seed + number, **options))
-            weights.append(len(held_out) if held_out.weights is None else held_out.weights.sum())
-        pooled = pool_folds(measured, np.array(weights) / sum(weights), _dependence(folds))
-
+        keys = ["method", "n_runs", "scoring", "block", "n_jobs", "progress", "refit"]
+        options, measured = {key: getattr(self, key) for key in keys}, []
+        for fold_seed, (train, validation) in enumerate(folds, seed):
+            given = model, rows.take(train), rows.take(validation), named
+            measured.append(measure_held_out(*given, random_state=fold_seed, **options)[1])
+        pooled = pool_folds(measured, _dependence(folds))
         self.importance_ = pooled.select(named, self.rule, self.alpha)
         self.clusters_ = self.importance_.clusters
         self.support_ = rows.X.columns.isin(self.importance_.selected)
@@ -197,8 +191,5 @@ def _dependence(folds: list[Fold]) -> float:
 
 def _takes_nan(estimator: Any) -> bool:
     first = estimator.steps[0][1] if hasattr(estimator, "steps") else estimator
-    return (
-        not hasattr(first, "get_params")
-        or get_tags(first).input_tags.allow_nan
-        or hasattr(first, "transformers")
-    )
+    unknown = not hasattr(first, "get_params") or hasattr(first, "transformers")
+    return unknown or get_tags(first).input_tags.allow_nan

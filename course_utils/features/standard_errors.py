@@ -8,8 +8,7 @@ from scipy.special import stdtr
 
 from ..base.arguments import check_int
 from ..base.errors import InputError
-from .dates import date_numbers
-from .inputs import Rows
+from .inputs import Rows, date_numbers
 
 #: The automatic length leaves at least this many blocks, where there are as many dates.
 MIN_BLOCKS = 8
@@ -34,24 +33,19 @@ class Estimate:
 
 
 def from_blocks(sums: np.ndarray, shares: np.ndarray) -> Estimate:
-    """The estimate from independent blocks.
+    """The estimate from independent blocks, each with its share of the weight.
 
-    Parameters
-    ----------
-    sums : (means, blocks)
-        Each block's part of each weighted mean.
-    shares : (blocks,)
-        Each block's share of the weight.
+    ``sums`` has shape (means, blocks): each block's part of each weighted mean.
     """
     n_blocks, mean = int(np.count_nonzero(shares)), sums.sum(axis=-1)
     squares = ((sums - mean[:, None] * shares) ** 2).sum(axis=-1)
-    return Estimate(mean, squares * _unbiased(n_blocks), n_blocks - 1)
+    return Estimate(mean, squares * (n_blocks / (n_blocks - 1 or np.nan)), n_blocks - 1)
 
 
 def from_jackknife(mean: np.ndarray, shifts: np.ndarray) -> Estimate:
     """The estimate from how far each mean shifts, (means, groups), when a group is left out."""
-    n_groups = shifts.shape[-1]
-    return Estimate(mean, np.nansum(shifts**2, axis=-1) / _unbiased(n_groups), n_groups - 1)
+    n = shifts.shape[-1]
+    return Estimate(mean, np.nansum(shifts**2, axis=-1) / (n / (n - 1 or np.nan)), n - 1)
 
 
 def pooled(folds: list[Estimate], shares: np.ndarray, inflation: float) -> Estimate:
@@ -59,10 +53,6 @@ def pooled(folds: list[Estimate], shares: np.ndarray, inflation: float) -> Estim
     mean = shares @ np.array([fold.mean for fold in folds])
     variance = shares**2 @ np.array([fold.variance for fold in folds])
     return Estimate(mean, variance * inflation, sum(fold.freedom for fold in folds))
-
-
-def _unbiased(n: int) -> float:
-    return n / (n - 1) if n > 1 else np.nan
 
 
 def row_blocks(rows: Rows, block: int | None, classifies: bool) -> np.ndarray:

@@ -268,7 +268,7 @@ def test_the_general_path_works_in_bounded_memory(monkeypatch):
         (lambda X, y: {"clusters": [["a1", "zz"]]}, "'zz'"),
         (lambda X, y: {"clusters": [["a1"], ["a1", "b1"]]}, "'a1' is listed more"),
         (lambda X, y: {"clusters": [[]]}, "empty"),
-        (lambda X, y: {"X": X.drop(columns="b2")}, "lacks column 'b2'"),
+        (lambda X, y: {"X": X.drop(columns="b2")}, "it lacks 'b2'"),
         (lambda X, y: {"X": X.assign(extra=1)}, "'extra'"),
         (lambda X, y: {"X": X.assign(b1="text")}, "'b1'"),
         (lambda X, y: {"X": X.assign(b1=np.inf)}, "'b1'"),

@@ -1,22 +1,27 @@
 """Cluster-based mean decrease in accuracy (cMDA) for a fitted model."""
 
 from collections.abc import Callable
+from difflib import get_close_matches
 from functools import partial
+from inspect import isfunction, signature
+from numbers import Integral
 from typing import Any
 
 import numpy as np
+from sklearn.metrics import get_scorer_names
 
-from ...base.arguments import check_option
+from ...base.arguments import check_int, check_option
+from ...base.errors import InputError
 from ...base.seeds import Seed, as_seed
+from ...base.words import names
 from ..inputs import as_groups, as_rows
-from ..models import for_model, refitted, refitting_rows
-from ..selection import ClusterImportance
-from .evaluator import Evaluator
-from .permutation import permutation_evaluator
+from ..models import for_model, refitted
+from ..selection import ClusterImportance, check_rule
+from .evaluator import Answer, Evaluator, measure_all
+from .permutation import Scoring, permutation_evaluator
 from .predictions import Permutations
-from .runs import Answer, check_options, measure_all
-from .scorers import Scoring
 
+MAX_RUNS = 100_000
 #: By ``method``: what makes an Evaluator from a model, ``scoring`` and the Evaluator's arguments.
 METHODS: dict[str, Callable[..., Evaluator]] = {"permutation": permutation_evaluator}
 
@@ -45,7 +50,7 @@ def cluster_importance(
 
         drop = loss(y, model(X with the cluster shuffled)) - loss(y, model(X))
 
-    The table of drops, runs by clusters, then goes to :func:`select_clusters`.
+    The table of drops, runs by clusters, is then ranked and tested as in :func:`select_clusters`.
 
     Parameters
     ----------
@@ -79,17 +84,15 @@ def cluster_importance(
     progress : bool, optional
         By default a bar appears if the work takes over three seconds.
     random_state : int, generator or None
-
-    Returns
-    -------
-    ClusterImportance
     """
     check_option(method, "method", METHODS)
     check_options(n_runs, scoring, rule, alpha, n_jobs)
     rows, seed = as_rows(X, y, sample_weight), as_seed(random_state)
     groups = as_groups(clusters, rows.X.columns)
     rows = for_model(rows, model)
-    training = None if refit is None else refitting_rows(refit, model)
+    if refit is not None and not (isinstance(refit, tuple | list) and len(refit) in (2, 3)):
+        raise InputError("refit must be the training rows: refit=(X_train, y_train).")
+    training = None if refit is None else for_model(as_rows(*refit), model)
     columns = [rows.X.columns.get_indexer(cluster) for cluster in groups.clusters]
     evaluator_of = partial(
         METHODS[method], scoring=scoring, rows=rows, clusters=columns, n_runs=n_runs, block=block
@@ -110,3 +113,22 @@ def cluster_importance(
     drops = measure_all(measure, given, seed, training is not None, n_jobs, progress)
     # 3. Rank the clusters in each run, score them by their mean ranks, and keep the best.
     return drops.select(groups, rule, alpha)
+
+
+def check_options(n_runs: int, scoring: Scoring, rule: str, alpha: float, n_jobs: Any) -> None:
+    """Refuse bad arguments of :func:`cluster_importance` before any long work starts."""
+    check_rule(rule, alpha)
+    if check_int(n_runs, "n_runs") > MAX_RUNS:
+        raise InputError(f"n_runs is {n_runs:,}, and the limit is {MAX_RUNS:,}.")
+    if n_jobs is not None and not (isinstance(n_jobs, Integral) and n_jobs):
+        raise InputError(f"n_jobs must be a number of workers, or -1, not {n_jobs!r}.")
+    if isfunction(scoring) and "y_true" in signature(scoring).parameters:
+        raise InputError(f"scoring is a metric. Wrap it: make_scorer({scoring.__name__}).")
+    if scoring is None or callable(scoring):
+        return
+    if not isinstance(scoring, str) or scoring not in get_scorer_names():
+        close = get_close_matches(str(scoring).lower(), get_scorer_names(), cutoff=0.5)
+        raise InputError(
+            f"scoring must be a scorer(model, X, y) or a scikit-learn scorer's name, "
+            f"not {scoring!r}." + (f" Did you mean {names(close)}?" if close else "")
+        )

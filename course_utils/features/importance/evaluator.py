@@ -1,19 +1,23 @@
-"""What every method of importance provides, and what its runs add up to."""
+"""What every method of importance provides, and how its runs are shared out and added up."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import product
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+from joblib import Parallel, delayed, effective_n_jobs
 from sklearn.base import is_classifier
+from tqdm.auto import tqdm
 
 from ...base.errors import InputError
+from ...base.threads import map_threads
 from ...base.words import names
 from ..inputs import Groups, Rows
 from ..models import with_target_for
-from ..selection import ClusterImportance, select_clusters
+from ..selection import ClusterImportance
 from ..standard_errors import Estimate, from_blocks, pooled, row_blocks
 from .predictions import Permutations, Predictor
 
@@ -98,30 +102,27 @@ class Measurement:
     baseline: float
     loss: str
     label: str
+    weight: float  # of all the validation rows
 
     def __getitem__(self, clusters: slice) -> "Measurement":
         drop, tested = self.drop[clusters], self.tested_drop[clusters]
         return replace(self, drops=self.drops[:, clusters], drop=drop, tested_drop=tested)
 
     def select(self, groups: Groups, rule: str, alpha: float) -> ClusterImportance:
-        """:func:`select_clusters` on the drops and their p-values."""
+        """The ranks, scores and tests of these drops, and the clusters that the rule keeps."""
         # Batched arithmetic can differ in its last digits where the model ignores a cluster.
         real = np.abs(self.drops) > 1e-12 * abs(self.baseline)
-        result = select_clusters(
-            np.where(real, self.drops, 0.0),
-            groups,
-            rule=rule,
-            alpha=alpha,
-            p_values=np.where(real.any(axis=0), self.tested_drop.p_values(), 1),
-            model_p_value=float(self.skill.p_values()[0]),
-        )
-        error = pd.Series(np.sqrt(self.drop.variance), result.scores.index, name="standard_error")
-        known: dict[str, Any] = {"baseline": self.baseline, "loss": self.loss, "label": self.label}
-        return replace(result, standard_error=error, measurement=self, **known)
+        index = pd.Index(groups.names, name="cluster", tupleize_cols=False)
+        drops = pd.DataFrame(np.where(real, self.drops, 0.0), columns=index).rename_axis("run")
+        p = pd.Series(self.tested_drop.p_values(), index, name="p_value").where(real.any(axis=0), 1)
+        test = rule, alpha, p, float(self.skill.p_values()[0])
+        known = self.baseline, self.loss, self.label, self
+        return ClusterImportance(groups.clusters, drops, groups.columns, *test, *known)
 
 
-def pool_folds(folds: Sequence[Measurement], shares: np.ndarray, inflation: float) -> Measurement:
+def pool_folds(folds: Sequence[Measurement], inflation: float) -> Measurement:
     """Several folds as one: a run's drop is the mean of that run in each fold."""
+    shares = np.array([fold.weight for fold in folds]) / sum(fold.weight for fold in folds)
     return replace(
         folds[0],
         drops=np.average([fold.drops for fold in folds], axis=0, weights=shares),
@@ -130,3 +131,68 @@ def pool_folds(folds: Sequence[Measurement], shares: np.ndarray, inflation: floa
         skill=pooled([fold.skill for fold in folds], shares, inflation),
         baseline=float(shares @ [fold.baseline for fold in folds]),
     )
+
+
+#: The clusters are handed out in at most this many chunks for each batch of runs.
+MAX_CHUNKS = 16
+
+#: What one task finds: the baseline, each cluster's rise, and the model's skill.
+Answer = tuple[Any, list[Rise], np.ndarray]
+
+
+def measure_all(
+    measure: Callable[[Permutations, list[np.ndarray]], Answer],
+    evaluator: Evaluator,
+    seed: int,
+    refits: bool,
+    n_jobs: int | None,
+    progress: bool | None,
+) -> Measurement:
+    """Call ``measure`` on each batch of runs and chunk of clusters, and add up its answers.
+
+    If it refits the model, a task is one run of all the clusters.
+    """
+    clusters, n_runs = evaluator.clusters, evaluator.n_runs
+    batch_size, operations = (1, 0) if refits else (evaluator.batch_size, evaluator.operations)
+    size = len(clusters) if refits else -(-len(clusters) // MAX_CHUNKS)
+    batches = [range(n_runs)[run : run + batch_size] for run in range(0, n_runs, batch_size)]
+    chunks = [slice(first, first + size) for first in range(0, len(clusters), size)]
+    drawn = (Permutations(len(evaluator.rows), runs, seed) for runs in batches)
+    tasks = ([(permutations, clusters[chunk]) for chunk in chunks] for permutations in drawn)
+
+    def counted(answer: Answer) -> Answer:
+        if not all(np.isfinite(rise.by_run).all() for rise in answer[1]):
+            raise InputError(
+                f"The {evaluator.loss} is not a finite number on the validation rows. "
+                "Do they hold only one class or value, or does the model predict NaN?"
+            )
+        bar.update(sum(len(rise.by_run) for rise in answer[1]))
+        return answer
+
+    def answers() -> Iterator[Answer]:
+        if n_jobs is None and effective_n_jobs(None) == 1:
+            for batch in tasks:
+                yield from map_threads(lambda task: counted(measure(*task)), batch, operations)
+        else:
+            pool = Parallel(n_jobs, prefer="threads" if operations else None, return_as="generator")
+            yield from map(counted, pool(delayed(measure)(*t) for batch in tasks for t in batch))
+
+    drops = np.empty((n_runs, len(clusters)))
+    by_block: list[Any] = [0.0] * len(clusters)
+    baseline, skill = 0.0, np.zeros_like(evaluator.skill)
+    when_slow = {"disable": None, "delay": 3, "leave": False}
+    shown = when_slow if progress is None else {"disable": not progress}
+    with tqdm(total=drops.size, desc="Shuffling", unit=" shuffles", **shown) as bar:
+        in_order = zip(answers(), product(batches, chunks), strict=True)
+        for (its_baseline, rises, its_skill), (runs, chunk) in in_order:
+            for cluster, rise in enumerate(rises, chunk.start):
+                drops[runs, cluster] = rise.by_run
+                by_block[cluster] = by_block[cluster] + rise.by_block
+            if chunk.start == 0:
+                baseline += float((its_baseline * evaluator.shares).sum()) * (len(runs) / n_runs)
+                skill += its_skill * (len(runs) / n_runs)
+    drop, tested = evaluator.estimates(drops, np.array(by_block))
+    skilled, rows = from_blocks(skill[None], evaluator.block_shares), evaluator.rows
+    weight = len(rows) if rows.weights is None else rows.weights.sum()
+    known = baseline, evaluator.loss, evaluator.label, weight
+    return Measurement(drops, drop, tested, skilled, *known)

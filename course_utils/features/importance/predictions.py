@@ -10,7 +10,7 @@ from scipy.special import expit, softmax
 from sklearn.base import is_classifier
 
 from ...base.errors import InputError
-from ..models import as_fitted_on, explained
+from ..models import explained
 from .trees import flat_forest
 
 #: The most values in one table handed to a model, and in one array of its predictions.
@@ -43,12 +43,16 @@ class Predictor:
     """A fitted model, some rows, and its predictions for them as they are."""
 
     def __init__(self, model: Any, X: pd.DataFrame) -> None:
-        self.model, self.X = model, as_fitted_on(X, model)
+        self.model, self.X = model, X
+        named, one_type = any(isinstance(column, str) for column in X), X.dtypes.nunique() == 1
+        if hasattr(model, "feature_names_in_"):  # It gets names only if it was fitted with them.
+            self.X = X.set_axis(model.feature_names_in_, axis=1)
+        elif hasattr(model, "n_features_in_") and (named or one_type):
+            self.X = X.to_numpy()
         self.classes = np.asarray(model.classes_) if is_classifier(model) else None
-        uniform = X.dtypes.nunique() == 1 and np.asarray(X.iloc[:1]).dtype == X.dtypes.iloc[0]
-        self.values = (
-            np.ascontiguousarray(self.X) if uniform or isinstance(self.X, np.ndarray) else None
-        )
+        uniform = one_type and np.asarray(X.iloc[:1]).dtype == X.dtypes.iloc[0]
+        is_array = uniform or isinstance(self.X, np.ndarray)
+        self.values = np.ascontiguousarray(self.X) if is_array else None
         self.unpermuted = Predictions(self, np.arange(0), np.arange(len(X), dtype=np.uint32)[None])
         try:
             self.forest = flat_forest(model, self.X)

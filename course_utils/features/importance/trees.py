@@ -1,4 +1,10 @@
-"""The fast, exact path for scikit-learn's trees and forests: which models take it, and how."""
+"""The fast, exact path for scikit-learn's trees and forests: which models take it, and how.
+
+After a cluster is permuted, a row's path down a tree is unchanged until the first node that
+tests the cluster. From there all runs share one path, with a bit mask of the runs on it, which
+forks only where a node tests the cluster. Leaf values are added in scikit-learn's order, so the
+predictions equal its own to the last bit.
+"""
 
 from typing import Any
 
@@ -8,7 +14,14 @@ from sklearn.impute import SimpleImputer
 from sklearn.pipeline import Pipeline
 from sklearn.utils import check_array, get_tags
 
-from .tree_walk import walk
+from ...base.jit import compiled
+
+#: A run mask is two words of 52 bits: whole vectors of four, and room for the
+#: default 100 runs.
+HALF = 52
+MAX_BATCH = 2 * HALF
+
+_ELSE, _CLUSTER, _LEAF = 0, 1, 2  # What a node tests.
 
 _TREES = (
     tree.DecisionTreeClassifier,
@@ -108,3 +121,117 @@ def _is_plain(model: Any, kinds: tuple[type, ...]) -> bool:
     """Exactly one of scikit-learn's own types: a subclass or a patch may predict otherwise."""
     own = type(model) in kinds and type(model).__module__.startswith("sklearn.")
     return own and not {"predict", "predict_proba", "transform"} & set(vars(model))
+
+
+@compiled(error_model="numpy")
+def walk(
+    nodes: np.ndarray,  # (nodes,)
+    values: np.ndarray,  # (nodes, outputs)
+    spans: np.ndarray,  # (nodes, 2)
+    leaves: np.ndarray,  # (trees, all rows)
+    X: np.ndarray,  # (all rows, columns)
+    cluster: np.ndarray,  # the columns to permute
+    sources: np.ndarray,  # (runs, rows)
+    start: int,
+    means: np.ndarray,  # (runs, rows, outputs), filled here
+) -> None:
+    """Fill ``means`` with the forest's output for each run of each row from ``start`` on.
+
+    Paths wait in queues and take one step each, in turn. The processor cannot guess which way
+    a step goes, so that is worked out by arithmetic and not by ``if``.
+    """
+    n_runs, n_rows, n_outputs = means.shape
+    word = np.uint64  # Unsigned positions also spare numba its checks for negative ones.
+    zero, one = word(0), word(1)
+
+    slots = np.empty(X.shape[1], np.uint32)  # 1 + each column's place in the cluster, or 0
+    for column in range(len(slots)):
+        slots[column] = 0
+    for place in range(len(cluster)):
+        slots[cluster[place]] = place + 1
+    # `first` is the first node on the way to a node that tests the cluster, or else that node.
+    tests, first = np.empty(len(nodes), np.uint8), np.empty(len(nodes), np.uint32)
+    for n in range(len(nodes)):
+        first[n] = n
+    for n in range(len(nodes)):  # Parents come before their children.
+        node = nodes[n]
+        tests[n] = (_CLUSTER if slots[node.feature] else _ELSE) if node.left else _LEAF
+        if node.left and (first[n] != n or tests[n] == _CLUSTER):
+            first[node.left] = first[node.right] = first[n]
+
+    # A tile of rows goes through one tree after another, so that both stay in the cache.
+    # Larger trees need more rows to repay fetching them, up to a megabyte of runs.
+    tile = max(8, min(len(nodes) // len(leaves) // 4, 2500 // (len(cluster) + 2 * n_outputs)))
+    permuted = np.empty((tile, len(cluster) + 1, MAX_BATCH), np.float32)
+    sums = np.empty((tile, n_outputs, MAX_BATCH), np.float64)
+    # Path p is at node at[p], and holds the runs in mask[p] of the tile's row row[p].
+    most = tile * MAX_BATCH + 2
+    at, row = np.empty(most, np.uint32), np.empty(most, np.uint32)
+    mask = np.empty((most, 2), np.uint64)
+    splitting, walking = np.empty(most, np.uint32), np.empty(most, np.uint32)
+
+    for top in range(0, n_rows, tile):
+        size, offset = min(tile, n_rows - top), word(start + top)
+        for i in range(size):
+            for run in range(MAX_BATCH):
+                source = sources[min(run, n_runs - 1), top + i]
+                for place in range(len(cluster)):
+                    permuted[i, place + 1, run] = X[source, word(cluster[place])]
+                for output in range(n_outputs):
+                    sums[i, output, run] = 0.0
+
+        for t in range(len(leaves)):
+            n_paths, n_splitting = word(size), zero
+            for p in range(n_paths):
+                at[p], row[p] = first[leaves[t, offset + p]], p
+                mask[p, 0] = mask[p, 1] = (one << word(HALF)) - one
+                splitting[n_splitting] = p
+                n_splitting += word(tests[at[p]] == _CLUSTER)
+
+            while n_splitting:
+                n_walking = zero
+                for turn in range(n_splitting):  # The runs that go right make a new path.
+                    path, new = word(splitting[turn]), n_paths
+                    node, r = nodes[at[path]], row[path]
+                    slot, threshold, low, high = slots[node.feature], node.threshold, zero, zero
+                    for run in range(HALF):
+                        low |= word(permuted[r, slot, run] <= threshold) << word(run)
+                        high |= word(permuted[r, slot, HALF + run] <= threshold) << word(run)
+                    all_low, all_high = mask[path, 0], mask[path, 1]
+                    low, high = low & all_low, high & all_high
+                    none_left = word((low | high) == zero)  # Then the path itself goes right.
+                    forks = word((low != all_low) | (high != all_high)) * (one - none_left)
+                    at[path] = node.left + (node.right - node.left) * none_left
+                    mask[path, 0] = low | all_low * none_left
+                    mask[path, 1] = high | all_high * none_left
+                    at[new], row[new] = node.right, r
+                    mask[new, 0], mask[new, 1] = all_low ^ low, all_high ^ high
+                    walking[n_walking], walking[n_walking + one] = path, new
+                    n_walking, n_paths = n_walking + one + forks, n_paths + forks
+
+                n_splitting = zero
+                while n_walking:  # At other nodes, a path follows its row's own value.
+                    turns, n_walking = n_walking, zero
+                    for turn in range(turns):
+                        walker = walking[turn]
+                        here = at[walker]
+                        node, moves = nodes[here], word(tests[here] == _ELSE)
+                        right = word(not X[offset + row[walker], node.feature] <= node.threshold)
+                        child = node.left + (node.right - node.left) * right
+                        at[walker] = here + (child - here) * moves
+                        walking[n_walking] = splitting[n_splitting] = walker
+                        n_walking += moves
+                        n_splitting += word(tests[here] == _CLUSTER)
+
+            for p in range(n_paths):
+                leaf, r, low, high = at[p], row[p], mask[p, 0], mask[p, 1]
+                for c in range(spans[leaf, 0], spans[leaf, 1]):
+                    value = values[leaf, word(c)]
+                    for run in range(HALF):
+                        sums[r, word(c), run] += value if low & (one << word(run)) else 0.0
+                        sums[r, word(c), HALF + run] += value if high & (one << word(run)) else 0.0
+
+        for run in range(n_runs):
+            for i in range(size):
+                for output in range(n_outputs):
+                    means[run, top + i, output] = sums[i, output, run] / len(leaves)

@@ -15,6 +15,7 @@ FAMILIES = {
     "drawdown": ("drawdown", "high_to_low", "stock_drawdown"),
     "dispersion": ("dispersion", "daily_dispersion", "volatility_spread", "diversification"),
 }
+FAMILY_OF = {measure: family for family, measures in FAMILIES.items() for measure in measures}
 
 
 def market_features(index: pd.Series, stocks: pd.DataFrame) -> pd.DataFrame:
@@ -29,14 +30,7 @@ def market_features(index: pd.Series, stocks: pd.DataFrame) -> pd.DataFrame:
     if stock_levels.shape[1] < 2:
         raise InputError("Dispersion needs the prices of at least two stocks.")
     by_days = {days: _measures(level, stock_levels, days) for days in LOOK_BACKS}
-    return pd.DataFrame(
-        {f"{measure}_{days}d": by_days[days][measure] for _, measure, days in _layout()}
-    )
-
-
-def feature_families() -> pd.Series:
-    """The family of each column of :func:`market_features`."""
-    return pd.Series({f"{m}_{days}d": family for family, m, days in _layout()}, name="family")
+    return pd.DataFrame({f"{m}_{d}d": by_days[d][m] for m in FAMILY_OF for d in LOOK_BACKS})
 
 
 def daily_closes(index: pd.Series) -> pd.Series:
@@ -47,12 +41,6 @@ def daily_closes(index: pd.Series) -> pd.Series:
     if (periods := periods_per_year(prices.index)) < TRADING_DAYS:
         raise InputError(f"Look-backs are in days, but the index has {periods} prices a year.")
     return prices.iloc[:, 0]
-
-
-def _layout() -> list[tuple[str, str, int]]:
-    return [
-        (f, m, days) for f, measures in FAMILIES.items() for m in measures for days in LOOK_BACKS
-    ]
 
 
 def _measures(level: pd.Series, stock_levels: pd.DataFrame, days: int) -> dict[str, pd.Series]:

@@ -14,8 +14,7 @@ from ...base.errors import InputError
 from ...base.results import Result
 from ...base.tables import as_table
 from ...base.words import count, name, names
-from ..dates import row_dates
-from ..inputs import as_frame
+from ..inputs import as_frame, row_dates
 
 Table = TypeVar("Table", pd.Series, pd.DataFrame)
 

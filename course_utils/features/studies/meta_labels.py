@@ -9,8 +9,8 @@ from ...base.arguments import check_int
 from ...base.errors import InputError
 from ...base.results import Result
 from ...base.words import count, name
-from ..splitting.holdout import Split, split_rows
-from .conditions import LOOK_BACKS, daily_closes, feature_families, market_features
+from ..splitting import Split, split_rows
+from .conditions import FAMILY_OF, LOOK_BACKS, daily_closes, market_features
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -27,15 +27,17 @@ class Trades(Result):
         What it made, as a fraction.
     label_end : Series
         The day it closed, before which ``y`` was unknown. Purge splits with it.
-    families : Series
-        The family of each column of ``X``.
     """
 
     X: pd.DataFrame
     y: pd.Series
     returns: pd.Series
     label_end: pd.Series
-    families: pd.Series
+
+    @property
+    def families(self) -> pd.Series:
+        """The family of each column of ``X``."""
+        return pd.Series({c: FAMILY_OF[c.rpartition("_")[0]] for c in self.X}, name="family")
 
     def split(self) -> Split:
         """60:20:20 in time order, without the trades still open when the next part begins."""
@@ -118,5 +120,4 @@ def meta_labelling(
         y=(returns[traded] > 0).astype(int).rename("won"),
         returns=returns[traded].rename("return"),
         label_end=label_end[traded].rename("label_end"),
-        families=feature_families(),
     )

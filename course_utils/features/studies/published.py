@@ -10,8 +10,12 @@ def _results(columns: list[str], *rows: tuple[float, float, float]) -> pd.DataFr
     return pd.DataFrame(list(rows), selections, columns)
 
 
-def _both(measure: str) -> list[str]:
-    return [f"mean {measure}", f"worst {measure}"]
+def _both(*measures: str) -> list[str]:
+    return [f"{which} {measure}" for measure in measures for which in ("mean", "worst")]
+
+
+def _errors(*measures: str) -> list[str]:
+    return [f"{measure} error" for measure in measures]
 
 
 #: Results on the test rows, by study. The regression's last R2 is printed as .9607 in the
@@ -44,29 +48,13 @@ KEPT = {
     "regression": pd.DataFrame({"informative": [20, 9], "noise": [5, 0]}, ["cMDA", "MDA"]),
 }
 
+_SIZE, _SHAPE = ("radius", "perimeter", "area"), ("compactness", "concavity", "concave points")
 #: The breast cancer clusters and their scores, best first. The names are ours.
 BREAST_CANCER = pd.DataFrame.from_dict(
     {
-        "size and shape": (
-            0.360,
-            [
-                *_both("radius"),
-                *_both("perimeter"),
-                *_both("area"),
-                *_both("compactness"),
-                *_both("concavity"),
-                *_both("concave points"),
-                *(f"{measure} error" for measure in ("radius", "perimeter", "area")),
-            ],
-        ),
+        "size and shape": (0.360, _both(*_SIZE, *_SHAPE) + _errors(*_SIZE)),
         "texture": (0.174, _both("texture")),
-        "shape errors": (
-            0.112,
-            [
-                f"{measure} error"
-                for measure in ("compactness", "concavity", "concave points", "fractal dimension")
-            ],
-        ),
+        "shape errors": (0.112, _errors(*_SHAPE, "fractal dimension")),
         "smoothness error": (0.092, ["smoothness error"]),
         "symmetry error": (0.062, ["symmetry error"]),
         "texture error": (0.056, ["texture error"]),

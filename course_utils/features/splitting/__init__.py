@@ -1,1 +1,0 @@
-"""Splitting rows so that nothing leaks from the held-out ones into those that fit a model."""
