@@ -58,6 +58,6 @@ def label_points(
         free = np.flatnonzero(inside & ~clashes)
         if not free.size:
             continue
-        look = _TEXT | _LINE if free[0] >= len(_SIDES) else _TEXT
+        look: dict[str, Any] = _TEXT | _LINE if free[0] >= len(_SIDES) else _TEXT
         ax.annotate(plain(name), points[i], offsets[free[0]], "data", "offset points", **look)
         centres, halves = np.vstack([centres, places[free[0]]]), np.vstack([halves, half])

@@ -140,11 +140,8 @@ def plot_trade_off(
     ax.plot(trade_off["p_value"], "s-", color=ORANGE, label="p-value (small: stationary)")
     ax.axhline(alpha, color=GREY, linestyle=":", label=f"p = {alpha:g}")
     ax.set(xlabel="Order of differencing", ylabel="Correlation, or probability")
-    passing, finding = (
-        trade_off[trade_off["p_value"] < alpha],
-        "No order makes the series stationary",
-    )
-    if not passing.empty:
+    finding = "No order makes the series stationary"
+    if len(passing := trade_off[trade_off["p_value"] < alpha]):
         order, memory = passing.index[0], passing["memory"].iloc[0]
         ax.axvline(order, color=VERMILION, linestyle="--", linewidth=0.8)
         finding = f"Order {order:g} is the first to pass, and keeps a memory of {memory:.2f}"

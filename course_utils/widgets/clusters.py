@@ -23,9 +23,7 @@ def step_slider(X: TableLike, trace: KMeansTrace) -> VBox:
         plot_inertia(trace, panels[1], mark=step)
 
     steps = range(1, len(trace) + 1)
-    return slider_figure(
-        draw, steps, description="Step", size=_TWO_PANELS, panels=2, width_ratios=(3, 2)
-    )
+    return slider_figure(draw, steps, description="Step", size=_TWO_PANELS, widths=(3, 2))
 
 
 def start_slider(X: TableLike, k: int, seeds: Iterable[int] = range(20)) -> VBox:
@@ -48,4 +46,4 @@ def k_slider(X: TableLike, ks: Iterable[int] = range(2, 9)) -> VBox:
         plot_clusters(X, fits[k].labels, fits[k].centres, panels[0], title=f"k = {k}")
         plot_silhouettes(X, fits[k].labels, panels[1])
 
-    return slider_figure(draw, fits.keys(), description="k", size=_TWO_PANELS, panels=2)
+    return slider_figure(draw, fits.keys(), description="k", size=_TWO_PANELS, widths=(1, 1))

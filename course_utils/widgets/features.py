@@ -25,14 +25,9 @@ def feature_tree_explorer(clusters: "FeatureClusters") -> ipywidgets.VBox:
         plot_feature_tree(cut, axes[0]).locator_params("x", nbins=4)
         plot_quality(cut, axes[1]).locator_params(nbins=4)
 
+    ks, size = range(1, n_features + 1), (9, float(np.clip(0.14 * n_features + 1, 3.5, 6.5)))
     return slider_figure(
-        draw,
-        range(1, n_features + 1),
-        description="Clusters, k",
-        value=clusters.k,
-        size=(9, float(np.clip(0.14 * n_features + 1, 3.5, 6.5))),
-        panels=2,
-        width_ratios=(3, 2),
+        draw, ks, description="Clusters, k", value=clusters.k, size=size, widths=(3, 2)
     )
 
 

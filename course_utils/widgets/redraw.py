@@ -22,10 +22,11 @@ def slider_figure(
     description: str,
     value: Any = None,
     size: tuple[float, float] = (7, 4),
-    panels: int = 1,
-    width_ratios: Sequence[float] | None = None,
+    widths: Sequence[float] = (1,),
 ) -> ipywidgets.VBox:
     """A slider above a picture that ``draw(ax, value)`` makes for the slider's value.
+
+    The ``children`` of the box that is returned are the slider and the image.
 
     Parameters
     ----------
@@ -38,12 +39,7 @@ def slider_figure(
     value : optional
         Where the slider starts; the first option if not given.
     size : (width, height) in inches
-    panels, width_ratios
-        How many axes stand side by side, and their relative widths.
-
-    Returns
-    -------
-    A box whose ``children`` are the slider and the image.
+    widths : the relative width of each panel
     """
     choices = list(options.items()) if isinstance(options, Mapping) else list(options)
     slider = ipywidgets.SelectionSlider(
@@ -63,7 +59,7 @@ def slider_figure(
         figure = Figure(size, DPI)
         figure.set_layout_engine("none" if places else "constrained")
         with rc_context({"axes.titley": 1}):  # a title that places itself is slower
-            draw(figure.subplots(1, panels, width_ratios=width_ratios), slider.value)
+            draw(figure.subplots(1, len(widths), width_ratios=widths), slider.value)
         for ax, place in zip(figure.axes, places, strict=False):
             ax.set_position(place)
         png = BytesIO()

@@ -31,8 +31,8 @@ def differencing_explorer(series: pd.Series) -> ipywidgets.VBox:
 
     def draw(ax: Axes, order: float) -> None:
         p_value, memory = trade_off.loc[order]
-        plot_differenced(series, order, ax=ax)
-        ax.set_title(f"Order {order:g}: p-value {p_value:.3f}, memory {memory:.2f}")
+        title = f"Order {order:g}: p-value {p_value:.3f}, memory {memory:.2f}"
+        plot_differenced(series, order, ax, title=title)
         ax.yaxis.set_major_formatter("{x:7.3f}")  # one width, since the axes stay in place
 
     return slider_figure(draw, trade_off.index, description="Order", size=(7.5, 3))
