@@ -1,7 +1,8 @@
 """What the labs' test cells are made of. No answer to a graded item is in here."""
 
 from .answers import FormError, as_choice, as_choices, as_matching, as_number, as_order, entry
-from .delegation import own_work
+from .comparing import expect_array, expect_number, is_close, same_partition
+from .earlier import swapped, try_with_earlier
 from .form import (
     check_choice,
     check_choices,
@@ -12,7 +13,8 @@ from .form import (
     form_check,
     need,
 )
-from .marking import Marking, expect, expect_number, same_partition, swapped
+from .library_use import own_work
+from .marking import Marking, expect
 from .personal import expect_personal, personal_numbers
 
 __all__ = [
@@ -31,12 +33,15 @@ __all__ = [
     "check_parts",
     "entry",
     "expect",
+    "expect_array",
     "expect_number",
     "expect_personal",
     "form_check",
+    "is_close",
     "need",
     "own_work",
     "personal_numbers",
     "same_partition",
     "swapped",
+    "try_with_earlier",
 ]

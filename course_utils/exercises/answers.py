@@ -1,5 +1,6 @@
 """Read an answer in any of the forms in which a student may rightly give it."""
 
+import difflib
 import math
 import re
 from collections.abc import Collection, Iterable
@@ -69,18 +70,37 @@ def as_matching(answer: Any, keys: Collection[str], options: Collection[str]) ->
     pairs = {}
     for key in keys:
         try:
-            pairs[key] = as_choice(entry(answer, key), options)
+            pairs[key] = as_choice(entry(answer, key, keys), options)
         except FormError:
             continue
     return pairs
 
 
-def entry(answer: Any, key: str) -> Any:
-    """What a dictionary or Series holds for a key in any letter case; None if nothing."""
+def entry(answer: Any, key: str, keys: Collection[str] = ()) -> Any:
+    """What a dictionary or Series holds for a key in any letter case; None if nothing.
+
+    Given all the question's ``keys``, another spelling such as "center" serves for the key that
+    it is closest to.
+    """
     _refuse_blank(answer)
     if not hasattr(answer, "items"):
         raise FormError("Keep the answer as a dictionary, {name: choice, ...}.")
-    return {normalise(name): value for name, value in answer.items()}.get(normalise(key))
+    filled = {normalise(name): value for name, value in answer.items() if not is_blank(value)}
+    asked = [normalise(name) for name in keys]
+    respelt = {
+        meant: value
+        for name, value in filled.items()
+        for meant in difflib.get_close_matches(name, asked, n=1, cutoff=0.7)
+    }
+    return (respelt | filled).get(normalise(key))
+
+
+def unwrapped(function: Any) -> Any:
+    """The function inside any ``functools.partial``, ``np.vectorize`` or decorator."""
+    for attribute in ("func", "pyfunc", "__wrapped__"):
+        if callable(inner := getattr(function, attribute, None)):
+            return unwrapped(inner)
+    return function
 
 
 def _sequence(answer: Any, options: Collection[str]) -> list[str]:

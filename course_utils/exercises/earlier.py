@@ -1,13 +1,15 @@
-"""Trying a function that calls the student's answers to earlier items."""
+"""Follow-through: marking a function so that a mistake in an earlier item costs nothing here."""
 
-from collections.abc import Callable, Mapping
+import inspect
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from .answers import FormError
-from .marking import Miss, swapped
+from .answers import FormError, unwrapped
+from .marking import Miss
 
 Function = Callable[..., Any]
 
@@ -17,37 +19,60 @@ def try_with_earlier(
 ) -> None:
     """Run ``trial``, which raises if ``function`` is wrong, so that no earlier item can fail it.
 
-    It is enough to pass once: with the ``given`` versions of the earlier functions; with the
-    student's own, which may return lists where the given ones return arrays; or with the given
-    versions returning what the student's return, in case one of theirs is also wrong.
+    ``given`` has right versions of the earlier functions, by name. It is enough to pass once:
+
+    1. with the given versions;
+    2. with the student's own, which may take more arguments or return another container;
+    3. with the given versions in the style of the student's, in case theirs is also wrong.
     """
-    scope = getattr(function, "__globals__", {})
+    scope = _namespace(function)
+    theirs = {name: scope[name] for name in given if callable(scope.get(name))}
     returned: dict[str, Any] = {}
 
-    def watched(name: str, theirs: Function) -> Function:
+    def watched(name: str) -> Function:
         def call(*args: Any, **kwargs: Any) -> Any:
-            returned[name] = theirs(*args, **kwargs)
+            returned[name] = theirs[name](*args, **kwargs)
             return returned[name]
 
         return call
 
     def restyled(name: str) -> Function:
-        return lambda *args, **kwargs: _like(given[name](*args, **kwargs), returned.get(name))
+        def call(*args: Any, **kwargs: Any) -> Any:
+            with suppress(KeyError, TypeError, ValueError):  # theirs may be missing or unreadable
+                values = inspect.signature(theirs[name]).bind(*args, **kwargs).arguments.values()
+                args, kwargs = tuple(values)[: len(inspect.signature(given[name]).parameters)], {}
+            return _like(given[name](*args, **kwargs), returned.get(name))
 
-    # A library function under an earlier item's name stays unwrapped, in sight of own_work.
-    own = [name for name in given if getattr(scope.get(name), "__globals__", None) is scope]
+        return call
+
     errors = []
-    for versions in (
-        given,
-        {name: watched(name, scope[name]) for name in own},
-        {name: restyled(name) for name in given},
-    ):
+    for versions in (given, {n: watched(n) for n in theirs}, {n: restyled(n) for n in given}):
         try:
             with swapped(function, **versions):
                 return trial()
         except Exception as error:
             errors.append(error)
-    raise errors[0] if isinstance(errors[0], Miss | FormError) else errors[-1]
+    # The second try may have met the earlier item's mistake, which is not this item's.
+    first, _, last = errors
+    raise first if isinstance(first, Miss | FormError) and not isinstance(last, Miss) else last
+
+
+@contextmanager
+def swapped(function: Any, **versions: object) -> Iterator[None]:
+    """Inside the block, the student's function finds these versions under their names."""
+    scope = _namespace(function)
+    theirs = {name: scope[name] for name in versions if name in scope}
+    scope.update(versions)
+    try:
+        yield
+    finally:
+        for name in versions:
+            scope.pop(name, None)
+        scope.update(theirs)
+
+
+def _namespace(function: Any) -> dict[str, Any]:
+    return getattr(unwrapped(function), "__globals__", {})
 
 
 def _like(value: Any, example: Any) -> Any:
@@ -56,6 +81,8 @@ def _like(value: Any, example: Any) -> Any:
         return tuple(map(_like, value, example)) if len(value) == len(example) else value
     if isinstance(example, pd.Series | pd.DataFrame) and np.ndim(value) == example.ndim:
         return type(example)(value)
+    if isinstance(example, np.ndarray) and not isinstance(value, tuple):
+        return np.asarray(value)
     if isinstance(example, tuple | list) and len(example) and np.ndim(value):
-        return type(example)(_like(part, example[0]) for part in value)
+        return type(example)(_like(part, example[0]) for part in np.asarray(value))
     return value

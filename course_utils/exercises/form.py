@@ -1,6 +1,7 @@
 """Visible checks. They say whether an answer has the right form, never whether it is right."""
 
 import math
+import os
 import sys
 from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager, redirect_stderr
@@ -61,7 +62,7 @@ def check_matching(answer: object, keys: Collection[str], options: Collection[st
     """The answer gives an option for each key."""
 
     def read(key: str) -> str:
-        return as_choice(entry(answer, key), options)
+        return as_choice(entry(answer, key, keys), options)
 
     check_parts({key: partial(read, key) for key in keys})
 
@@ -70,7 +71,8 @@ def check_parts(parts: Mapping[str, Callable[[], object]]) -> None:
     """Check an answer whose named parts earn points separately.
 
     Each part is a function that raises :class:`FormError` when it is not ready. The check
-    fails only if no part is ready, so that a blank part never costs the others.
+    fails only if no part is ready, so that a blank part never costs the others. Under Validate,
+    where nothing is marked, it fails unless all are.
     """
     problems = {}
     for part, read in parts.items():
@@ -80,10 +82,12 @@ def check_parts(parts: Mapping[str, Callable[[], object]]) -> None:
             problems[part] = str(error)
         except NameError as error:
             problems[part] = f"{error.name} is not defined. Run the answer's cell."
-    listing = "\n".join(f"  {part}: {problem}" for part, problem in problems.items())
-    if 0 < len(problems) < len(parts):
+    by_problem: dict[str, list[str]] = {}
+    for part, problem in problems.items():
+        by_problem.setdefault(problem, []).append(part)
+    listing = "\n".join(f"{', '.join(named)}: {text}" for text, named in by_problem.items())
+    if 0 < len(problems) < len(parts) and os.environ.get("NBGRADER_EXECUTION") != "validate":
         print(f"Partly ready. These parts would earn nothing as they stand:\n{listing}")
         return
     with form_check():
-        distinct = set(problems.values())
-        need(not problems, distinct.pop() if len(distinct) == 1 else f"\n{listing}")
+        need(not problems, listing)

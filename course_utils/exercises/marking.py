@@ -2,28 +2,44 @@
 
 import builtins
 import io
+import traceback
 import warnings
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
+from dataclasses import dataclass
 from types import FunctionType
-from typing import Any
 
-import numpy as np
-
-from .answers import FormError, as_number
+from .answers import FormError
 
 HINT_MIMETYPE = "application/vnd.course.hint+json"
 
-#: Half a unit in the second decimal, so that a right answer rounded to two decimals passes.
-TWO_DECIMALS = 0.005
+#: The module name under which hidden tests run, which tells their code from the student's.
+TESTS = "hidden_tests"
 
 
 class Miss(Exception):
     """A part of an item is wrong. The message is the hint."""
 
 
+def expect(condition: object, hint: str = "") -> None:
+    """Lose the current part unless the condition holds."""
+    if not condition:
+        raise Miss(hint)
+
+
+@dataclass
+class Part:
+    """A share of an item, and whether the answer earned it."""
+
+    weight: float
+    passed: bool = False
+
+
 class Marking:
     """The marking of one item.
+
+    Generating or grading a lab fills in ``points`` from the test cell's metadata, and the parts
+    share them in proportion to their weights. Without ``points``, the weights are the points.
 
     Examples
     --------
@@ -33,12 +49,12 @@ class Marking:
             with mark.part(10, "Add up the squares."):
                 expect_number(total, 14, mistakes={6: "Square each value first."})
 
-        Marking(10).run(_hidden)
+        Marking().run(_hidden)
     """
 
-    def __init__(self, points: float) -> None:
+    def __init__(self, points: float | None = None) -> None:
         self.points = points
-        self.offered = self.earned = 0.0
+        self.parts: list[Part] = []
         self.hints: list[str] = []
 
     def run(self, tests: Callable[["Marking"], None]) -> float:
@@ -51,80 +67,44 @@ class Marking:
         from IPython.display import publish_display_data
 
         scope = {k: v for k, v in tests.__globals__.items() if not hasattr(builtins, k)}
-        scope["__name__"] = "hidden_tests"
+        scope["__name__"] = TESTS
         FunctionType(tests.__code__, scope, closure=tests.__closure__)(self)
-        if abs(self.offered - self.points) > 1e-9:
-            raise RuntimeError(f"The parts offer {self.offered:g} points, not {self.points:g}.")
+        if not (offered := sum(part.weight for part in self.parts)):
+            raise RuntimeError("The hidden tests have no part that carries any weight.")
         for hint in dict.fromkeys(self.hints):
             publish_display_data({HINT_MIMETYPE: {"hint": hint}, "text/plain": f"Hint: {hint}"})
-        return round(self.earned, 6)
+        earned = sum(part.weight for part in self.parts if part.passed)
+        return round(earned / offered * (offered if self.points is None else self.points), 6)
 
     @contextmanager
-    def part(self, points: float, hint: str) -> Iterator[None]:
-        """Earn the points if the block finishes. ``hint`` serves where no closer one applies.
+    def part(self, weight: float, hint: str, *, after: Part | None = None) -> Iterator[Part]:
+        """Earn a share of the item if the block finishes.
 
-        Of an error in the student's code only the type is shown, since its message could hold
-        the hidden input.
+        ``hint`` serves where no closer one applies. ``after`` is an earlier part that this one
+        builds on. If that was lost, this one is still tried but gives no hint, since it may
+        blame a step that the student got right.
         """
-        self.offered += points
-        unseen = io.StringIO()
+        part, unseen = Part(weight), io.StringIO()
+        self.parts.append(part)
         try:
             with redirect_stdout(unseen), redirect_stderr(unseen), warnings.catch_warnings():
                 warnings.simplefilter("ignore")
-                yield
-        except (Miss, FormError) as miss:
-            self.hints.append(str(miss) or hint)
+                yield part
         except (Exception, SystemExit) as error:
-            self.hints.append(f"Trying your answer raised {type(error).__name__}. {hint}")
+            if after is None or after.passed:
+                self.hints.append(_explain(error, hint))
         else:
-            self.earned += points
+            part.passed = True
 
 
-def expect(condition: object, hint: str = "") -> None:
-    """Lose the current part unless the condition holds."""
-    if not condition:
-        raise Miss(hint)
-
-
-def is_close(number: float, wanted: float, tolerance: float = TWO_DECIMALS) -> bool:
-    """Whether a number is within the tolerance, allowing for binary fractions."""
-    return abs(number - wanted) <= tolerance + 1e-9
-
-
-def likely_mistake(number: float, mistakes: Mapping[float, str], tolerance: float) -> str:
-    """The hint of the first known wrong value that the number matches, or an empty text."""
-    return next((h for wrong, h in mistakes.items() if is_close(number, wrong, tolerance)), "")
-
-
-def expect_number(
-    answer: object,
-    wanted: float,
-    *,
-    tolerance: float = TWO_DECIMALS,
-    mistakes: Mapping[float, str] | None = None,
-) -> None:
-    """Lose the current part unless the answer is near ``wanted``. ``mistakes`` maps to hints."""
-    number = as_number(answer)
-    expect(is_close(number, wanted, tolerance), likely_mistake(number, mistakes or {}, tolerance))
-
-
-def same_partition(labels: Any, other: Any) -> bool:
-    """Whether two labellings make the same groups, however the groups are numbered."""
-    first, second = np.ravel(labels).tolist(), np.ravel(other).tolist()
-    if len(first) != len(second):
-        return False
-    return len(set(zip(first, second, strict=True))) == len(set(first)) == len(set(second))
-
-
-@contextmanager
-def swapped(function: Any, **right_versions: object) -> Iterator[None]:
-    """Let a student's function call right versions of earlier items, so a mistake costs once."""
-    scope = getattr(function, "__globals__", {})
-    theirs = {name: scope[name] for name in right_versions if name in scope}
-    scope.update(right_versions)
-    try:
-        yield
-    finally:
-        for name in right_versions:
-            scope.pop(name, None)
-        scope.update(theirs)
+def _explain(error: BaseException, hint: str) -> str:
+    """An error's own message is never shown, since it could hold the hidden input."""
+    if isinstance(error, Miss | FormError):
+        return str(error) or hint
+    frames = traceback.walk_tb(error.__traceback__)
+    own = [(frame, line) for frame, line in frames if frame.f_globals.get("__name__") == "__main__"]
+    if isinstance(error, NameError) and error.name and not own:
+        return f"{error.name} is not defined. Keep the names that the answer cell came with."
+    line = traceback.StackSummary.extract(iter(own))[-1].line if own else ""
+    place = f" at `{line[:200]}`" if line else ""
+    return f"Trying your answer raised {type(error).__name__}{place}. {hint}"

@@ -9,9 +9,9 @@ from html import escape
 from typing import Any
 
 from .answers import as_number, is_blank
-from .by_hand import Case, draw_case
+from .comparing import expect_number, is_close
 from .form import need
-from .marking import expect_number, is_close
+from .question_generator import Case, draw_case
 
 VARIANT_MIMETYPE = "application/vnd.course.variant+json"
 

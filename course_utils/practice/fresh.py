@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from statistics import mean, median
 
 from ..base.arguments import check_option
-from ..exercises.by_hand import KINDS, Case, draw_case
+from ..exercises.question_generator import KINDS, Case, draw_case
 from .questions import NumberQuestion
 
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from ..exercises.answers import FormError, as_choice, as_number, is_blank
-from ..exercises.marking import TWO_DECIMALS, is_close, likely_mistake
+from ..exercises.comparing import TWO_DECIMALS, is_close, likely_mistake
 
 
 class Question:

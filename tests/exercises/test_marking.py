@@ -5,6 +5,11 @@ import pytest
 
 from course_utils import exercises as ex
 
+WRAPPERS = """from functools import partial
+from numpy import vectorize
+from course_utils.base.words import name, names
+"""
+
 
 def student(source):
     scope = {"__name__": "__main__"}
@@ -44,9 +49,39 @@ def test_warnings_and_shadowed_builtins_cost_nothing():
     assert "hidden" not in scope
 
 
-def test_parts_must_add_up_to_the_item():
-    with pytest.raises(RuntimeError, match="offer 0 points, not 5"):
+def test_parts_share_the_points_and_a_dependent_part_blames_nothing():
+    def tests(mark):
+        with mark.part(1, "first") as first:
+            ex.expect(False)
+        with mark.part(2, "builds on the first", after=first):
+            ex.expect(False, "a closer hint")
+        with mark.part(3, "right", after=first):
+            pass
+
+    assert (ex.Marking().run(tests), (mark := ex.Marking(10)).run(tests)) == (3, 5)
+    assert mark.hints == ["first"]
+    with pytest.raises(RuntimeError, match="no part"):
         ex.Marking(5).run(lambda mark: None)
+
+
+@pytest.mark.parametrize(
+    ("got", "hint"),
+    [
+        ("right + 0.004", None),
+        ("right**2", "squared"),
+        ("right.T", "rows and columns"),
+        ("right[:1]", "shape (1, 3) where (2, 3)"),
+        ("np.where(right > 3, np.nan, right)", "NaN or infinity"),
+        ("-right", "sign"),
+        ("100 * right", "100 times"),
+        ("right - 1", "1 too low"),
+        ("right[::-1]", "fallback"),
+    ],
+)
+def test_a_wrong_array_is_told_what_is_plain_from_its_values(got, hint):
+    scope = student("import numpy as np\nright = np.arange(1.0, 7).reshape(2, 3)")
+    earned, said = marked(scope, f"ex.expect_array({got}, right, mistakes={{'squared': right**2}})")
+    assert (earned, said) == (5, "") if hint is None else earned == 0 and hint in said
 
 
 def test_partitions_ignore_numbering_only():
@@ -69,6 +104,13 @@ def test_an_earlier_mistake_is_swapped_out_and_put_back():
         ("def f(x): return len(set(x))", 5),
         ("def f(x):\n import sklearn.cluster\n return len(set(x))", 5),
         ("from course_utils.base.words import names as f", 0),
+        (f"{WRAPPERS}f = partial(len)", 5),
+        (f"{WRAPPERS}f = vectorize(lambda x: x + 1)", 5),
+        (f"{WRAPPERS}f = partial(names, most=2)", 0),
+        (f"{WRAPPERS}f = partial(lambda x, most: names(x, most), most=2)", 0),
+        (f"{WRAPPERS}f = vectorize(name)", 0),
+        (f"{WRAPPERS}f = partial(vectorize(name))", 0),
+        (f"{WRAPPERS}class F:\n def __call__(self, x): names(x)\nf = F()", 0),
         ("from course_utils.base import words\ndef g(x): words.names(x)\ndef f(x): g(x)", 0),
         ("def f(x):\n from sklearn.metrics import rand_score as r\n return r(x, x)", 0),
         (

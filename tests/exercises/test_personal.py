@@ -1,9 +1,9 @@
 import pytest
 
 from course_utils import exercises as ex
-from course_utils.exercises.by_hand import KINDS
 from course_utils.exercises.marking import Miss
 from course_utils.exercises.personal import SEEN_VARIABLE
+from course_utils.exercises.question_generator import KINDS
 
 
 def test_the_numbers_of_an_id_never_change():

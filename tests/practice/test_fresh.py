@@ -3,7 +3,7 @@ import pytest
 from sklearn.cluster import KMeans
 from sklearn.metrics import silhouette_samples
 
-from course_utils.exercises.by_hand import KINDS
+from course_utils.exercises.question_generator import KINDS
 from course_utils.practice.fresh import fresh_question
 from course_utils.practice.questions import ChoiceQuestion, NumberQuestion
 

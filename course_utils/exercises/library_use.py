@@ -6,9 +6,12 @@ from contextlib import contextmanager
 from types import CodeType, FrameType, ModuleType
 from typing import Any
 
-from .marking import expect
+from .answers import unwrapped
+from .marking import TESTS, expect
 
 LIBRARIES = ("course_utils", "sklearn", "scipy.cluster", "hmmlearn", "skfolio", "jumpmodels")
+#: Importing is free, and so is the grader's own shell, which receives what a cell shows.
+FREE = ("importlib", "course_utils.grading")
 
 
 @contextmanager
@@ -17,7 +20,7 @@ def own_work(
 ) -> Iterator[None]:
     """Lose the current part if, inside the block, the student's code calls a clustering library.
 
-    What runs is watched, so an alias or a helper function makes no difference, and an unused
+    What runs is watched, so an alias, a wrapper or a helper makes no difference, and an unused
     import costs nothing. Calls made by the hidden tests themselves are free.
 
     Parameters
@@ -30,8 +33,9 @@ def own_work(
     forbid
         Modules to refuse besides ``LIBRARIES``.
     """
+    function = unwrapped(function)
     watch = _Watch(getattr(function, "__globals__", {}), (*LIBRARIES, *forbid), allow)
-    watch.note(getattr(getattr(function, "func", function), "__module__", None) or "")
+    watch.note(getattr(function, "__module__", None) or "")
     previous = sys.getprofile()
     sys.setprofile(watch)
     try:
@@ -53,7 +57,7 @@ class _Watch:
     ) -> None:
         self.scope = scope
         self.refuse = tuple(f"{module}." for module in refuse)
-        self.allow = tuple(f"{module}." for module in (*allow, "hidden_tests", __package__))
+        self.allow = tuple(f"{module}." for module in (*allow, *FREE))
         self.inspected: set[CodeType] = set()
         self.used = ""
 
@@ -66,19 +70,27 @@ class _Watch:
             self.note_compiled(frame)
 
     def refuses(self, module: str) -> bool:
-        return f"{module}.".startswith(self.refuse) and not f"{module}.".startswith(self.allow)
+        is_free = _is_test(module) or f"{module}.".startswith(self.allow)
+        return f"{module}.".startswith(self.refuse) and not is_free
 
     def note(self, module: str) -> None:
         if self.refuses(module):
             self.used = module.partition(".")[0]
 
-    def called_by_student(self, frame: FrameType | None) -> bool:
-        """Walk outwards. Importing a library, or anything under an allowed call, is free."""
-        while frame is not None and frame.f_globals is not self.scope:
-            if f"{_module(frame)}.".startswith((*self.allow, "importlib.")):
+    def called_by_student(self, frame: FrameType) -> bool:
+        """Walk outwards, to the student's code or to an allowed call, under which all is free.
+
+        If the tests come first, the call is their own unless something else stands between.
+        """
+        while (caller := frame.f_back) is not None:
+            if _is_test(_module(caller)):
+                return not self.refuses(_module(frame))
+            if f"{_module(caller)}.".startswith(self.allow):
                 return False
-            frame = frame.f_back
-        return frame is not None
+            if caller.f_globals is self.scope:
+                return True
+            frame = caller
+        return False
 
     def note_compiled(self, frame: FrameType) -> None:
         """Compiled functions have no frames to see, so look at what the student's code names."""
@@ -95,6 +107,10 @@ class _Watch:
                 values += [vars(value).get(name) for name in names]
             elif type(value).__module__.startswith("numba.") and hasattr(value, "py_func"):
                 self.note(value.py_func.__module__)
+
+
+def _is_test(module: str) -> bool:
+    return f"{module}.".startswith((f"{TESTS}.", f"{__package__}."))
 
 
 def _module(frame: FrameType) -> str:
