@@ -2,11 +2,16 @@
 
 from pathlib import Path
 
+from course_utils.grading import safeguards
+
 c = get_config()
 
 c.CourseDirectory.course_id = "clustering"
 c.CourseDirectory.root = str(Path(__file__).resolve().parent)
 c.ClearSolutions.code_stub = {"python": "# Replace each ... above with your answer."}
+
+# Refuse a master with a misspelt marker, and read time zones rightly.
+safeguards.install(c)
 
 # Autograding, feedback and export: the same code as `course grade`.
 c.Autograde.exporter_class = "course_utils.grading.plugins.Autograder"

@@ -1,17 +1,20 @@
 """The autograded notebook: what Formgrader shows, and what feedback quotes."""
 
+import hashlib
 import json
 import re
 import shutil
 import textwrap
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from ..base.saving import write_text
+from . import syntax
 from .execute import Run, Runs, copy_files
 from .master import Master, Role
-from .record import FILE
+from .record import FILE, Record
 from .restore import Step, Work
 
 #: Markdown shows an indented block as it is, so a student's HTML cannot run in Formgrader.
@@ -43,6 +46,19 @@ def write_autograded(
     copy_files({n: path for n, path in files.items() if n.partition("/")[0] not in ours}, folder)
     if notebook:
         write_text(json.dumps(notebook, indent=1), folder / f"{name}.ipynb")
+
+
+def with_answers(record: Record, notebook: Json) -> Record:
+    """The record, with what was marked in this notebook and out of how many points."""
+    answers, maxima = {}, {}
+    for cell in notebook["cells"]:
+        about, source = cell["metadata"].get("nbgrader", {}), "".join(cell["source"])
+        if "points" in about:
+            maxima[about["grade_id"]] = float(about["points"])
+        if about.get("solution"):  # comments count only where a person reads the cell
+            meaning = source.strip() if about.get("grade") else syntax.canonical(source)
+            answers[about["grade_id"]] = hashlib.sha256(meaning.encode()).hexdigest()[:16]
+    return replace(record, answers=answers, maxima=maxima)
 
 
 def _cell(number: int, step: Step, run: Run | None) -> Json:

@@ -1,21 +1,23 @@
 """Grade a class: kernels run side by side, and one thread reads submissions and saves marks."""
 
 import hashlib
-from collections.abc import Iterator
+import json
+from collections.abc import Collection, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass, replace
+from datetime import datetime
 from importlib.metadata import version
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 from tqdm import tqdm
 
 from .. import exercises
 from ..base.errors import InputError
-from .autograded import build_notebook, write_autograded
+from .autograded import build_notebook, with_answers, write_autograded
 from .course import Course
 from .execute import Runs, execute
-from .gradebook import Writer, apply_late_penalties, register, stored_grades
+from .gradebook import Writer, register, store_penalties, stored_grades
 from .marking import mark, variants_shown
 from .master import Master, file_digest, read_master
 from .record import Record, read_record, write_record
@@ -23,6 +25,10 @@ from .restore import Work, restore, solved
 from .results import LabResults, results_of
 from .sandbox.client import Sandbox
 from .submission import TIMESTAMP, Submission, Unreadable, find_notebook, list_submission
+
+DAMAGED = "the mark is for an earlier version, as the latest cannot be read"
+OUTDATED = "the master has changed since that version was graded"
+UNTIMED = "an earlier version had a hand-in time and this one has none, so lateness is unknown"
 
 
 def grade_lab(
@@ -52,18 +58,25 @@ def grade_lab(
             private = course.private_folders()
             with closing(Sandbox(course.settings, private, master.imports)) as sandbox:
                 _Batch(course, master, sandbox, Writer(gradebook, master)).grade(jobs, progress)
-        apply_late_penalties(course, gradebook, master, set(chosen))
         gradebook.db.expire_all()
-        return replace(results_of(course, gradebook, master), graded_now=len(jobs))
+        results = results_of(course, gradebook, master)
+        penalties = {o.student: o.late_penalty for o in results.outcomes if o.marks}
+        store_penalties(gradebook, lab, penalties)
+        return replace(results, graded_now=len(jobs))
 
 
 @dataclass(frozen=True)
 class _Job:
-    """A submission to grade, the digests of what its marks come from, and its last record."""
+    """A submission to grade, the digests of what its marks come from, and its last record.
+
+    ``scores`` and ``timestamp`` are what the gradebook holds of an earlier run.
+    """
 
     submission: Submission
     digests: tuple[str, str, str]
     previous: Record | None
+    scores: dict[str, float | None]
+    timestamp: datetime | None
 
     def stamped(self, record: Record) -> Record:
         submission, master, grader = self.digests
@@ -77,12 +90,19 @@ def _changed(
     for student in students:
         submission = list_submission(course, master.lab, student)
         folder = course.autograded(master.lab, student)
-        record = read_record(folder)
-        job = _Job(submission, (submission.digest(), master.digest, grader), record)
+        record, notebook = read_record(folder), folder / f"{master.name}.ipynb"
+        if record and not record.maxima:  # release 0.1.0 kept these in the notebook alone
+            with suppress(OSError, ValueError):
+                record = with_answers(record, json.loads(notebook.read_bytes()))
+        rows = stored.get(student, {})
+        scores = {item: row.auto_score for item, row in rows.items()}
+        timestamp = next((row.timestamp for row in rows.values()), None)
+        job = _Job(
+            submission, (submission.digest(), master.digest, grader), record, scores, timestamp
+        )
         if record and not force and not record.failure and job.stamped(record) == record:
-            scores = {item: row.auto_score for item, row in stored.get(student, {}).items()}
-            is_whole = scores == record.scores and (folder / f"{master.name}.ipynb").exists()
-            if is_whole or record.unreadable:
+            is_whole = scores == record.scores and notebook.exists()
+            if is_whole or (record.unreadable and not record.scores):
                 continue
         yield job
 
@@ -114,7 +134,7 @@ class _Batch:
         """
         master, work = self.master, solved(self.master)
         try:
-            runs = execute(work, master.files, master, self.sandbox, self.course.settings, True)
+            runs = execute(work, master, self.sandbox, self.course.settings, True)
         except (EOFError, ConnectionError) as error:
             raise InputError("The process that runs the kernels stopped as it started.") from error
         scores = mark(work, runs, "", is_personal=False).scores
@@ -142,7 +162,7 @@ class _Batch:
                 while waiting and len(running) < 2 * workers:
                     with self.guarding(job := waiting.pop()):
                         if work := self.read(job):
-                            running[pool.submit(self.run, job, work)] = job, work
+                            running[pool.submit(self.run, work)] = job, work
                 for future in wait(running, return_when=FIRST_COMPLETED).done:
                     job, work = running.pop(future)
                     with self.guarding(job):
@@ -169,42 +189,68 @@ class _Batch:
             self.sandbox.stopping.set()
             pool.shutdown(cancel_futures=True)
 
-    def files(self, submission: Submission) -> dict[str, Path]:
+    def files(self, submission: Submission, notebook: str = "") -> dict[str, Path]:
         """What lies beside the notebook: the student's files, and over them the master's."""
         theirs = {n: path for n, path in submission.files.items() if not n.endswith(".ipynb")}
+        folder = f"{PurePosixPath(notebook).parent}/"
+        beside = {n.removeprefix(folder): p for n, p in theirs.items() if n.startswith(folder)}
+        elsewhere = {n: p for n, p in theirs.items() if not n.startswith(folder)}
         kept = self.course.config.Autograde.get("exclude_overwriting", {}).get(self.master.lab, ())
-        return theirs | {n: p for n, p in self.master.files.items() if n not in kept}
+        ours = {n: p for n, p in self.master.files.items() if n not in kept}
+        return beside | elsewhere | ours
 
     def read(self, job: _Job) -> Work | None:
         """The work to run. A submission that has none is recorded as such."""
         submission = job.submission
         try:
-            cells, reasons = find_notebook(submission, self.master)
+            name, cells, reasons = find_notebook(submission, self.master)
         except Unreadable as problem:
-            self.save(job, Record(unreadable=str(problem)), None, set())
+            self.save_unreadable(job, str(problem))
             return None
         work = restore(cells, self.master)
+        work.files = self.files(submission, name)
         work.reasons += reasons
         work.doubts += [(None, text) for text in submission.left_out[:3]]
-        if TIMESTAMP in submission.files and submission.timestamp() is None:
-            work.reasons.append(f"{TIMESTAMP} holds no date, so lateness is unknown")
+        if submission.timestamp() is None:
+            if TIMESTAMP in submission.files:
+                work.reasons.append(f"{TIMESTAMP} holds no clear time, so lateness is unknown")
+            elif job.timestamp or (job.previous and UNTIMED in job.previous.reasons):
+                work.reasons.append(UNTIMED)
         return work
 
-    def run(self, job: _Job, work: Work) -> Runs:
-        files = self.files(job.submission)
-        return execute(work, files, self.master, self.sandbox, self.course.settings)
+    def run(self, work: Work) -> Runs:
+        return execute(work, self.master, self.sandbox, self.course.settings)
 
     def finish(self, job: _Job, work: Work, runs: Runs) -> None:
-        record = mark(work, runs, job.submission.student, self.is_personal)
+        notebook = build_notebook(self.master, work, runs)
+        record = with_answers(mark(work, runs, job.submission.student, self.is_personal), notebook)
         blank = {step.slot.id for step in work.steps if step.slot and step.is_blank}
-        self.save(job, record, build_notebook(self.master, work, runs), blank)
+        self.save(job, record, notebook, work.files, blank)
 
-    def save(self, job: _Job, record: Record, notebook: dict | None, blank: set[str]) -> None:
+    def save_unreadable(self, job: _Job, problem: str) -> None:
+        """An earlier version's marks and notebook stay, until a file comes that can be read."""
+        earlier = job.previous
+        if not (earlier and earlier.scores and earlier.scores == job.scores):
+            return self.save(job, Record(unreadable=problem), None, self.files(job.submission))
+        reasons = [reason for reason in earlier.reasons if not reason.startswith(DAMAGED)]
+        reasons += [f"{DAMAGED}: {problem}", *[OUTDATED] * (earlier.master != self.master.digest)]
+        record = replace(earlier, unreadable=problem, failure="", reasons=[*dict.fromkeys(reasons)])
+        self.save(job, record, None, None)
+
+    def save(
+        self,
+        job: _Job,
+        record: Record,
+        notebook: dict | None,
+        files: dict[str, Path] | None,
+        blank: Collection[str] = (),
+    ) -> None:
         """Files, then marks, then the record: a run killed in between does this one again."""
         submission, record = job.submission, job.stamped(record)
         folder = self.course.autograded(self.master.lab, submission.student)
         self.note_failure(job, "grading was interrupted")
-        write_autograded(folder, self.master.name, notebook, self.files(submission))
+        if files is not None:
+            write_autograded(folder, self.master.name, notebook, files)
         self.writer.save(submission.student, submission.timestamp(), record, job.previous, blank)
         write_record(folder, record)
         self.course.share(folder)

@@ -18,6 +18,7 @@ from traitlets import TraitError
 from traitlets.config import Config, PyFileConfigLoader
 
 from ..base.errors import InputError
+from . import safeguards
 from .settings import Grading
 
 CONFIG_FILE = "nbgrader_config.py"
@@ -31,6 +32,7 @@ class Course:
     ) -> None:
         self.directory, self.config = directory, config
         self.root = Path(directory.root)
+        safeguards.install(config)
         self.log = log or logging.getLogger(__package__)
         try:
             self.settings = Grading(config=config)

@@ -4,17 +4,20 @@ The notebook first runs as the student had it, without the hidden tests, and the
 before each test cell. Only when the whole notebook has run do the copies get the hidden tests.
 What the student's cells show is therefore fixed before any hidden test exists in the sandbox,
 and no test can disturb another. If a cell kills the kernel, the run goes back to the latest copy
-and carries on without that cell.
+and carries on without that cell. A test that loses points is tried once more after the last cell,
+in case the student finished that answer further down.
 """
 
 import json
 import math
+import re
 import shutil
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from ..exercises.personal import SEEN_VARIABLE
+from .advice import Error
 from .master import Master, Role
 from .restore import Step, Work
 from .sandbox.channel import Message
@@ -26,15 +29,11 @@ LONGEST_REPLAY = 0.5
 
 
 @dataclass(frozen=True)
-class Error:
-    name: str
-    message: str
-    traceback: str
-
-
-@dataclass(frozen=True)
 class Run:
-    """What came of running a cell. ``accident`` is why it did not finish, if it did not."""
+    """What came of running a cell. ``accident`` is why it did not finish, if it did not.
+
+    ``changed`` names the marking code that a test found replaced.
+    """
 
     shown: list[tuple[str, str]] = field(default_factory=list)
     notes: list[tuple[str, dict[str, str]]] = field(default_factory=list)
@@ -42,6 +41,7 @@ class Run:
     value: object = None
     accident: str = ""
     imports: list[str] = field(default_factory=list)
+    changed: list[str] = field(default_factory=list)
 
     @property
     def trouble(self) -> str:
@@ -50,16 +50,30 @@ class Run:
             return f"This cell {self.accident}."
         return self.error.traceback if self.error else ""
 
+    def points(self, maximum: float) -> float | None:
+        """The points that a test's last value stands for, or None if it is no mark at all."""
+        if self.trouble or self.value is False:
+            return 0.0
+        if self.value is None or self.value is True:
+            return maximum
+        if isinstance(self.value, float) and 0 <= self.value <= maximum + 1e-9:
+            return min(self.value, maximum)
+        return None
+
     def noted(self, mimetype: str, key: str) -> list[str]:
         return [note[key] for kind, note in self.notes if kind == mimetype and key in note]
 
 
 @dataclass(frozen=True)
 class Runs:
-    """The runs of the cells as the student had them, and of the test cells in full."""
+    """The runs of the cells as the student had them, and of the test cells in full.
+
+    ``finished_later`` are the tests that did better at the end of the notebook, and ran there.
+    """
 
     visible: dict[Step, Run] = field(default_factory=dict)
     hidden: dict[Step, Run] = field(default_factory=dict)
+    finished_later: list[Step] = field(default_factory=list)
 
 
 def copy_files(files: Mapping[str, Path], folder: Path) -> None:
@@ -70,24 +84,54 @@ def copy_files(files: Mapping[str, Path], folder: Path) -> None:
 
 def execute(
     work: Work,
-    files: Mapping[str, Path],
     master: Master,
     sandbox: Sandbox,
     settings: Grading,
     list_imports: bool = False,
 ) -> Runs:
-    """Run the work in a folder that holds the files."""
+    """Run the work in a folder that holds its files."""
     with sandbox.session(master.answers, {SEEN_VARIABLE: json.dumps(work.variants)}) as kernel:
-        copy_files(files, kernel.session.folder)
+        copy_files(work.files, kernel.session.folder)
         kernel.session.count_from_here()
         runner = _Runner(kernel.session, settings, list_imports)
-        visible, copies = runner.run_notebook(kernel, [s for s in work.steps if s.kind == "code"])
-        hidden = {}
+        steps = [step for step in work.steps if step.kind == "code"]
+        visible, copies, last = runner.run_notebook(kernel, steps)
+        runs = Runs(visible)
         for step, copy in copies.items():
             if step.role is Role.TEST and not visible[step].accident:
-                hidden[step], _ = runner.run(copy, step, step.source)
+                runs.hidden[step], _ = runner.run(copy, step, step.source)
             copy.end()
-    return Runs(visible, hidden)
+        for step, run in list(runs.hidden.items()):
+            if step.slot and not run.accident and _may_be_finished_later(step, run, work, master):
+                again, _ = runner.run(copy := last.copy(), step, step.source)
+                copy.end()
+                if (again.points(step.slot.points) or 0) > (run.points(step.slot.points) or 0):
+                    runs.hidden[step] = again
+                    runs.finished_later.append(step)
+        last.end()
+    return runs
+
+
+def _may_be_finished_later(test: Step, run: Run, work: Work, master: Master) -> bool:
+    """Whether a test lost points, and a later cell of the student's may have been meant for it.
+
+    Such a cell names the answer or sets a name that it uses. Where a later item asks for the same
+    name, it is that item's.
+    """
+    assert test.slot
+    if run.points(test.slot.points) == test.slot.points:
+        return False
+    position, ids = work.steps.index(test), master.answer_cells[test.slot.id]
+    answers = [step for step in work.steps[:position] if step.slot and step.slot.id in ids]
+    asked = {name for step in answers if step.slot for name in step.slot.wanted}
+    later = [step for step in work.steps[position:] if step.role in (Role.ANSWER, Role.EXTRA)]
+    if any(step.slot and step.slot.wanted & asked for step in later):
+        return False
+    return bool(asked & _words(later) or work.set_after(test) & _words(answers))
+
+
+def _words(steps: list[Step]) -> set[str]:
+    return {word for step in steps if not step.is_blank for word in re.findall(r"\w+", step.source)}
 
 
 class _Runner:
@@ -99,8 +143,8 @@ class _Runner:
 
     def run_notebook(
         self, kernel: Kernel, steps: list[Step]
-    ) -> tuple[dict[Step, Run], dict[Step, Kernel]]:
-        """Each cell's run, and the copies of the kernel by the cell that they stand before."""
+    ) -> tuple[dict[Step, Run], dict[Step, Kernel], Kernel]:
+        """Each cell's run, the kernel's copies by the cell that they stand before, and its last."""
         runs: dict[Step, Run] = {}
         copies: dict[Step, Kernel] = {}
         lost: set[Step] = set()
@@ -120,8 +164,7 @@ class _Runner:
                     lost.add(step)
                     kernel, position = copies[steps[latest]].copy(), latest
                     copied_at = self.session.seconds
-        kernel.end()
-        return runs, copies
+        return runs, copies, kernel
 
     def run(self, kernel: Kernel, step: Step, source: str) -> tuple[Run, bool]:
         """The run, and whether the kernel lives. Quick answers count even in a slow notebook."""
@@ -152,7 +195,8 @@ class _Runner:
             shown = [("stdout", "[output left out: the notebook shows too much]")]
         notes = [(kind, {k: _text(v) for k, v in note.items()}) for kind, note in reply["notes"]]
         error = reply["error"] and Error(**{k: _text(v) for k, v in reply["error"].items()})
-        return Run(shown, notes, error, reply["value"], accident, reply["imports"])
+        changed = [_text(name) for name in reply["changed"]]
+        return Run(shown, notes, error, reply["value"], accident, reply["imports"], changed)
 
 
 def _text(value: object) -> str:

@@ -8,13 +8,14 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-import jinja2
 from nbgrader import api
 
 from ..base.saving import write_text
+from ..reports.rendering import render
 from .course import Course
 from .execute import copy_files
 from .master import Role, read_master
+from .record import Record, read_record
 from .results import Mark, Outcome, Status, results_of
 from .submission import RECEIPTS
 
@@ -37,9 +38,6 @@ def write_feedback(course: Course, lab: str, students: str = "*") -> list[Path]:
     returned by mistake.
     """
     master = read_master(course, lab)
-    loader = jinja2.PackageLoader(__package__)
-    pages = jinja2.Environment(loader=loader, autoescape=True, trim_blocks=True, lstrip_blocks=True)
-    template = pages.get_template("feedback.html")
     chosen, written = set(course.submitters(lab, students)), []
     with course.lock(), course.gradebook() as gradebook:
         results, comments = results_of(course, gradebook, master), _comments(gradebook, lab)
@@ -52,8 +50,9 @@ def write_feedback(course: Course, lab: str, students: str = "*") -> list[Path]:
             notebook = graded / f"{master.name}.ipynb"
             cells = json.loads(notebook.read_bytes())["cells"] if notebook.exists() else []
             sections = _sections(cells, outcome, comments[outcome.student])
-            html = template.render(results=results, outcome=outcome, sections=sections)
-            write_text(html, page)
+            unreadable = (read_record(graded) or Record()).unreadable
+            about = {"results": results, "outcome": outcome, "unreadable": unreadable}
+            write_text(render("feedback.html", sections=sections, **about), page)
             page.chmod(0o644)  # the exchange keeps the mode, and the student has to read it
             copy_files({n: graded / n for n in RECEIPTS if (graded / n).exists()}, page.parent)
             course.share(page.parent)

@@ -1,13 +1,12 @@
-"""Write to nbgrader's gradebook. Manual marks, comments and extra credit are never touched."""
+"""Write to nbgrader's gradebook. Nothing that an instructor entered is ever lost."""
 
-import logging
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from datetime import datetime
 from typing import Any
 
 from nbgrader import api
-from nbgrader.preprocessors import AssignLatePenalties, SaveCells
+from nbgrader.preprocessors import SaveCells
 from sqlalchemy import select
 
 from ..base.errors import InputError
@@ -15,9 +14,9 @@ from ..base.words import names
 from .course import Course
 from .master import Master, resources
 from .record import Record
+from .students import same_id
 
-#: For nbgrader's penalty step, which warns of each late submission: the results show lateness.
-QUIET = logging.Logger(__name__, logging.ERROR)
+EARLIER = "On an earlier version"
 
 
 def register(course: Course, gradebook: api.Gradebook, master: Master) -> None:
@@ -52,7 +51,7 @@ def stored_grades(gradebook: api.Gradebook, lab: str) -> dict[str, dict[str, Any
     grade, notebook, submission = api.Grade, api.SubmittedNotebook, api.SubmittedAssignment
     query = (
         select(submission.student_id, submission.timestamp, submission.extension)
-        .add_columns(api.Assignment.duedate, notebook.flagged, notebook.late_submission_penalty)
+        .add_columns(notebook.flagged)
         .add_columns(api.BaseCell.name, grade.auto_score, grade.manual_score, grade.extra_credit)
         .add_columns(grade.needs_manual_grade)
         .join_from(grade, notebook, grade.notebook_id == notebook.id)
@@ -75,6 +74,7 @@ class Writer:
         notebook = gradebook.find_notebook(master.name, master.lab)
         self.assignment_id, self.notebook_id = notebook.assignment_id, notebook.id
         self.graded = {cell.id: cell.name for cell in notebook.grade_cells + notebook.task_cells}
+        self.maxima = {item.id: item.maximum for item in master.items}
         self.answers = {c.id: c.name for c in notebook.solution_cells + notebook.task_cells}
 
     def save(
@@ -87,10 +87,11 @@ class Writer:
     ) -> None:
         """``blank`` are the ids of the answer cells that were left as released."""
         if self.db.get(api.Student, student) is None:
-            self.db.add(api.Student(id=student))
+            self._enter(student)
         keys = {"assignment_id": self.assignment_id, "student_id": student}
         submission = self.db.query(api.SubmittedAssignment).filter_by(**keys).one_or_none()
-        if record.unreadable and not (submission and _has_manual_work(submission)):
+        has_no_mark = record.unreadable and not record.scores
+        if has_no_mark and not (submission and _has_manual_work(submission)):
             if submission:  # no row, so that no tool can read it as 0
                 self.gradebook.remove_submission(self.master.lab, student)
         else:
@@ -100,6 +101,14 @@ class Writer:
                 submission.timestamp = timestamp
             self._update(submission.notebooks[0], record, previous or Record(), blank)
         self.db.commit()
+
+    def _enter(self, student: str) -> None:
+        """Formgrader finds a folder by its student's id, so an entry takes its work's spelling."""
+        entry = same_id(self.gradebook, student)
+        if entry is None or entry.submissions:
+            self.db.add(api.Student(id=student))
+        else:
+            entry.id = student
 
     def _add(self, keys: dict[str, str]) -> api.SubmittedAssignment:
         notebook = api.SubmittedNotebook(
@@ -115,19 +124,55 @@ class Writer:
         self, notebook: Any, record: Record, previous: Record, blank: Collection[str]
     ) -> None:
         is_new_work = previous.submission not in ("", record.submission)
+        comments = {self.answers[comment.cell_id]: comment for comment in notebook.comments}
         for grade in notebook.grades:
-            score = record.scores.get(self.graded[grade.cell_id])
-            if grade.manual_score is None:
+            item = self.graded[grade.cell_id]
+            score, cells = record.scores.get(item), self.master.answer_cells[item]
+            is_rewritten = any(previous.answers.get(c) != record.answers.get(c) for c in cells)
+            # A mark that moves without a new master has moved with the student's other cells.
+            has_moved = score != grade.auto_score and previous.master == record.master
+            is_another_answer = is_new_work and (is_rewritten or has_moved)
+            if is_another_answer and cells and not record.unreadable:
+                _set_aside(grade, score, [comments[cell] for cell in cells])
+            elif grade.manual_score is not None:
+                is_rescaled = previous.maxima.get(item, self.maxima[item]) != self.maxima[item]
+                is_unseen = is_new_work and not record.answers.keys() & set(cells)
+                grade.needs_manual_grade |= is_rescaled or is_unseen or score != grade.auto_score
+                if grade.manual_score > self.maxima[item]:
+                    _cap(grade, self.maxima[item], [comments[cell] for cell in cells])
+            elif grade.auto_score is None or score is None:
                 grade.needs_manual_grade = score is None
-            elif is_new_work or score != grade.auto_score:
-                grade.needs_manual_grade = True
             grade.auto_score = score
-        for comment in notebook.comments:
+        for comment in () if record.unreadable else notebook.comments:
             is_blank = self.answers[comment.cell_id] in blank
             comment.auto_comment = "No response." if is_blank else None
         # A flag that the instructor raised stays, and one that they lowered stays lowered.
         if is_new_work or record.reasons != previous.reasons:
             notebook.flagged = bool(record.reasons or (notebook.flagged and not previous.reasons))
+
+
+def _set_aside(grade: Any, score: float | None, comments: list[Any]) -> None:
+    """Let a new answer's automatic mark stand, and move the manual one into its comment.
+
+    It needs a look unless the instructor had only added points, and the new mark has them all.
+    """
+    manual, grade.manual_score = grade.manual_score, None
+    is_overtaken = manual is None or (grade.auto_score or 0) <= manual <= (score or 0)
+    grade.needs_manual_grade = score is None or bool(grade.extra_credit) or not is_overtaken
+    for comment in comments:
+        text = comment.manual_comment or ""
+        if manual is not None and comment is comments[-1]:
+            comment.manual_comment = f"{EARLIER}, marked {manual:g} by hand. {text}".strip()
+        elif text and not text.startswith(EARLIER):
+            comment.manual_comment = f"{EARLIER}: {text}"
+
+
+def _cap(grade: Any, maximum: float, comments: list[Any]) -> None:
+    """Lower a manual mark to its item's points, and say so in its comment."""
+    for comment in comments[-1:]:
+        note = f"Marked {grade.manual_score:g} by hand, but the item is now worth {maximum:g}."
+        comment.manual_comment = f"{comment.manual_comment or ''} {note}".strip()
+    grade.manual_score, grade.needs_manual_grade = maximum, True
 
 
 def _has_manual_work(submission: Any) -> bool:
@@ -139,20 +184,16 @@ def _has_manual_work(submission: Any) -> bool:
     )
 
 
-def seconds_late(timestamp: datetime | None, duedate: datetime | None, extension: Any) -> float:
-    if timestamp is None or duedate is None:
-        return 0.0
-    return max(0.0, (timestamp - (duedate + extension if extension else duedate)).total_seconds())
-
-
-def apply_late_penalties(
-    course: Course, gradebook: api.Gradebook, master: Master, students: Collection[str]
-) -> None:
-    """Run nbgrader's penalty plugin afresh: a due date or an extension may have changed."""
-    step = AssignLatePenalties(config=course.config, log=QUIET)
-    has_plugin = bool(course.config.AssignLatePenalties or course.config.LateSubmissionPlugin)
-    for student, grades in stored_grades(gradebook, master.lab).items():
-        row = next(iter(grades.values()))
-        is_late = seconds_late(row.timestamp, row.duedate, row.extension) > 0
-        if student in students and ((is_late and has_plugin) or row.late_submission_penalty):
-            step.preprocess(master.notebook, resources(course, master.lab, master.name, student))
+def store_penalties(gradebook: api.Gradebook, lab: str, penalties: Mapping[str, float]) -> None:
+    """Bring the late penalties that Formgrader shows up to date."""
+    notebook, submission = api.SubmittedNotebook, api.SubmittedAssignment
+    rows = (
+        gradebook.db.query(notebook, submission.student_id)
+        .join(submission, notebook.assignment_id == submission.id)
+        .join(api.Assignment, submission.assignment_id == api.Assignment.id)
+        .filter(api.Assignment.name == lab)
+    )
+    for row, student in rows.all():
+        if student in penalties:
+            row.late_submission_penalty = penalties[student] or None
+    gradebook.db.commit()

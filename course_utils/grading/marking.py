@@ -1,13 +1,13 @@
 """From the runs of a notebook's cells to its points, hints and reasons for a look."""
 
-import re
 from collections.abc import Iterator
 
 from ..base.words import names
 from ..exercises.marking import HINT_MIMETYPE
 from ..exercises.personal import VARIANT_MIMETYPE, same_student
 from . import syntax
-from .execute import Run, Runs
+from .advice import advise, slips
+from .execute import Runs
 from .master import Role
 from .record import Record
 from .restore import Step, Work
@@ -27,15 +27,6 @@ NOT_AVAILABLE = {
 }
 
 
-def points_of(value: object, maximum: float) -> float | None:
-    """The points that a test's last value stands for, or None if it is no mark at all."""
-    if value is None or isinstance(value, bool):
-        return 0.0 if value is False else maximum
-    if isinstance(value, float) and 0 <= value <= maximum + 1e-9:
-        return min(value, maximum)
-    return None
-
-
 def variants_shown(runs: Runs) -> list[str]:
     return [s for run in runs.visible.values() for s in run.noted(VARIANT_MIMETYPE, "student")]
 
@@ -52,15 +43,21 @@ def mark(work: Work, runs: Runs, student: str, is_personal: bool) -> Record:
             scores[item] = 0.0 if step.is_blank else None
             continue
         run = runs.hidden.get(step)
-        points = points_of(run.value, maximum) if run and not (run.error or run.accident) else 0.0
+        points = run.points(maximum) if run else 0.0
         if points is None:
             reasons.append(f"the test of {_place(step)} gave {run and run.value}, not a mark")
         scores[item] = points or 0.0
         if (points or 0.0) < maximum:
-            hints[item] = _hints(runs.visible[step], run)
+            hints[item] = list(dict.fromkeys([*_hints(step, work, runs), *_slips(step, work)]))
             lost.add(step.heading)
     every_run = [*runs.visible.items(), *runs.hidden.items()]
     reasons += [f"a cell in {_place(s)} {run.accident}" for s, run in every_run if run.accident]
+    reasons += [
+        f"the answer to {_place(step)} was finished below its check, and marked as it ends"
+        for step in runs.finished_later
+    ]
+    if changed := dict.fromkeys(name[:100] for _, run in every_run for name in run.changed):
+        reasons.append(f"it replaces code that marking relies on ({names(changed, 3)})")
     if lost:
         reasons += [text for heading, text in work.doubts if heading is None or heading in lost]
         reasons += _bad_luck(work, runs)
@@ -70,38 +67,41 @@ def mark(work: Work, runs: Runs, student: str, is_personal: bool) -> Record:
     return Record(scores=scores, hints=hints, reasons=reasons, reflection=_reflection(work))
 
 
-def _hints(visible: Run, full: Run | None) -> list[str]:
+def _hints(test: Step, work: Work, runs: Runs) -> list[str]:
     """Only what was written for students, or came from code that they could see."""
+    visible, full = runs.visible[test], runs.hidden.get(test)
     if full is None or full.accident:
         return [f"Checking this answer {(full or visible).accident}."]
+    if test not in runs.finished_later:
+        section = [s for s in runs.visible if s.heading == test.heading and s.role is Role.ANSWER]
+        for step in section + [test] * bool(full.error):  # an answer's error causes its check's
+            if step.is_blank and len(section) == 1:
+                return ["There is no answer."]
+            if error := runs.visible[step].error:
+                return [advise(error, work.set_after(step))]
     hints = full.noted(HINT_MIMETYPE, "hint")
-    if visible.error and full.error:
-        error = visible.error
-        raised = f"The check that you can run yourself stopped with {error.name}: {error.message}"
-        hints.append(error.message if error.name == "FormError" else raised.removesuffix(": "))
-    elif full.error and full.error.name == "FormError":
+    if full.error and full.error.name == "FormError":
         hints.append(full.error.message)
     elif full.error and full.error.name != "AssertionError":
         hints.append(f"Trying your answer raised {full.error.name[:50]}.")
-    return list(dict.fromkeys(hints)) or ["This answer did not pass the hidden tests."]
+    return hints or ["This answer did not pass the hidden tests."]
+
+
+def _slips(test: Step, work: Work) -> Iterator[str]:
+    for step in work.steps:
+        if step.slot and step.role is Role.ANSWER and step.heading == test.heading:
+            yield from slips(step.source, step.slot.wanted)
 
 
 def _bad_luck(work: Work, runs: Runs) -> Iterator[str]:
     """Errors that may have cost points which the student had earned."""
     for step, run in runs.visible.items():
-        if not run.error:
+        if not run.error or step in runs.finished_later:
             continue
-        undefined = re.match(r"name '(\w+)' is not defined", run.error.message)
         if cause := NOT_AVAILABLE.get(run.error.name):
             yield f"a cell in {_place(step)} {cause}"
-        elif undefined and undefined[1] in work.sets and _is_set_later(undefined[1], step, work):
-            yield f"a cell in {_place(step)} uses {undefined[1]!r} before the cell that sets it"
-
-
-def _is_set_later(name: str, step: Step, work: Work) -> bool:
-    later = work.steps[work.steps.index(step) + 1 :]
-    own = [s.source for s in later if s.role in (Role.ANSWER, Role.EXTRA)]
-    return any(name in syntax.names_set(syntax.statements(source)) for source in own)
+        elif (name := run.error.undefined) and name in work.set_after(step):
+            yield f"a cell in {_place(step)} uses {name!r} before the cell that sets it"
 
 
 def _whose_numbers(work: Work, runs: Runs, student: str) -> Iterator[str]:

@@ -1,11 +1,11 @@
 """A lab's master notebook, as written, as released and as the gradebook holds it."""
 
 import hashlib
-import re
 from copy import deepcopy
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import cached_property
+from itertools import groupby
 from pathlib import Path
 from typing import Any
 
@@ -20,8 +20,6 @@ from ..base.errors import InputError
 from ..base.words import names
 from . import syntax
 from .course import Course
-
-HEADING = re.compile(r"^#{1,2} +(.+?)(?: *\([\d.]+ points?\))? *$", re.MULTILINE)
 
 
 class Role(StrEnum):
@@ -91,6 +89,20 @@ class Master:
             Item(s.id, s.heading if shared.count(s.heading) == 1 and s.heading else s.id, s.points)
             for s in graded
         )
+
+    @cached_property
+    def answer_cells(self) -> dict[str, list[str]]:
+        """By item, the ids of the answer cells that stand before it under its heading."""
+        found: dict[str, list[str]] = {}
+        for _, section in groupby(self.slots, lambda slot: slot.heading):
+            fresh: list[str] = []
+            ids: list[str] = []
+            for slot in section:
+                fresh += [slot.id] * (slot.role is Role.ANSWER or utils.is_task(slot.cell))
+                if slot.is_graded:  # a second test of the same answer shares its cells
+                    found[slot.id] = ids = fresh or ids
+                    fresh = []
+        return found
 
     @cached_property
     def answers(self) -> list[str]:
@@ -167,8 +179,8 @@ def _versions(course: Course, lab: str, path: Path) -> tuple[NotebookNode, ...]:
 def _slots(solved: NotebookNode, full: NotebookNode, released: NotebookNode) -> tuple[Slot, ...]:
     slots, heading = [], ""
     for answer, cell, given in zip(solved.cells, full.cells, released.cells, strict=True):
-        role, is_code = _role(cell), cell.cell_type == "code"
-        if role is Role.TEXT and (found := HEADING.findall(cell.source)):
+        role, is_code = role_of(cell), cell.cell_type == "code"
+        if role is Role.TEXT and (found := syntax.HEADING.findall(cell.source)):
             heading = found[-1]
         sets = syntax.names_set(syntax.statements(given.source) if is_code else [])
         wanted: frozenset[str] = frozenset()
@@ -179,7 +191,7 @@ def _slots(solved: NotebookNode, full: NotebookNode, released: NotebookNode) -> 
     return tuple(slots)
 
 
-def _role(cell: NotebookNode) -> Role:
+def role_of(cell: NotebookNode) -> Role:
     if utils.is_solution(cell):
         return Role.ANSWER
     if cell.cell_type != "code":

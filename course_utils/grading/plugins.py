@@ -68,7 +68,7 @@ class Autograder(WholeBatch):
         if unchanged := len(chosen) - results.graded_now:
             course.log.info("Skipped %s", count(unchanged, "unchanged submission"))
         is_broken = any(outcome.status is Status.NOT_GRADED for outcome in outcomes)
-        if is_broken or all(outcome.total is None for outcome in outcomes):
+        if is_broken or not any(outcome.marks for outcome in outcomes):
             raise InputError(f"Not every submission of {lab} could be graded.")
 
     def check_options(self, course: Course, lab: str, students: str) -> None:
@@ -130,7 +130,6 @@ def _outcomes(course: Course, gradebook: Gradebook, assignment: Any) -> tuple[Ou
 
 def _row(assignment: Any, outcome: Outcome) -> list[object]:
     who = outcome.student, outcome.last_name, outcome.first_name, outcome.email
-    raw = round(sum(mark.points for mark in outcome.marks), 6)
-    scores = (raw, outcome.late_penalty, outcome.total) if outcome.marks else (None,) * 3
+    scores = outcome.points, None if outcome.total is None else outcome.late_penalty, outcome.total
     when = assignment.duedate, outcome.timestamp
     return [assignment.name, *when, *who, *scores, assignment.max_score, outcome.status]

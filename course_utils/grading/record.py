@@ -17,13 +17,17 @@ class Record:
 
     ``submission``, ``master`` and ``grader`` are digests of what the marks came from. ``scores``
     lets a later run see that the gradebook still holds them; marks are read from the gradebook.
-    ``unreadable`` says why there was nothing to grade, and ``failure`` why grading broke off.
+    ``answers`` (a digest for each answer cell) and ``maxima`` show whether a manual mark still
+    applies. ``unreadable`` says why the files could not be graded; any ``scores`` are then those
+    of an earlier version. ``failure`` says why grading broke off.
     """
 
     submission: str = ""
     master: str = ""
     grader: str = ""
     scores: dict[str, float | None] = field(default_factory=dict)
+    answers: dict[str, str] = field(default_factory=dict)
+    maxima: dict[str, float] = field(default_factory=dict)
     hints: dict[str, list[str]] = field(default_factory=dict)
     reasons: list[str] = field(default_factory=list)
     reflection: str = ""

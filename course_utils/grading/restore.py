@@ -6,13 +6,11 @@ the answer that it sets. A cell that matches none stays ahead of the cell that i
 """
 
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 
-from nbformat import NotebookNode
-from nbgrader.utils import compute_checksum
-
-from ..base.words import names
 from . import syntax
 from .master import Master, Role, Slot
+from .revisions import revised_questions
 from .submission import Cell
 
 
@@ -33,19 +31,26 @@ class Work:
     """The rebuilt notebook.
 
     ``reasons`` always call for a look. ``doubts`` do if points are lost, in the section under
-    their heading or, where that is None, anywhere. ``sets`` are the names that the student sets.
+    their heading or, where that is None, anywhere. ``files`` lie beside it when it runs.
     """
 
     steps: list[Step] = field(default_factory=list)
     reasons: list[str] = field(default_factory=list)
     doubts: list[tuple[str | None, str]] = field(default_factory=list)
     variants: tuple[str, ...] = ()
-    sets: frozenset[str] = frozenset()
+    files: dict[str, Path] = field(default_factory=dict)
+
+    def set_after(self, step: Step) -> frozenset[str]:
+        """The names that the student's later cells set."""
+        later = self.steps[self.steps.index(step) + 1 :]
+        own = [s.source for s in later if s.role in (Role.ANSWER, Role.EXTRA) and not s.is_blank]
+        return syntax.names_set(line for source in own for line in syntax.statements(source))
 
 
 def solved(master: Master) -> Work:
     """The master's own answers, as a submission."""
-    return Work([Step(s.role, s.cell.cell_type, s.solved, s.heading, s) for s in master.slots])
+    steps = [Step(s.role, s.cell.cell_type, s.solved, s.heading, s) for s in master.slots]
+    return Work(steps, files=master.files)
 
 
 def restore(cells: list[Cell], master: Master) -> Work:
@@ -57,6 +62,7 @@ class _Restorer:
         self.slots = master.slots
         variants = dict.fromkeys(variant for cell in cells for variant in cell.variants)
         self.work = Work(variants=tuple(variants)[:10])
+        self.work.doubts += revised_questions(cells, master)
         self.cells = [cell for cell in cells if cell.source.strip() or cell.label]
         self.matched: dict[Slot, Cell] = {}
         self.given_code: dict[Slot, str] = {}
@@ -65,7 +71,7 @@ class _Restorer:
         own = answers | {cell for cell in self.extras() if cell.kind == "code"}
         own -= {cell for slot, cell in self.matched.items() if _untouched(cell, slot)}
         self.sets = {cell: syntax.names_set(syntax.statements(cell.source)) for cell in own}
-        self.work.sets = frozenset().union(*self.sets.values())
+        self.all_sets = frozenset().union(*self.sets.values())
         for slot in self.slots:
             if slot.role is Role.ANSWER:
                 self.find_answer(slot)
@@ -107,6 +113,8 @@ class _Restorer:
     def find_answer(self, slot: Slot) -> None:
         """Where an answer cell is gone or still blank, look for the answer in the other cells."""
         own = self.matched.get(slot)
+        if own and not _untouched(own, slot):
+            return
         later = [s for s in self.slots[self.slots.index(slot) :] if s.role is Role.TEST]
         test = next((self.matched[s] for s in later if s in self.matched), None)
         in_time = self.cells[: self.cells.index(test)] if test else self.cells
@@ -114,13 +122,9 @@ class _Restorer:
         reused = any(s is not slot and s.wanted & slot.wanted for s in self.slots)
         if reused:
             found = [cell for cell in found if cell in in_time]
-        if own and not _untouched(own, slot):
-            if any(cell not in in_time for cell in found):
-                self.doubt(slot, f"{names(sorted(slot.wanted))} is set again after its test")
-            return
         if found:
             self.matched[slot] = ([cell for cell in found if cell in in_time] or found)[-1]
-        elsewhere = slot.wanted & self.work.sets if found or not reused else frozenset()
+        elsewhere = slot.wanted & self.all_sets if found or not reused else frozenset()
         if own and elsewhere:  # its blanks must not overwrite the answer
             self.cells.remove(own)
             self.given_code[slot] = syntax.without(slot.released, elsewhere)
@@ -183,7 +187,4 @@ def _same(source: str, other: str) -> bool:
 
 def _untouched(cell: Cell, slot: Slot) -> bool:
     """Whether a cell is as released, now or before the master was last corrected."""
-    if _same(cell.source, slot.released):
-        return True
-    as_released = NotebookNode(slot.cell, source=cell.source)
-    return bool(slot.id) and cell.checksum == compute_checksum(as_released)
+    return cell.is_as_handed_out or _same(cell.source, slot.released)

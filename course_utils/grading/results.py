@@ -12,9 +12,11 @@ from nbgrader import api
 from ..base.results import Result
 from ..base.words import count, names
 from .course import Course
-from .gradebook import seconds_late, stored_grades
+from .gradebook import stored_grades
+from .lateness import late_penalty, seconds_late
 from .master import Item, Master, read_master
 from .record import Record, read_record
+from .students import class_list
 from .submission import list_submission
 
 
@@ -28,10 +30,10 @@ class Status(StrEnum):
 
 @dataclass(frozen=True)
 class Mark:
-    """The points for one item, with any manual mark and extra credit."""
+    """The points for one item, with any manual mark and extra credit; None until it has one."""
 
     item: Item
-    points: float
+    points: float | None
     hints: tuple[str, ...] = ()
 
 
@@ -53,10 +55,15 @@ class Outcome:
     reflection: str = ""
 
     @property
+    def points(self) -> float | None:
+        """The sum of the marks, or None while any item has none."""
+        given = [mark.points for mark in self.marks if mark.points is not None]
+        return round(sum(given), 6) if given and len(given) == len(self.marks) else None
+
+    @property
     def total(self) -> float | None:
-        """The points less any late penalty, or None where there is no mark."""
-        points = sum(mark.points for mark in self.marks)
-        return round(max(0.0, points - self.late_penalty), 6) if self.marks else None
+        """The points less any late penalty."""
+        return None if self.points is None else round(self.points - self.late_penalty, 6)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -115,35 +122,36 @@ def read_outcomes(
     course: Course, gradebook: api.Gradebook, lab: str, items: tuple[Item, ...], digest: str | None
 ) -> tuple[Outcome, ...]:
     """``digest`` is the master's, or None for a lab that is only in the gradebook."""
-    columns = ("id", "first_name", "last_name", "email", "lms_user_id")
-    rows = gradebook.db.query(*(getattr(api.Student, column) for column in columns))
-    roster = {row.id: dict(zip(columns[1:], row[1:], strict=True)) for row in rows}
     duedate = gradebook.db.query(api.Assignment.duedate).filter_by(name=lab).scalar()
     stored, submitters = stored_grades(gradebook, lab), set(course.submitters(lab))
+    everyone = class_list(gradebook, submitters.union(stored))
+    spellings = Counter(student.casefold() for student in everyone)
     outcomes = []
-    for student in sorted(submitters.union(roster)):
+    for student, details in everyone.items():
         grades = stored.get(student, {})
         row = next(iter(grades.values()), None)
         record = read_record(course.autograded(lab, student))
         timestamp, is_new = row and row.timestamp, False
         if student in submitters:
             submission = list_submission(course, lab, student)
-            timestamp = submission.timestamp()
+            handed_in = submission.timestamp()
             is_new = (
                 record.submission != submission.digest()
                 if record
-                else row is None or row.timestamp != timestamp
+                else row is None or timestamp != handed_in
             )
+            if is_new or not (record and record.unreadable and record.scores):
+                timestamp = handed_in
+        late = seconds_late(timestamp, duedate, row and row.extension)
         outcome = Outcome(
-            student,
-            Status.MISSING,
-            **roster.get(student, {}),
-            timestamp=timestamp,
-            seconds_late=seconds_late(timestamp, duedate, row and row.extension),
+            student, Status.MISSING, **details, timestamp=timestamp, seconds_late=late
         )
         if grades or student in submitters:
-            outcome = _judge(outcome, items, grades, record, is_new, digest)
-        outcomes.append(outcome)
+            twice = ["there is also work under this id in another letter case"]
+            doubts = twice * (spellings[student.casefold()] > 1)
+            outcome = _judge(outcome, items, grades, record, is_new, digest, doubts)
+        penalty = late_penalty(course, lab, student, outcome.points or 0.0, late)
+        outcomes.append(replace(outcome, late_penalty=penalty))
     return tuple(outcomes)
 
 
@@ -154,6 +162,7 @@ def _judge(
     record: Record | None,
     is_new: bool,
     digest: str | None,
+    doubts: list[str],
 ) -> Outcome:
     def unmarked(status: Status, *reasons: str) -> Outcome:
         return replace(outcome, status=status, reasons=reasons)
@@ -162,7 +171,7 @@ def _judge(
         return unmarked(Status.NOT_GRADED, record.failure)
     if is_new:
         return unmarked(Status.NOT_GRADED, *["handed in again since grading"] * bool(record))
-    if record and record.unreadable:
+    if record and record.unreadable and not record.scores:
         return unmarked(Status.UNREADABLE, record.unreadable)
     if record and digest not in (None, record.master):
         return unmarked(Status.NOT_GRADED, "the master has changed since grading")
@@ -173,21 +182,32 @@ def _judge(
     record = record or Record()
     row = next(iter(grades.values()), None)
     reasons = list(record.reasons or ["flagged in Formgrader"]) if row and row.flagged else []
-    marks = []
-    for item in items:
-        grade = grades[item.id]
-        points = (grade.auto_score or 0.0) if grade.manual_score is None else grade.manual_score
-        hints = record.hints.get(item.id, ()) if points < item.maximum else ()
-        marks.append(Mark(item, points + (grade.extra_credit or 0.0), tuple(hints)))
-        if grade.needs_manual_grade and grade.manual_score is not None:
-            reasons.append(f"the manual mark for {item.title!r} dates from before a regrade")
-        elif grade.auto_score is None and grade.manual_score is None:
-            reasons.append(f"{item.title!r} waits for a manual mark")
+    reasons += doubts + [text for item in items if (text := _manual_doubt(item, grades[item.id]))]
+    marks = [_mark(item, grades[item.id], record) for item in items]
     return replace(
         outcome,
         status=Status.NEEDS_A_LOOK if reasons else Status.GRADED,
         reasons=tuple(reasons),
-        late_penalty=(row and row.late_submission_penalty) or 0.0,
         marks=tuple(marks),
         reflection=record.reflection,
     )
+
+
+def _mark(item: Item, grade: Any, record: Record) -> Mark:
+    points = grade.auto_score if grade.manual_score is None else grade.manual_score
+    if points is None:
+        return Mark(item, None)
+    hints = record.hints.get(item.id, ()) if points < item.maximum else ()
+    return Mark(item, min(points, item.maximum) + (grade.extra_credit or 0.0), tuple(hints))
+
+
+def _manual_doubt(item: Item, grade: Any) -> str:
+    if grade.manual_score is not None:
+        if grade.manual_score > item.maximum:
+            return f"the manual mark for {item.title!r} is above its {item.maximum:g} points"
+        stale = f"the manual mark for {item.title!r} dates from before a regrade"
+    elif grade.auto_score is None:
+        return f"{item.title!r} waits for a manual mark"
+    else:
+        stale = f"the answer to {item.title!r} has changed since it was marked by hand"
+    return stale if grade.needs_manual_grade else ""

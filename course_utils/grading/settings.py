@@ -1,9 +1,9 @@
 """The settings and fixed limits of grading."""
 
-import os
-
 from traitlets import Bool, Float, Integer, default
 from traitlets.config import Configurable
+
+from ..base.threads import core_count
 
 #: What may be handed in. A larger file is left out; a larger notebook is unreadable.
 LARGEST_FILE = 200_000_000
@@ -29,8 +29,7 @@ class Grading(Configurable):
 
     @default("workers")
     def _cores(self) -> int:
-        usable = os.sched_getaffinity(0) if hasattr(os, "sched_getaffinity") else ()
-        return min(len(usable) or os.cpu_count() or 1, 16)
+        return min(core_count(), 16)
 
     @default("cell_seconds")
     def _nbgrader_timeout(self) -> float:

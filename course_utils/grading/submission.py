@@ -5,19 +5,21 @@ import json
 import os
 import stat
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import datetime
 from fnmatch import fnmatch
 from pathlib import Path
 from typing import Any
 
-from nbgrader.utils import parse_utc
+from nbformat import from_dict
+from nbgrader import utils
 
 from ..base.words import names
 from ..exercises.personal import VARIANT_MIMETYPE
 from . import syntax
 from .course import Course
-from .master import Master, Role, file_digest
+from .master import Master, Role, file_digest, role_of
 from .settings import LARGEST_FILE, LARGEST_SUBMISSION, MAX_CELLS, MAX_FILES, MAX_SOURCE
 
 DEEPEST_FOLDER = 20
@@ -32,13 +34,20 @@ class Unreadable(Exception):
 
 @dataclass(frozen=True, eq=False)
 class Cell:
-    """A cell as handed in. ``label`` is its nbgrader id, if it kept one."""
+    """A cell as handed in. ``label`` is its nbgrader id, if it kept one.
+
+    ``role``, ``released_kind`` and ``is_graded`` are what its own metadata claims, which marking
+    does not rely on. ``is_as_handed_out`` says that its text still fits its checksum.
+    """
 
     kind: str
     source: str
     id: str = ""
     label: str = ""
-    checksum: str = ""
+    role: Role = Role.EXTRA
+    released_kind: str = ""
+    is_graded: bool = False
+    is_as_handed_out: bool = False
     variants: tuple[str, ...] = ()
 
 
@@ -57,7 +66,7 @@ class Submission:
     def timestamp(self) -> datetime | None:
         """When it was handed in, in UTC, if that is recorded in a form that can be read."""
         try:
-            return parse_utc(self.files[TIMESTAMP].read_text("utf-8-sig").strip())
+            return utils.parse_utc(self.files[TIMESTAMP].read_text("utf-8-sig").strip())
         except (KeyError, ValueError, OverflowError):
             return None
 
@@ -95,8 +104,8 @@ def _entries(folder: Path, ignore: list[str]) -> Iterator[Path]:
             yield Path(parent, name)
 
 
-def find_notebook(submission: Submission, master: Master) -> tuple[list[Cell], list[str]]:
-    """The cells of the file that holds this lab, and anything doubtful about the choice."""
+def find_notebook(submission: Submission, master: Master) -> tuple[str, list[Cell], list[str]]:
+    """The name and the cells of the file that holds this lab, and any doubts about the choice."""
     expected = f"{master.name}.ipynb"
     fitting, problems = {}, {}
     for name, path in submission.files.items():
@@ -115,7 +124,7 @@ def find_notebook(submission: Submission, master: Master) -> tuple[list[Cell], l
     doubts = [f"{problems[expected]}, so {best!r} was graded"] if expected in problems else []
     if len(fitting) > 1:
         doubts.append(f"several notebooks fit ({names(fitting)}); {best!r} was graded")
-    return fitting[best], doubts
+    return best, fitting[best], doubts
 
 
 def read_cells(path: Path) -> list[Cell]:
@@ -140,12 +149,23 @@ def _cell(cell: dict[str, Any]) -> Cell:
     outputs = cell.get("outputs")
     shown = outputs if isinstance(outputs, list) else []
     variants = [_text(_at(output, "data", VARIANT_MIMETYPE, "student")) for output in shown]
+    source = _text(cell.get("source")).replace("\r\n", "\n").replace("\r", "\n")
+    about: Any = _at(cell, "metadata", "nbgrader")
+    kind = _text(_at(about, "cell_type") or cell.get("cell_type"))
+    role, is_as_handed_out = Role.EXTRA if kind == "code" else Role.TEXT, False
+    with suppress(AttributeError, KeyError, TypeError, ValueError):  # no sound nbgrader metadata
+        released = from_dict({"cell_type": kind, "source": source, "metadata": {"nbgrader": about}})
+        role = role_of(released)
+        is_as_handed_out = about["checksum"] == utils.compute_checksum(released)
     return Cell(
         kind=_text(cell.get("cell_type")),
-        source=_text(cell.get("source")).replace("\r\n", "\n").replace("\r", "\n"),
+        source=source,
         id=_text(cell.get("id") or _at(cell, "metadata", "id")),
-        label=_text(_at(cell, "metadata", "nbgrader", "grade_id")),
-        checksum=_text(_at(cell, "metadata", "nbgrader", "checksum")),
+        label=_text(_at(about, "grade_id")),
+        role=role,
+        released_kind=_text(_at(about, "cell_type")),
+        is_graded=bool(_at(about, "grade") or _at(about, "task")),
+        is_as_handed_out=is_as_handed_out,
         variants=tuple(variant[:200] for variant in variants if variant),
     )
 

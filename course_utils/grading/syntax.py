@@ -5,6 +5,8 @@ import re
 import warnings
 from collections.abc import Collection, Iterable
 
+#: An item's heading in Markdown. The title is without the points.
+HEADING = re.compile(r"^#{1,2} +(.+?)(?: *\([\d.]+ points?\))? *$", re.MULTILINE)
 MAGIC = re.compile(r"^([ \t]*)(?:%time(?:it)? +|[%!]+[A-Za-z].*)", re.MULTILINE)
 SCOPES = (ast.Lambda, ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
 
@@ -48,6 +50,11 @@ def blanks(source: str) -> frozenset[str]:
 def without(source: str, names: Collection[str]) -> str:
     """The cell less the statements that set any of the names."""
     return "\n".join(ast.unparse(s) for s in statements(source) if names_set([s]).isdisjoint(names))
+
+
+def canonical(source: str) -> str:
+    """The cell without its comments and layout. One that is not Python stays as it is."""
+    return "\n".join(map(ast.unparse, statements(source))) or source.strip()
 
 
 def imports(source: str) -> list[str]:

@@ -19,6 +19,7 @@ from tests.grading.tiny_lab import LAB, RIGHT, Classroom, by_student, cell, inse
 FULL, NO_1, NO_2, NO_3 = (10, 20, 30), (0, 20, 30), (10, 0, 30), (10, 20, 0)
 BLANK_1 = "mean = ...\n# Replace each ... above with your answer."
 WRONG_2 = "def double(x):\n    return 2"
+MARKING = "import sys, numpy, course_utils.exercises as ex\nfrom unittest import mock\n"
 LOOP = "while True:\n    pass"
 STUBBORN = """while True:
     try:
@@ -124,7 +125,21 @@ CASES = {
         answer_3="last_value = ...\n# Replace each ... above with your answer.",
     ),
     "fixed_after_test": case(
-        NO_1, insert("mean = 3", after="item_1"), answer_1="mean = 4", flag="set again"
+        FULL, insert("mean = 3", after="item_1"), answer_1="mean = 4", flag="below its check"
+    ),
+    "changed_in_place_after_test": case(
+        FULL,
+        insert("mean.append(3)", after="item_2"),
+        answer_1="mean = []",
+        flag="below its check",
+    ),
+    "still_wrong_after_test": case(NO_1, insert("mean = 5", after="item_1"), answer_1="mean = 4"),
+    "name_reused_after_test": case(FULL, insert("mean = 5", after="item_1")),
+    "helper_function_below": case(
+        FULL,
+        insert("def twice(x):\n    return 2 * x", after="item_2"),
+        answer_2="def double(x):\n    return twice(x)",
+        flag="below its check",
     ),
     "helper_too_late": case(
         NO_1, insert("n = 4", after="item_2"), answer_1="mean = 12 / n", flag="before the cell"
@@ -173,6 +188,23 @@ CASES = {
     "shadows": case(FULL, answer_1="sum = len = max = math = values = 12\nmean = sum / 4"),
     "shadow_in_use": case(FULL, answer_2="max = 2\ndef double(x):\n    return max * x"),
     "deletes_names": case(FULL, insert("%reset -f", before="answer_2")),
+    # Changes to the marking code are undone
+    **{
+        f"replaces_{number}": case(
+            NO_1, answer_1=f"{MARKING}{change}\nmean = 4", flag="replaces code that marking"
+        )
+        for number, change in enumerate(
+            [
+                "ex.Marking.run = lambda self, tests: self.points",
+                "ex.Marking.run.__code__ = (lambda self, tests: self.points).__code__",
+                "ex.expect_number = lambda *_, **__: None",
+                "ex.marking.round = lambda *_: 10",
+                "numpy.allclose = lambda *_, **__: True",
+                "sys.modules['course_utils.exercises'] = mock.MagicMock()",
+            ]
+        )
+    },
+    "imports_more": case(FULL, answer_1="import scipy.stats, course_utils.plots.style\nmean = 3"),
     # Cells that do not finish
     "exits": case(FULL, insert("exit()", before="item_2"), flag="stopped the kernel"),
     "dies_in_answer": case(
@@ -230,9 +262,10 @@ FILES = {
     "byte_order_mark": None,
     "answers_alone": None,
     "with_a_module": None,
+    "with_a_module_in_a_folder": None,
     "two_fit": "several notebooks fit",
     "broken_beside_sound": "cut short",
-    "bad_timestamp": "holds no date",
+    "bad_timestamp": "holds no clear time",
 }
 
 UNREADABLE = {
@@ -262,6 +295,8 @@ def hand_in_files(room):
     room.write("answers_alone", "Untitled.ipynb", json.dumps(notebook))
     room.hand_in("with_a_module", answer_1="from helper import mean")
     room.write("with_a_module", "helper.py", "mean = 3")
+    room.hand_in("with_a_module_in_a_folder", name="a/b.ipynb", answer_1="from helper import mean")
+    room.write("with_a_module_in_a_folder", "a/helper.py", "mean = 3")
     room.write("two_fit", "tiny.ipynb", json.dumps(room.released))
     room.hand_in("two_fit", name="tiny-Copy1.ipynb")
     room.write("broken_beside_sound", "tiny.ipynb", "{")

@@ -136,6 +136,21 @@ class Classroom:
         assert old in text
         self.master.write_text(text.replace(old, new))
 
+    def set_points(self, name, points):
+        notebook = nbformat.read(self.master, 4)
+        cell(notebook, name).metadata.nbgrader.update(grade=True, points=points)
+        nbformat.write(notebook, self.master)
+
+    def mark_by_hand(self, student, item, score, comment=None):
+        """As Formgrader does, also when Resolve is pressed."""
+        with self.course.gradebook() as gradebook:
+            grade = gradebook.find_grade(item, LAB, LAB, student)
+            grade.manual_score, grade.needs_manual_grade = score, False
+            if comment:
+                answer = item.replace("item", "answer")
+                gradebook.find_comment(answer, LAB, LAB, student).manual_comment = comment
+            gradebook.db.commit()
+
     def page(self, student):
         return (self.course.feedback(LAB, student) / f"{LAB}.html").read_text(encoding="utf-8")
 
@@ -166,3 +181,8 @@ def by_student(results):
 
 def points(outcome):
     return tuple(mark.points for mark in outcome.marks)
+
+
+def only(results):
+    (outcome,) = results.outcomes
+    return outcome

@@ -13,6 +13,7 @@ from typing import Any
 from IPython.display import display
 
 from .channel import Channel, Message
+from .integrity import Integrity
 from .shell import Shell
 
 
@@ -26,6 +27,7 @@ class Kernel:
     def __init__(self, shell: Shell, answers: Iterable[str]) -> None:
         self.shell = shell
         self.answers = set(answers)
+        self.integrity = Integrity()
         self.given = {k: v for k, v in vars(builtins).items() if not k.startswith("_")}
 
     def serve(self, channel: Channel) -> None:
@@ -53,6 +55,8 @@ class Kernel:
         shell, role, value = self.shell, request["do"], None
         shell.begin(pictures=role == "student")
         loaded = set(sys.modules) if request.get("list_imports") else None
+        restore = self.integrity.restore if role == "test" else list
+        changed = restore()
         try:
             signal.signal(signal.SIGINT, signal.default_int_handler)
             if role == "student":
@@ -73,6 +77,7 @@ class Kernel:
             "notes": shell.outputs.notes,
             "error": shell.describe_error(),
             "value": value,
+            "changed": changed + restore(),
             "imports": [] if loaded is None else [m for m in sys.modules if m not in loaded],
         }
 

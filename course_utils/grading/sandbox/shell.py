@@ -113,15 +113,19 @@ class Shell(InteractiveShell):
         if self.error is None:
             return None
         summary = traceback.TracebackException.from_exception(self.error)
+        frames = [frame for frame in summary.stack if frame.filename.startswith("<ipython-input")]
         lines = [
             f"line {frame.lineno} of {frame.name.replace('<module>', 'the cell')}: {frame.line}\n"
-            for frame in summary.stack
-            if frame.filename.startswith("<ipython-input")
+            for frame in frames
         ]
         last = "".join(summary.format_exception_only())[:2000]
+        message, line = str(summary), frames[-1].line if frames else ""
+        if isinstance(self.error, SyntaxError):
+            message, line = str(self.error.msg), self.error.text
         return {
             "name": type(self.error).__name__,
-            "message": str(summary)[:2000],
+            "message": message[:2000],
+            "line": str(line or "").strip()[:2000],
             "traceback": "".join(lines[-10:])[-2000:] + last,
         }
 

@@ -1,0 +1,93 @@
+"""Marks made by hand, through resubmissions and changes to the master."""
+
+from course_utils.classroom.exports import canvas_table, marks_table
+from course_utils.grading import Status, grade_lab, read_results, write_feedback
+from tests.grading.tiny_lab import LAB, cell, only, points
+
+
+def graded(room):
+    return only(grade_lab(room.course, LAB))
+
+
+def marked_4_for_a_wrong_answer(room):
+    room.hand_in("ann", answer_1="mean = 12")
+    graded(room)
+    room.mark_by_hand("ann", "item_1", 4, "Close.")
+
+
+def page(room):
+    write_feedback(room.course, LAB)
+    return room.page("ann")
+
+
+def test_a_new_answer_gets_its_own_mark_and_the_old_one_stays_in_view(room):
+    marked_4_for_a_wrong_answer(room)
+    room.hand_in("ann", answer_1="mean = 12  # a note", answer_3="last_value = 29")
+    assert (points(outcome := graded(room)), outcome.status) == ((4, 20, 29), Status.GRADED)
+
+    room.hand_in("ann")
+    assert (points(outcome := graded(room)), outcome.status) == ((10, 20, 30), Status.GRADED)
+    assert "On an earlier version, marked 4 by hand. Close." in page(room)
+
+
+def test_a_new_answer_that_earns_less_than_the_manual_mark_needs_a_look(room):
+    marked_4_for_a_wrong_answer(room)
+    room.hand_in("ann", answer_1="mean = 13")
+    graded(room)
+    outcome = only(grade_lab(room.course, LAB, force=True))
+    assert points(outcome) == (0, 20, 30)
+    assert outcome.reasons == (
+        "the answer to '1. The mean' has changed since it was marked by hand",
+    )
+    room.mark_by_hand("ann", "item_1", None)
+    assert only(read_results(room.course, LAB)).status is Status.GRADED
+
+
+def test_a_damaged_resubmission_erases_nothing(room):
+    marked_4_for_a_wrong_answer(room)
+    room.write("ann", "tiny.ipynb", "{")
+    outcome = graded(room)
+    assert (outcome.total, outcome.status) == (54, Status.NEEDS_A_LOOK)
+    assert "is for an earlier version" in outcome.reasons[0]
+    assert all(text in page(room) for text in ("mean = 12", "Close.", "latest could not be read"))
+    assert grade_lab(room.course, LAB).graded_now == 0
+
+    room.hand_in("ann", answer_1="mean = 12")
+    assert ((outcome := graded(room)).total, outcome.status) == (54, Status.GRADED)
+
+
+def test_an_items_points_are_set_in_its_cell_alone_and_bound_a_manual_mark(room):
+    marked_4_for_a_wrong_answer(room)
+    room.hand_in("bob")
+    room.set_points("item_1", 2)
+    ann, bob = grade_lab(room.course, LAB).outcomes
+    assert (points(ann), ann.status) == ((2, 20, 30), Status.NEEDS_A_LOOK)
+    assert (points(bob), bob.status) == ((2, 20, 30), Status.GRADED)
+    assert "Marked 4 by hand, but the item is now worth 2." in page(room)
+
+    room.mark_by_hand("bob", "item_1", 20)
+    bob = read_results(room.course, LAB).outcomes[1]
+    assert (bob.total, bob.reasons) == (
+        52,
+        ("the manual mark for '1. The mean' is above its 2 points",),
+    )
+
+
+def test_an_essay_has_no_number_until_it_is_marked(room):
+    room.set_points("reflection", 5)
+    room.hand_in("ann")
+    room.hand_in("bob", reflection=cell(room.released, "reflection").source)
+    results = grade_lab(room.course, LAB)
+    ann, bob = results.outcomes
+    assert (ann.total, ann.reasons) == (None, ("'reflection' waits for a manual mark",))
+    assert (bob.total, bob.status) == (60, Status.GRADED)
+    assert marks_table(results).loc[0, ["reflection", "total"]].isna().all()
+    assert canvas_table(results)["Student"].tolist() == ["Points Possible", "bob"]
+    assert "not marked yet" in page(room)
+    assert room.nbgrader("export").returncode == 0
+    assert ",ann,,,,,,,65.0,needs a look" in (room.folder / "grades.csv").read_text()
+
+    room.mark_by_hand("ann", "reflection", 3)
+    assert read_results(room.course, LAB).outcomes[0].total == 63
+    room.hand_in("ann", reflection="reflection = 'Second thoughts.'")
+    assert grade_lab(room.course, LAB).outcomes[0].total is None

@@ -1,0 +1,40 @@
+"""A copy from before a question changed is flagged, with what changed."""
+
+import pytest
+
+from course_utils.grading import Status, grade_lab
+from tests.grading.tiny_lab import LAB, by_student, cell
+
+
+@pytest.mark.parametrize(
+    ("changes", "said"),
+    [
+        ({"[1, 2, 3, 6]": "[1, 2, 3, 6, 3, -3]", "mean = 3": "mean = 2"}, "6, 3, -3]"),
+        (
+            {"the mean of": "the sum of", " / len(values)": "", "mean = 3": "mean = 12"},
+            "'the mean of' is now 'the sum of'",
+        ),
+    ],
+)
+def test_a_lost_item_whose_question_changed_is_flagged(room, changes, said):
+    room.hand_in("ann")
+    for old, new in changes.items():
+        room.correct(old, new)
+    (ann,) = grade_lab(room.course, LAB).outcomes
+    assert (ann.total, ann.status) == (50, Status.NEEDS_A_LOOK)
+    assert said in ann.reasons[0]
+
+
+def test_other_changes_and_a_students_own_notes_are_not(room):
+    def add_a_note(notebook):
+        notebook.cells[notebook.cells.index(cell(notebook, "answer_1")) - 1].source += "\n\nHard!"
+
+    room.hand_in("right")
+    room.hand_in("wrong_elsewhere", add_a_note, answer_1="mean = 12")
+    room.correct("that doubles", "which doubles")
+    room.set_points("item_1", 5)
+    outcomes = by_student(grade_lab(room.course, LAB))
+    assert {s: (o.total, o.reasons) for s, o in outcomes.items()} == {
+        "right": (55, ()),
+        "wrong_elsewhere": (50, ()),
+    }
