@@ -20,6 +20,7 @@ from .features import PurgedKFold as PurgedKFold
 from .features import cluster_features as cluster_features
 from .features import cluster_importance as cluster_importance
 from .features import compare_selections as compare_selections
+from .features import select_clusters as select_clusters
 from .features import split_rows as split_rows
 from .peers import backtest_hrp as backtest_hrp
 from .peers import check_peers as check_peers

@@ -42,7 +42,9 @@ def write_class_page(results: LabResults, path: Path) -> None:
         for outcome in results.outcomes
         if outcome.status is not Status.GRADED
     ]
-    written = [(o.student, text) for o in marked if (text := o.reflection.strip()).strip(".")]
+    written = [
+        (o.student, text) for o in results.outcomes if (text := o.reflection.strip()).strip(".")
+    ]
     if waiting:
         sections.append(
             Section("To follow up", [pd.DataFrame(waiting, columns=["student", "status", "why"])])
@@ -57,8 +59,8 @@ def write_class_page(results: LabResults, path: Path) -> None:
 def _shares_earned(marked: list[Outcome]) -> pd.Series:
     """The mean share of each item's points, hardest first. Extra credit does not count."""
     rows = [
-        {m.item.title: min(m.points / m.item.maximum, 1) for m in outcome.marks if m.item.maximum}
-        for outcome in marked
+        {m.item.title: min((m.points or 0) / m.item.maximum, 1) for m in o.marks if m.item.maximum}
+        for o in marked
     ]
     return pd.DataFrame(rows).mean().sort_values(kind="stable")
 

@@ -1,5 +1,6 @@
 """A lab's marks as tables: our own, Canvas's and Moodle's. No mark is never a 0."""
 
+from collections import Counter
 from collections.abc import Collection
 
 import pandas as pd
@@ -23,7 +24,7 @@ def marks_table(results: LabResults, marked_late: Collection[str] = ()) -> pd.Da
             "hours late": round(outcome.seconds_late / 3600, 2) if outcome.seconds_late else None,
             **dict.fromkeys(titles),
             **{mark.item.title: mark.points for mark in outcome.marks},
-            "late penalty": outcome.late_penalty if outcome.marks else None,
+            "late penalty": None if outcome.total is None else outcome.late_penalty,
             "total": outcome.total,
             "out of": results.maximum,
         }
@@ -43,10 +44,17 @@ def canvas_table(results: LabResults) -> pd.DataFrame:
 
 
 def moodle_table(results: LabResults) -> pd.DataFrame:
-    """For Grades > Import > CSV file, matching on the email address or the username."""
-    columns = ["First name", "Last name", "Username", "Email address", results.lab]
-    rows = [[o.first_name, o.last_name, o.student, o.email, o.total] for o in _marked(results)]
-    return pd.DataFrame(rows, columns=columns)
+    """For Grades > Import > CSV file, matching on the email address."""
+    unmatched = set(without_own_email(results))
+    marked = [outcome for outcome in _marked(results) if outcome.student not in unmatched]
+    rows = [[o.first_name, o.last_name, o.email, o.total] for o in marked]
+    return pd.DataFrame(rows, columns=["First name", "Last name", "Email address", results.lab])
+
+
+def without_own_email(results: LabResults) -> list[str]:
+    """Marked students whose row Moodle could give to another: older versions reuse the last."""
+    emails = Counter((outcome.email or "").casefold() for outcome in results.outcomes)
+    return [o.student for o in _marked(results) if not o.email or emails[o.email.casefold()] > 1]
 
 
 def _marked(results: LabResults) -> list[Outcome]:

@@ -1,40 +1,27 @@
 """Bring handed-in files from a folder or a zip file into ``submitted/``."""
 
-import io
 import itertools
 import shutil
 import tempfile
-import zipfile
-import zlib
 from collections import defaultdict
-from collections.abc import Callable, Iterator
 from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
-from functools import partial
 from pathlib import Path, PurePosixPath
 
 from nbgrader.plugins import FileNameCollectorPlugin
 
-from ..base.errors import InputError
 from ..grading import Course
 from ..grading.master import read_master
+from ..grading.settings import LARGEST_SUBMISSION
+from ..grading.submission import RECEIPTS, list_submission
+from .downloads import DAMAGE, LARGEST_FILE, HandedIn, list_download
 from .file_names import Owner, Owners, Unplaced
 from .roster import enrolled
-
-MAX_FILES = 50_000
-LARGEST_FILE = 200 * 2**20
 
 #: Canvas's downloads say that a file was late, but not when it came.
 LATE_MARKER = "late.txt"
 
-
-@dataclass(frozen=True)
-class HandedIn:
-    """One file of a download."""
-
-    path: PurePosixPath
-    size: int
-    read: Callable[[], bytes]
+Placed = list[tuple[Owner, HandedIn]]
 
 
 @dataclass(frozen=True)
@@ -54,113 +41,75 @@ def import_submissions(course: Course, lab: str, download: Path) -> Imported:
     and the earlier one moves to ``replaced/``.
     """
     read_master(course, lab)  # refuses an unknown lab
-    owners, imported = Owners(enrolled(course), lab), Imported()
-    by_student: dict[str, list[tuple[Owner, HandedIn]]] = defaultdict(list)
+    owners, imported = _owners(course, lab), Imported()
     with course.lock(), ExitStack() as archives:
-        for file in _files(download, archives, owners):
+        files = list_download(download, archives)
+        files = files if owners.has_roster else _without_wrapper(files, owners)
+        for student, theirs in sorted(_place(files, owners, imported).items()):
             try:
-                if file.size > LARGEST_FILE:
-                    raise Unplaced(f"it is over {LARGEST_FILE // 2**20} MB")
-                owner = owners.of(file.path)
-                by_student[owner.student].append((owner, file))
-            except Unplaced as reason:
-                imported.left_out[str(file.path)] = str(reason)
-        for student, files in sorted(by_student.items()):
-            try:
-                _store(course, lab, student, _contents(files, lab), imported)
-            except (zipfile.BadZipFile, zlib.error, RuntimeError) as error:
+                _store(course, lab, student, _contents(theirs, lab), imported)
+            except DAMAGE as error:
                 damage = f"it cannot be unpacked ({error})"
-                imported.left_out.update({str(file.path): damage for _, file in files})
+                imported.left_out.update({str(file.path): damage for _, file in theirs})
     return imported
 
 
 class Collector(FileNameCollectorPlugin):
     """Lets ``nbgrader zip_collect`` read the same names."""
 
-    owners: Owners | None = None
+    students: dict[PurePosixPath, str] | None = None
 
     def collect(self, submitted_file: str) -> dict[str, str] | None:
         directory, file = self.parent.coursedir, Path(submitted_file)
-        if file.suffix.lower() != ".ipynb":
-            return None
-        lab = directory.assignment_id
-        self.owners = self.owners or Owners(enrolled(Course.open(directory.root)), lab)
         parts = file.relative_to(directory.root).parts
-        inside = parts[parts.index(self.parent.extracted_directory) + 1 :]
+        folder = Path(directory.root, *parts[: parts.index(self.parent.extracted_directory) + 1])
+        if self.students is None:
+            owners = _owners(Course.open(directory.root), directory.assignment_id)
+            with ExitStack() as archives:
+                notebooks = [f for f in list_download(folder, archives) if f.is_notebook]
+            placed = _place(notebooks, owners, imported := Imported())
+            self.students = {f.path: student for student in placed for _, f in placed[student]}
+            for name, reason in imported.left_out.items():
+                self.log.warning("%s is left out: %s.", name, reason)
+        student = self.students.get(PurePosixPath(*file.relative_to(folder).parts))
+        return {"student_id": student, "file_id": directory.assignment_id} if student else None
+
+
+def _owners(course: Course, lab: str) -> Owners:
+    students, has_roster = enrolled(course)
+    return Owners(students, lab, has_roster)
+
+
+def _place(files: list[HandedIn], owners: Owners, imported: Imported) -> dict[str, Placed]:
+    """The files by student. Those left out are noted, with why."""
+    found: Placed = []
+    numbers: dict[str, set[str]] = defaultdict(set)
+    for file in files:
         try:
-            return {"student_id": self.owners.of(PurePosixPath(*inside)).student, "file_id": lab}
+            found.append((owner := owners.of(file.path), file))
+            numbers[owner.student].update(filter(None, [owner.number]))
         except Unplaced as reason:
-            self.log.warning("%s is left out: %s.", file.name, reason)
-            return None
-
-
-def _files(download: Path, archives: ExitStack, owners: Owners) -> list[HandedIn]:
-    found: Iterator[HandedIn]
-    if download.is_dir():
-        paths = (path for path in download.rglob("*") if path.is_file() and not path.is_symlink())
-        found = (_on_disk(path, download) for path in paths)
-    elif download.suffix.lower() == ".zip":
+            imported.left_out[str(file.path)] = str(reason)
+    placed: dict[str, Placed] = defaultdict(list)
+    room: dict[str, int] = defaultdict(lambda: LARGEST_SUBMISSION)
+    for owner, file in sorted(found, key=lambda pair: not pair[1].is_notebook):
         try:
-            found = _zipped(archives.enter_context(zipfile.ZipFile(download)), PurePosixPath())
-        except zipfile.BadZipFile:
-            raise InputError(f"{download} is not a whole zip file. Download it again.") from None
-    else:
-        found = iter([_on_disk(download, download.parent)])
-    wanted = (inner for file in filter(_is_work, found) for inner in _unpacked(file))
-    files = sorted(itertools.islice(wanted, MAX_FILES + 1), key=lambda file: file.path)
-    if not files or len(files) > MAX_FILES:
-        raise InputError(f"{download} holds {f'over {MAX_FILES:,}' if files else 'no'} files.")
-    return files if owners.has_roster else _without_wrapper(files, owners)
-
-
-def _on_disk(path: Path, folder: Path) -> HandedIn:
-    inside = PurePosixPath(path.relative_to(folder).as_posix())
-    return HandedIn(inside, path.stat().st_size, path.read_bytes)
-
-
-def _zipped(archive: zipfile.ZipFile, under: PurePosixPath) -> Iterator[HandedIn]:
-    for member in archive.infolist():
-        if not member.is_dir():
-            path = under / member.filename.replace("\\", "/").lstrip("/")
-            yield HandedIn(path, member.file_size, partial(archive.read, member))
-
-
-def _unpacked(file: HandedIn) -> Iterator[HandedIn]:
-    """The file itself or, if a student zipped their work, the notebooks in it."""
-    if file.path.suffix.lower() != ".zip" or file.size > LARGEST_FILE:
-        yield file
-        return
-
-    def opened() -> zipfile.ZipFile:
-        return zipfile.ZipFile(io.BytesIO(file.read()))
-
-    def read(name: str) -> bytes:
-        return opened().read(name)
-
-    try:
-        members = [m for m in opened().infolist() if m.filename.lower().endswith(".ipynb")]
-    except (zipfile.BadZipFile, zlib.error, RuntimeError):
-        members = []
-    inner = (
-        HandedIn(file.path / m.filename.lstrip("/"), m.file_size, partial(read, m.filename))
-        for m in members
-    )
-    yield from list(filter(_is_work, inner)) or [file]
-
-
-def _is_work(file: HandedIn) -> bool:
-    """False for checkpoints and what operating systems leave in folders."""
-    clutter = ("__MACOSX", "__pycache__", "Thumbs.db", "desktop.ini")
-    return not any(part.startswith(".") or part in clutter for part in file.path.parts)
+            owners.check_number(owner, numbers[owner.student])
+            if file.size > min(LARGEST_FILE, room[owner.student]):
+                raise Unplaced(f"it is too large ({file.size / 1e6:,.0f} MB)")
+            room[owner.student] -= file.size
+            placed[owner.student].append((owner, file))
+        except Unplaced as reason:
+            imported.left_out[str(file.path)] = str(reason)
+    return placed
 
 
 def _without_wrapper(files: list[HandedIn], owners: Owners) -> list[HandedIn]:
     """Drop a folder that holds several students' work, lest its name be taken for an id."""
     while len({file.path.parts[0] for file in files}) == 1 and len(files[0].path.parts) > 1:
         inner = [replace(file, path=PurePosixPath(*file.path.parts[1:])) for file in files]
-        notebooks = [file for file in inner if file.path.suffix.lower() == ".ipynb"]
         try:
-            if len({owners.of(file.path).student for file in notebooks}) < 2:
+            if len({owners.of(file.path).student for file in inner if file.is_notebook}) < 2:
                 break
         except Unplaced:
             break
@@ -168,13 +117,19 @@ def _without_wrapper(files: list[HandedIn], owners: Owners) -> list[HandedIn]:
     return files
 
 
-def _contents(files: list[tuple[Owner, HandedIn]], lab: str) -> dict[str, bytes]:
-    """A student's files by name. An only notebook takes the lab's name."""
-    notebooks = [owner for owner, _ in files if owner.file.lower().endswith(".ipynb")]
+def _contents(files: Placed, lab: str) -> dict[str, bytes]:
+    """A student's files, by their path from the notebook's folder.
+
+    An only notebook takes the lab's name. What a student uploads cannot set the hand-in time.
+    """
+    notebooks = [owner.file for owner, file in files if file.is_notebook]
+    folders = (path.parent for path in notebooks)
+    home = min(folders, key=lambda folder: len(folder.parts), default=PurePosixPath())
     contents: dict[str, bytes] = {}
     for owner, file in files:
-        name = f"{lab}.ipynb" if notebooks == [owner] else owner.file.replace("\\", "_")
-        while name in contents:
+        path = owner.file.relative_to(home) if owner.file.is_relative_to(home) else owner.file
+        name = f"{lab}.ipynb" if notebooks == [owner.file] else str(path).replace("\\", "_")
+        while name in contents or (owner.number and name in RECEIPTS):
             name = f"another {name}"
         contents[name] = file.read()
     if any(owner.late for owner, _ in files):
@@ -182,20 +137,28 @@ def _contents(files: list[tuple[Owner, HandedIn]], lab: str) -> dict[str, bytes]
     return contents
 
 
+def _is_stored(contents: dict[str, bytes], stored: dict[str, Path]) -> bool:
+    """Whether just these notebooks are stored, under any names, and these other files too."""
+    notebooks = {name for name in [*contents, *stored] if name.lower().endswith(".ipynb")}
+    new = {contents[name] for name in notebooks & contents.keys()}
+    return new == {stored[name].read_bytes() for name in notebooks & stored.keys()} and all(
+        name in stored and stored[name].read_bytes() == contents[name]
+        for name in contents.keys() - notebooks
+    )
+
+
 def _store(
     course: Course, lab: str, student: str, contents: dict[str, bytes], imported: Imported
 ) -> None:
     folder = course.submitted(lab, student)
-    if folder.is_dir() and contents == {
-        path.name: path.read_bytes() for path in folder.iterdir() if path.is_file()
-    }:
+    if _is_stored(contents, list_submission(course, lab, student).files):  # so its time stays
         imported.unchanged.append(student)
         return
     folder.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=folder.parent, prefix=".") as scratch:
         ready = Path(scratch, lab)
-        ready.mkdir()
         for name, content in contents.items():
+            (ready / name).parent.mkdir(parents=True, exist_ok=True)
             (ready / name).write_bytes(content)
         (imported.replaced if folder.exists() else imported.new).append(student)
         if folder.exists():

@@ -1,9 +1,9 @@
 """Starting JupyterLab with the course's settings.
 
 The settings are ordinary Jupyter configuration folders under ``jupyter/``, laid over one another:
-``everyone`` (no news, update check or extension store; a Validate button that waits for a busy
-machine), ``student`` (no Formgrader), ``hub`` (the exchange, private kernels) and ``laptop``
-(no exchange). The user's own Jupyter configuration is never written to.
+``everyone`` (no news, update check or extension store; the course's own check behind the
+Validate button), ``student`` (no Formgrader), ``hub`` (the exchange, private kernels) and
+``laptop`` (no exchange). The user's own Jupyter configuration is never written to.
 """
 
 import os
@@ -19,8 +19,10 @@ LAPTOP = (SETTINGS / "laptop", SETTINGS / "student")
 
 def environment(*settings: Path) -> dict[str, str]:
     """Variables that give Jupyter these settings, and this installation's kernel and commands."""
+    data = [str(SETTINGS / "everyone"), os.environ.get("JUPYTER_PATH")]  # for its labextensions
     return {
         "JUPYTER_CONFIG_PATH": os.pathsep.join(map(str, [*settings, SETTINGS / "everyone"])),
+        "JUPYTER_PATH": os.pathsep.join(filter(None, data)),
         "JUPYTER_PREFER_ENV_PATH": "1",
         "PATH": os.pathsep.join([sysconfig.get_path("scripts"), *os.get_exec_path()]),
     }

@@ -106,7 +106,7 @@ def enrol(course: "Course", students: Iterable[Student]) -> list[str]:
                 record = Record(id=student.id)
                 gradebook.db.add(record)
                 added.append(student.id)
-            record.first_name = student.first_name or record.first_name
+            record.first_name = student.first_name or record.first_name or ""  # not a bare id
             record.last_name = student.last_name or record.last_name
             record.email = student.email or record.email
             record.lms_user_id = student.lms_id or record.lms_user_id
@@ -114,13 +114,18 @@ def enrol(course: "Course", students: Iterable[Student]) -> list[str]:
     return added
 
 
-def enrolled(course: "Course") -> list[Student]:
-    """The students in the gradebook."""
+def enrolled(course: "Course") -> tuple[list[Student], bool]:
+    """Everyone who is in the gradebook or has handed in work, and whether there is a roster.
+
+    Grading enters a bare id for each student with work. Any other entry came from a roster.
+    """
+    from ..grading.students import class_list
+
+    with_work = {student for lab in course.labs() for student in course.submitters(lab)}
     with course.gradebook() as gradebook:
-        return [
-            Student(r.id, r.first_name or "", r.last_name or "", r.email or "", r.lms_user_id or "")
-            for r in gradebook.students
-        ]
+        details = {id: list(row.values()) for id, row in class_list(gradebook, with_work).items()}
+    students = [Student(id, *(text or "" for text in row)) for id, row in details.items()]
+    return students, any(id not in with_work or set(row) != {None} for id, row in details.items())
 
 
 def _is_header(cells: list[str]) -> bool:

@@ -11,7 +11,7 @@ from .analyse import features, peers, regimes
 from .doctor import doctor
 from .grade import grade
 from .hub import hub
-from .lab import lab
+from .lab import lab, validate
 from .teach import demo, import_, report, roster
 from .wording import explain
 
@@ -38,5 +38,6 @@ def register(command: Callable[..., None]) -> None:
     app.command(command.__name__.rstrip("_"))(run)
 
 
-for each in (lab, doctor, regimes, peers, features, demo, roster, import_, grade, report, hub):
+STUDENTS, ANALYSTS = (lab, validate, doctor), (regimes, peers, features)
+for each in (*STUDENTS, *ANALYSTS, demo, roster, import_, grade, report, hub):
     register(each)

@@ -1,4 +1,4 @@
-"""``course lab``."""
+"""``course lab`` and ``course validate``."""
 
 from pathlib import Path
 from typing import Annotated
@@ -33,3 +33,16 @@ def lab(
     if not copy_only:
         typer.echo("Starting JupyterLab. To stop it, press Ctrl+C twice in this window.")
         start_jupyterlab(folder, port=port, browser=browser)
+
+
+def validate(
+    notebook: Annotated[Path, typer.Argument(help="A lab, as you have saved it.")],
+) -> None:
+    """Say what is left to do in a lab, as the Validate button does. Only the form is checked."""
+    import asyncio
+
+    from ..classroom import validate as checks
+
+    problems = asyncio.run(checks.validate(notebook.resolve()))
+    typer.echo("\n".join(f"{p.item}: {p.text}" for p in problems) or checks.ALL_IN_FORM)
+    raise typer.Exit(int(bool(problems)))

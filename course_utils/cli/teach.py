@@ -47,7 +47,9 @@ def import_(
     for file, reason in done.left_out.items():
         typer.echo(f"Left out {file!r}: {reason}.", err=True)
     if done.left_out:
-        typer.echo("Rename such a file ID.ipynb, with the student's id, and import it.", err=True)
+        typer.echo(
+            "Rename such a file ID.ipynb, with an id on the roster, and import it.", err=True
+        )
         raise typer.Exit(1)
 
 
@@ -57,6 +59,7 @@ def report(
     out: Annotated[Path | None, typer.Option(help="Write here, not to reports/LAB.")] = None,
 ) -> None:
     """Write a lab's marks as CSV, for Canvas and Moodle too, and a page on the class."""
+    from ..classroom.exports import without_own_email
     from ..classroom.report import write_report
     from ..grading import Course
 
@@ -65,6 +68,11 @@ def report(
     typer.echo(f"\nWrote marks.csv, canvas.csv, moodle.csv and class.html to {folder}")
     if unmarked := sum(outcome.total is None for outcome in results.outcomes):
         typer.echo(f"The Canvas and Moodle files omit {count(unmarked, 'student')} with no mark.")
+    if unmatched := without_own_email(results):
+        typer.echo(
+            f"moodle.csv omits {names(unmatched, 20)}: Moodle needs an email address that no other "
+            "student has. Add it with `course roster`."
+        )
 
 
 def demo(

@@ -43,7 +43,10 @@ def bring(course, files):
 def submitted(course):
     folder = course.root / "submitted"
     files = (path for path in folder.rglob("*") if path.is_file())
-    return {f"{path.parts[-3]}/{path.name}": path.read_text() for path in files}
+    return {
+        path.relative_to(folder).as_posix().replace(f"/{LAB}/", "/"): path.read_text()
+        for path in files
+    }
 
 
 def test_canvas_download(course):
@@ -59,6 +62,7 @@ def test_canvas_download(course):
     )
     files = submitted(course)
     assert "late" in files.pop("s2/late.txt")
+    assert files.pop("s2/b.txt") == ""
     assert files == {f"s1/{LAB}.ipynb": "one", f"s2/{LAB}.ipynb": "two", "s3/scan.pdf": "three"}
     assert list(done.left_out.values()) == ["it fits nobody on the roster"]
 
@@ -95,6 +99,72 @@ def test_importing_again_loses_nothing(course):
     assert (course.root / f"replaced/s1/{LAB}/1/{LAB}.ipynb").read_text() == "first"
 
 
+@pytest.mark.parametrize(
+    "name", ["s1.zip", "onetest_4101_880001_w.zip", "Test One_71_assignsubmission_file/w.zip"]
+)
+def test_a_students_zip_keeps_its_other_files_but_sets_no_time(course, name):
+    enrol(course, CLASS)
+    inside = {"a.ipynb": "work", "helpers.py": "help", "data/x.csv": "1", "timestamp.txt": "1999"}
+    bring(course, {name: zipped({f"my lab/{path}": text for path, text in inside.items()})})
+    wanted = {f"s1/{LAB}.ipynb": "work", "s1/helpers.py": "help", "s1/data/x.csv": "1"}
+    assert submitted(course) == wanted
+
+
+def test_a_module_that_canvas_numbered_can_still_be_imported(course):
+    enrol(course, CLASS)
+    bring(course, {"onetest_4101_880001_a-2.ipynb": "", "onetest_4101_880002_helpers-2.py": ""})
+    assert "s1/helpers.py" in submitted(course)
+
+
+def test_importing_unchanged_work_keeps_its_time_and_files(course):
+    bring(course, {"s1/a.ipynb": "same", "s1/helpers.py": "", "s1/timestamp.txt": "2027-03-02"})
+    assert bring(course, {"s1.ipynb": "same"}).unchanged == ["s1"]
+    assert {"s1/timestamp.txt", "s1/helpers.py"} < submitted(course).keys()
+
+
+ANN_AND_BOB = [Student("ann", "Ann", "Lee"), Student("bob", "Bob", "Ray", lms_id="72")]
+
+
+@pytest.mark.parametrize(
+    ("names", "why"),
+    [
+        (["Ann Lee_72_assignsubmission_file/a"], "number fits bob, but its name fits ann"),
+        (["Group A_72_assignsubmission_file/a"], "number fits bob, but its name fits nobody"),
+        (["leeann_72_880001_a"], "number fits bob, but its name fits ann"),
+        ([f"Ann Lee_{n}_assignsubmission_file/a" for n in (71, 99)], "numbers 71 and 99"),
+        (["leeann_71_880001_a", "leeann_99_880002_a"], "numbers 71 and 99"),
+        (["ann/bob"], "it fits ann and bob"),
+    ],
+)
+def test_a_file_is_left_out_where_the_evidence_disagrees(course, names, why):
+    enrol(course, ANN_AND_BOB)
+    done = bring(course, {f"{name}.ipynb": name for name in names})
+    assert submitted(course) == {}
+    assert [why in reason for reason in done.left_out.values()] == [True] * len(names)
+
+
+def test_a_namesake_does_not_displace_the_student_with_the_number(course):
+    enrol(course, ANN_AND_BOB)
+    bring(course, {f"Bob Ray_{n}_assignsubmission_file/a.ipynb": str(n) for n in (72, 99)})
+    assert submitted(course) == {f"bob/{LAB}.ipynb": "72"}
+
+
+def test_a_roster_of_ids_alone_is_a_roster(course):
+    enrol(course, [Student("ann")])
+    assert bring(course, {"ann.ipynb": ""}).new == ["ann"]
+    assert bring(course, {"anne.ipynb": ""}).left_out == {
+        "anne.ipynb": "it fits nobody on the roster"
+    }
+
+
+def test_without_a_roster_a_latecomer_is_still_welcome(course):
+    bring(course, {"ann.ipynb": ""})
+    with course.gradebook() as gradebook:
+        gradebook.add_student("ann")  # as grading does
+    assert bring(course, {"bob.ipynb": "", "Ann.ipynb": "again"}).new == ["bob"]
+    assert submitted(course)[f"ann/{LAB}.ipynb"] == "again"
+
+
 def test_bad_downloads_are_named(course, tmp_path):
     (tmp_path / "cut.zip").write_bytes(zipped({"s1.ipynb": "x"})[:-9])
     with pytest.raises(InputError, match="not a whole zip"):
@@ -107,7 +177,7 @@ def test_bad_downloads_are_named(course, tmp_path):
 def test_enrolling_again_erases_nothing(course):
     assert enrol(course, CLASS) == ["s1", "s2", "s3"]
     assert enrol(course, [Student("S1")]) == []
-    assert set(enrolled(course)) == set(CLASS)
+    assert set(enrolled(course)[0]) == set(CLASS)
 
 
 def test_nbgrader_zip_collect_reads_the_same_names(course, tmp_path):

@@ -52,10 +52,15 @@ def test_report(root, tmp_path):
         ["<b>One, =1+1", "4101", "", "007", "", "90.0"],
         ["blank", "", "", "blank", "", "0.0"],
     ]
-    assert read(folder / "moodle.csv").set_index("Username")[LAB].to_dict() == {
-        "007": "90.0",
-        "blank": "0.0",
-    }
+    assert read(folder / "moodle.csv").to_dict("records") == [
+        {
+            "First name": "'=1+1",
+            "Last name": "<b>One",
+            "Email address": "s1@example.org",
+            LAB: "90.0",
+        }
+    ]
+    assert "moodle.csv omits 'blank'" in done.output
     page = (folder / "class.html").read_text(encoding="utf-8")
     assert "&lt;i&gt;So&lt;/i&gt;" in page
     assert "Square each one first" in page

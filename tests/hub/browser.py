@@ -111,9 +111,15 @@ class Visitor:
         with self.page.expect_response(is_save):
             self.page.keyboard.press("Control+s")
 
-    def validate(self):
-        """Press the toolbar's Validate button, and return what it reports."""
+    def press_validate(self):
         self.notebook.locator(".jp-Toolbar").get_by_text("Validate", exact=True).click()
+
+    def validate(self):
+        self.press_validate()
+        return self.validation()
+
+    def validation(self):
+        """What Validate reports."""
         report = self.page.locator("#validation-message").inner_text()
         self.page.locator(".jp-Dialog .jp-mod-accept").click()
         return report

@@ -38,12 +38,12 @@ def hand_in(student, notebook):
     fetched.get_by_text(LAB).first.click()
     fetched.locator(".list-container, .assignment-notebooks").get_by_text(LAB).click()
     student.wait_for_notebook(f"{LAB}.ipynb")
-    assert "failed" in student.validate()
+    assert "There is no answer yet" in student.validate()
     for index, cell in enumerate(notebook.cells):
         if cell.metadata.get("nbgrader", {}).get("solution"):
             student.type_in_cell(index, cell.source)
     student.save()
-    assert "Success" in student.validate()
+    assert "Only the form was checked" in student.validate()
     student.assignments("fetched").get_by_role("button", name="Submit").click()
     expect(student.page.locator("#submitted_assignments_list")).to_contain_text(LAB)
 

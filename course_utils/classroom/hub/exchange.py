@@ -17,6 +17,7 @@ from jupyter_core.paths import jupyter_runtime_dir
 from nbgrader.exchange.default import ExchangeCollect
 from traitlets.config import Config
 
+from ...grading import safeguards
 from .accounts import find
 from .layout import COURSE_ID, ROOT_VARIABLE, Hub
 
@@ -31,6 +32,7 @@ def this_hub() -> Hub:
 def configure(c: Config) -> None:
     """nbgrader's settings for whoever is logged in."""
     hub, person = this_hub(), os.environ["JUPYTERHUB_USER"]
+    safeguards.install(c)  # the course folder's own settings may be from an earlier release
     c.Exchange.root = str(hub.exchange)
     c.CourseDirectory.course_id = COURSE_ID
     # Any user of the machine could listen to a kernel on a TCP port, and so read its cells.
