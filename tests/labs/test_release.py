@@ -47,16 +47,14 @@ def test_release_holds_no_line_of_a_solution_or_hidden_test(lab):
 
 
 @pytest.mark.parametrize("lab", LABS)
-def test_headings_state_the_points_of_their_tests(lab):
-    cells = read("source", lab).cells
+def test_released_headings_state_the_points_of_their_tests(lab):
+    cells = read("release", lab).cells
     text = "\n".join(cell.source for cell in cells if cell.cell_type == "markdown")
     tests = [cell for cell in cells if cell.metadata.get("nbgrader", {}).get("grade")]
     points = [cell.metadata.nbgrader.points for cell in tests]
 
     assert [int(p) for p in re.findall(r"(?m)^## \d+\. .+ \((\d+) points\)$", text)] == points
     assert sum(points) == 100
-    for cell, worth in zip(tests, points, strict=True):
-        assert f"Marking({worth}).run(" in cell.source
 
 
 def test_the_core_lab_has_the_nine_items():

@@ -1,0 +1,47 @@
+"""Figures that the hidden tests hold as numbers, worked out again from the bundled data."""
+
+import nbformat
+import pytest
+
+from course_utils.exercises.marking import Marking
+
+
+def marked(root, lab, item, old="", new=""):
+    """The share of its points that the master's answer earns after an edit, and the hints."""
+    (path,) = (root / "source").glob(f"lab{lab}_*/*.ipynb")
+    scope = {"__name__": "__main__"}
+    for cell in nbformat.read(path, 4).cells:
+        name = cell.metadata.get("nbgrader", {}).get("grade_id", "")
+        if name == f"answer_{item}":
+            assert old in cell.source
+            exec(cell.source.replace(old, new) if old else cell.source, scope)
+        elif name in ("student_id", f"item_{item}") or name.startswith("setup"):
+            exec(cell.source, scope)
+    return (mark := Marking(1)).run(scope["_hidden"]), " ".join(mark.hints)
+
+
+@pytest.mark.parametrize("seed", [0, 1, 2])
+@pytest.mark.parametrize(
+    ("lab", "item", "call"), [(3, 7, "(bank"), (3, 5, "past), 3"), (5, 7, "y_val, clusters")]
+)
+def test_a_key_holds_with_any_seed(root, lab, item, call, seed):
+    assert marked(root, lab, item, f"{call})", f"{call}, random_state={seed})") == (1, "")
+
+
+@pytest.mark.parametrize(
+    ("lab", "item", "old", "new", "hint"),
+    [
+        (1, 5, "(decade)", "(load_index())", "whole index"),
+        (1, 5, "find_regimes(", "__import__('course_utils').track_regimes(", "track_regimes"),
+        (3, 7, ", cost=0.003", "", "default cost"),
+        (3, 7, "0.003", "0.03", "too high a cost"),
+        (4, 5, "k=8", "k=10", "ten groups"),
+        (4, 5, "k=8, ", "", "find_peers chooses"),
+        (4, 5, "(recent,", "(load_stocks(233),", "all five years"),
+        (4, 6, "kept - skipped", "skipped - kept", "has no fall"),
+        (4, 6, 'skipped["BAC"]', '(kept - skipped)["BAC"]', "how far its volatility falls"),
+        (5, 7, "y_val, clusters)", "y_val)", "shuffled alone"),
+    ],
+)
+def test_a_mistake_gives_the_figure_that_its_hint_expects(root, lab, item, old, new, hint):
+    assert hint in marked(root, lab, item, old, new)[1]

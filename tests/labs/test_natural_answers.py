@@ -1,0 +1,33 @@
+"""Right answers and natural mistakes, model-written from the student's folder alone."""
+
+import json
+from itertools import zip_longest
+from pathlib import Path
+
+import pytest
+
+from course_utils.grading import Course, grade_lab
+from course_utils.grading.simulate import Answers, copy_course, hand_in
+
+LINES = Path(__file__).with_name("natural_answers.jsonl").read_text(encoding="utf-8").splitlines()
+ANSWERS = [json.loads(line) for line in LINES]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("lab", sorted({answer["lab"] for answer in ANSWERS}))
+def test_each_is_marked_rightly_whatever_the_other_answers_are(root, tmp_path, lab):
+    copy_course(root, tmp_path, [lab])
+    by_cell = {}
+    for answer in (a for a in ANSWERS if a["lab"] == lab):
+        by_cell.setdefault(answer["cell"], []).append(answer)
+    notebooks = [list(filter(None, answers)) for answers in zip_longest(*by_cell.values())]
+    for number, answers in enumerate(notebooks):
+        write = {answer["cell"]: answer["source"] for answer in answers}
+        write |= {"student_id": "student_id = 'student'"} if lab.startswith("lab1") else {}
+        hand_in(tmp_path, lab, Answers("natural", write), f"s{number:02}")
+
+    outcomes = grade_lab(Course.open(tmp_path), lab).outcomes
+    for answers, outcome in zip(notebooks, outcomes, strict=True):
+        lost = {m.item.id for m in outcome.marks if m.points < m.item.maximum and m.hints}
+        wrong = {a["cell"].replace("answer", "item") for a in answers if not a["right"]}
+        assert lost == wrong, [answer["what"] for answer in answers]
