@@ -5,29 +5,37 @@ channels:
   - nodefaults
 dependencies:
   - python>=3.11
+  - alembic>=1.13
   - babel>=2.14
   - filelock>=3.13
+  - ipython>=8.18
   - ipywidgets>=8.1
   - jinja2>=3.1
   - joblib>=1.4
+  - jupyter_core>=5.7
+  - jupyter_server>=2.14
   - jupyterlab>=4.4
   - lazy-loader>=0.4
   - matplotlib-base>=3.9
+  - nbconvert>=7.16
+  - nbformat>=5.10
   - nbgrader>=0.9.5,<0.10
   - numba>=0.61
   - numpy>=2.0
   - packaging>=24
   - pandas>=2.2
-  - pillow>=10
   - platformdirs>=4
   - psutil>=6
   - pyarrow>=17
   - python-calamine>=0.3
+  - python-dateutil>=2.9
   - scikit-learn>=1.6
   - scipy>=1.13
+  - sqlalchemy>=2
   - statsmodels>=0.14
-  - threadpoolctl>=3.5
+  - tornado>=6.4
   - tqdm>=4.66
+  - traitlets>=5.14
   - typer>=0.15
   - yfinance>=1.2,<2
   # To run the tests
