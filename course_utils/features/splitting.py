@@ -1,7 +1,7 @@
 """Splitting rows so that nothing leaks from the held-out ones into those that fit a model."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
 import numpy as np
@@ -198,6 +198,7 @@ def _shuffled(n_rows: int, y: np.ndarray | None, seed: int) -> np.ndarray:
     return order[(classes.cumcount() / classes.transform("size")).to_numpy().argsort(kind="stable")]
 
 
+@dataclass(eq=False, repr=False)
 class PurgedKFold(BaseCrossValidator):
     """Folds of consecutive dates, without training rows whose labels overlap the held-out ones.
 
@@ -218,20 +219,17 @@ class PurgedKFold(BaseCrossValidator):
         Train only on the past. The first of ``n_splits + 1`` stretches is then never held out.
     """
 
-    def __init__(
-        self,
-        n_splits: int = 5,
-        *,
-        horizon: int = 0,
-        label_end: Any = None,
-        embargo: int = 0,
-        forward: bool = False,
-    ) -> None:
-        self.n_splits = check_int(n_splits, "n_splits", least=1 if forward else 2)
-        self.horizon = check_int(horizon, "horizon", least=0)
-        self.label_end = label_end
-        self.embargo = check_int(embargo, "embargo", least=0)
-        self.forward = forward
+    n_splits: int = 5
+    _: KW_ONLY
+    horizon: int = 0
+    label_end: Any = None
+    embargo: int = 0
+    forward: bool = False
+
+    def __post_init__(self) -> None:
+        check_int(self.n_splits, "n_splits", least=1 if self.forward else 2)
+        check_int(self.horizon, "horizon", least=0)
+        check_int(self.embargo, "embargo", least=0)
 
     def get_n_splits(self, X: Any = None, y: Any = None, groups: Any = None) -> int:
         """The number of folds."""

@@ -23,7 +23,7 @@ from .predictions import Permutations, Predictor
 
 
 class Rise(NamedTuple):
-    """One cluster's rise in loss, in some runs."""
+    """One cluster's rise in loss, in some runs. A second row of ``by_block`` is the one tested."""
 
     by_run: np.ndarray  # (runs,)
     by_block: np.ndarray  # (..., blocks): each block of rows' part in it, summed over the runs
@@ -83,8 +83,9 @@ class Evaluator(ABC):
 
     def estimates(self, by_run: np.ndarray, by_block: np.ndarray) -> tuple[Estimate, Estimate]:
         """The mean rises as reported and as tested, from all the runs of all the clusters."""
-        estimate = from_blocks(by_block / self.n_runs, self.block_shares)
-        return estimate, estimate
+        parts = by_block.reshape(len(by_block), -1, len(self.block_shares)) / self.n_runs
+        reported, tested = (from_blocks(parts[:, row], self.block_shares) for row in (0, -1))
+        return reported, tested
 
     def by_block(self, values: np.ndarray) -> np.ndarray:
         """Each block's part in the weighted mean of one value a row."""

@@ -11,7 +11,7 @@ from sklearn.utils import Tags, get_tags
 
 from ...base.errors import InputError
 from .. import metrics
-from ..standard_errors import Estimate, from_blocks, from_jackknife
+from ..standard_errors import Estimate, from_jackknife
 from .evaluator import Evaluator, Rise
 from .predictions import MAX_VALUES, Permutations, Predictions
 from .trees import MAX_BATCH
@@ -70,10 +70,6 @@ class RowLossEvaluator(Evaluator):
             raw[part] = rises.sum(axis=0)
             capped[part] = (np.minimum(losses, cap) - np.minimum(baseline[part], cap)).sum(axis=0)
         return Rise(by_run, np.array([self.by_block(raw), self.by_block(capped)]))
-
-    def estimates(self, by_run: np.ndarray, by_block: np.ndarray) -> tuple[Estimate, Estimate]:
-        raw, capped = by_block.swapaxes(0, 1) / self.n_runs
-        return from_blocks(raw, self.block_shares), from_blocks(capped, self.block_shares)
 
     def _losses(self, predictions: Predictions, truth: np.ndarray) -> np.ndarray:
         """``-log(probability of the true class)``, or the squared error; shape (runs, rows)."""
