@@ -16,6 +16,7 @@ from .form import (
 from .library_use import own_work
 from .marking import Marking, expect
 from .personal import expect_personal, personal_numbers
+from .versions import saw_earlier_version
 
 __all__ = [
     "FormError",
@@ -42,6 +43,7 @@ __all__ = [
     "own_work",
     "personal_numbers",
     "same_partition",
+    "saw_earlier_version",
     "swapped",
     "try_with_earlier",
 ]

@@ -17,6 +17,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from ..exercises.personal import SEEN_VARIABLE
+from ..exercises.versions import REVISED_VARIABLE
 from .advice import Error
 from .master import Master, Role
 from .restore import Step, Work
@@ -90,7 +91,8 @@ def execute(
     list_imports: bool = False,
 ) -> Runs:
     """Run the work in a folder that holds its files."""
-    with sandbox.session(master.answers, {SEEN_VARIABLE: json.dumps(work.variants)}) as kernel:
+    seen = {SEEN_VARIABLE: json.dumps(work.variants), REVISED_VARIABLE: json.dumps(work.revised)}
+    with sandbox.session(master.answers, seen) as kernel:
         copy_files(work.files, kernel.session.folder)
         kernel.session.count_from_here()
         runner = _Runner(kernel.session, settings, list_imports)

@@ -31,13 +31,15 @@ class Work:
     """The rebuilt notebook.
 
     ``reasons`` always call for a look. ``doubts`` do if points are lost, in the section under
-    their heading or, where that is None, anywhere. ``files`` lie beside it when it runs.
+    their heading or, where that is None, anywhere. ``revised`` are the items whose question
+    differs in this copy. ``files`` lie beside it when it runs.
     """
 
     steps: list[Step] = field(default_factory=list)
     reasons: list[str] = field(default_factory=list)
     doubts: list[tuple[str | None, str]] = field(default_factory=list)
     variants: tuple[str, ...] = ()
+    revised: list[str] = field(default_factory=list)
     files: dict[str, Path] = field(default_factory=dict)
 
     def set_after(self, step: Step) -> frozenset[str]:
@@ -62,7 +64,9 @@ class _Restorer:
         self.slots = master.slots
         variants = dict.fromkeys(variant for cell in cells for variant in cell.variants)
         self.work = Work(variants=tuple(variants)[:10])
-        self.work.doubts += revised_questions(cells, master)
+        self.work.doubts += (revised := dict.fromkeys(revised_questions(cells, master)))
+        headings = {heading for heading, _ in revised}
+        self.work.revised = [s.id for s in self.slots if s.is_graded and s.heading in headings]
         self.cells = [cell for cell in cells if cell.source.strip() or cell.label]
         self.matched: dict[Slot, Cell] = {}
         self.given_code: dict[Slot, str] = {}

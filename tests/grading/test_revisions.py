@@ -25,6 +25,18 @@ def test_a_lost_item_whose_question_changed_is_flagged(room, changes, said):
     assert said in ann.reasons[0]
 
 
+def test_a_hidden_test_can_accept_the_answer_to_the_earlier_question(room):
+    room.hand_in("ann")
+    room.correct("the mean of", "the sum of")
+    room.correct("mean = 3", "mean = 12")
+    room.correct("Marking, expect_number", "Marking, expect_number, saw_earlier_version")
+    room.correct("/ len(values)", "/ (4 if saw_earlier_version('item_1') else 1)")
+    room.released.cells[4].source = room.released.cells[4].source.replace("mean of", "sum of")
+    room.hand_in("bob")
+    ann, bob = grade_lab(room.course, LAB).outcomes
+    assert (ann.total, ann.reasons, bob.total, bob.reasons) == (60, (), 50, ())
+
+
 def test_other_changes_and_a_students_own_notes_are_not(room):
     def add_a_note(notebook):
         notebook.cells[notebook.cells.index(cell(notebook, "answer_1")) - 1].source += "\n\nHard!"

@@ -1,6 +1,7 @@
-"""Right answers and natural mistakes, model-written from the student's folder alone."""
+"""Right answers and natural mistakes, model-written from the student's folder of 0.1.0."""
 
 import json
+import tarfile
 from itertools import zip_longest
 from pathlib import Path
 
@@ -17,6 +18,8 @@ ANSWERS = [json.loads(line) for line in LINES]
 @pytest.mark.parametrize("lab", sorted({answer["lab"] for answer in ANSWERS}))
 def test_each_is_marked_rightly_whatever_the_other_answers_are(root, tmp_path, lab):
     copy_course(root, tmp_path, [lab])
+    with tarfile.open(Path(__file__).with_name("class_0_1_0.tar.xz")) as stored:
+        stored.extract(f"release/{lab}/{lab}.ipynb", tmp_path, filter="data")
     by_cell = {}
     for answer in (a for a in ANSWERS if a["lab"] == lab):
         by_cell.setdefault(answer["cell"], []).append(answer)
