@@ -5,7 +5,7 @@ BIN := $(abspath $(VENV))/bin
 LAB ?= *
 export PATH := $(BIN):$(PATH)
 
-.PHONY: help lab test test-slow test-install test-hub test-conda lint release demo site bench
+.PHONY: help lab test test-slow test-install test-hub test-conda lint release demo site bench scorecard
 
 help:
 	@sed -n 's/^\([a-z-]*\):.*## /\1|/p' Makefile | awk -F'|' '{printf "make %-13s %s\n", $$1, $$2}'
@@ -46,6 +46,9 @@ site: $(VENV)/.site ## Build the static course site
 
 bench: $(VENV)/.peers ## Time each feature beside its peers and rewrite docs/performance.md
 	$(BIN)/python -m benchmarks --write $(TOPICS)
+
+scorecard: $(VENV)/.peers $(VENV)/.test ## Measure the default answers beside other methods, into docs/scorecard.md
+	$(BIN)/python -m benchmarks.scorecard $(TOPICS)
 
 $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or later is needed: make PYTHON=python3.12 ...")'

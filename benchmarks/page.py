@@ -54,15 +54,20 @@ def write_section(topic: str, method: str, rows: Sequence[Row]) -> None:
     for kind, header in headers.items():
         if lines := [line(row) for row in rows if isinstance(row, kind)]:
             parts.append("\n".join([header, *lines]))
-    parts.append(f"Topic `{topic}`, on {_machine()}.")
-    old = PAGE.read_text(encoding="utf-8") if PAGE.exists() else ""
-    sections = {s.splitlines()[0][3:]: s.strip() for s in re.split(r"(?m)^(?=## )", old)[1:]}
-    sections[TITLES[topic]] = "\n\n".join(parts)
-    body = "\n\n".join(sections[title] for title in TITLES.values() if title in sections)
-    PAGE.write_text(f"{INTRODUCTION}\n{body}\n", encoding="utf-8")
+    parts.append(f"Topic `{topic}`, on {machine()}.")
+    replace_section(PAGE, INTRODUCTION, list(TITLES.values()), "\n\n".join(parts))
 
 
-def _machine() -> str:
+def replace_section(page: Path, introduction: str, titles: list[str], section: str) -> None:
+    """Write a page whose ``##`` sections come in the order of the titles, with this one new."""
+    old = page.read_text(encoding="utf-8") if page.exists() else ""
+    found = [*re.split(r"(?m)^(?=## )", old)[1:], section]
+    sections = {text.splitlines()[0][3:]: text.strip() for text in found}
+    body = "\n\n".join(sections[title] for title in titles if title in sections)
+    page.write_text(f"{introduction}\n{body}\n", encoding="utf-8")
+
+
+def machine() -> str:
     info = Path("/proc/cpuinfo")
     model = re.search(r"model name\s*: (.+)", info.read_text()) if info.exists() else None
     libraries = ", ".join(f"{name} {version(name)}" for name in ("numba", "pandas", "scikit-learn"))

@@ -7,11 +7,13 @@ from typing import Any
 import typer
 
 from ..base.errors import InputError
-from .analyse import features, peers, regimes
 from .doctor import doctor
+from .features import features
 from .grade import grade
 from .hub import hub
 from .lab import lab, validate
+from .peers import peers
+from .regimes import regimes
 from .teach import demo, import_, report, roster
 from .wording import explain
 

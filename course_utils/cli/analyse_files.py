@@ -119,3 +119,11 @@ def _say(text: str) -> None:
     encoding = sys.stdout.encoding or "utf-8"
     text = re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]", "?", text)
     typer.echo(text.encode(encoding, "replace").decode(encoding))
+
+
+def optional(test: Callable[..., Any], *arguments: Any) -> Any:
+    """The result of a test that a report can do without, or why there is none."""
+    try:
+        return test(*arguments)
+    except InputError as error:
+        return f"Not tested: {error}"

@@ -1,0 +1,1 @@
+"""How right the default answers are, beside other methods on the same data."""

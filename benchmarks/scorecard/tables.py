@@ -1,0 +1,25 @@
+"""A scorecard's table in Markdown."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import NamedTuple
+
+
+class Row(NamedTuple):
+    """One measure, by method. ``best`` is ``max`` or ``min``, and ``spec`` formats a figure."""
+
+    measure: str
+    figures: Mapping[str, float]
+    best: Callable[..., float] = max
+    spec: str = ".2f"
+
+
+def table(rows: Sequence[Row]) -> str:
+    """The methods in columns. A figure that rounds to the best is in bold."""
+    methods = list(dict.fromkeys(method for row in rows for method in row.figures))
+    lines = [["", *methods], ["---", *["--:"] * len(methods)]]
+    for measure, figures, best, spec in rows:
+        shown = {method: format(figure, spec) for method, figure in figures.items()}
+        winning = format(best(figures.values()), spec)
+        cells = (shown.get(method, "-") for method in methods)
+        lines.append([measure, *(f"**{cell}**" if cell == winning else cell for cell in cells)])
+    return "\n".join(f"| {' | '.join(line)} |" for line in lines)
