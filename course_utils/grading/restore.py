@@ -11,6 +11,7 @@ from pathlib import Path
 from . import syntax
 from .master import Master, Role, Slot
 from .revisions import revised_questions
+from .settings import MAX_SOURCE
 from .submission import Cell
 
 
@@ -24,6 +25,7 @@ class Step:
     heading: str
     slot: Slot | None = None
     is_blank: bool = False
+    attachments: object = None
 
 
 @dataclass
@@ -173,7 +175,8 @@ class _Restorer:
     def lab_step(self, slot: Slot) -> Step:
         cell = self.matched.get(slot)
         if slot.role is Role.ANSWER and cell and not _untouched(cell, slot):
-            return Step(slot.role, slot.cell.cell_type, cell.source, slot.heading, slot)
+            step = Step(slot.role, slot.cell.cell_type, cell.source, slot.heading, slot)
+            return replace(step, attachments=cell.attachments)
         is_blank = slot.role is Role.ANSWER
         return Step(slot.role, slot.cell.cell_type, slot.cell.source, slot.heading, slot, is_blank)
 
@@ -182,7 +185,10 @@ class _Restorer:
             return Step(Role.EXTRA, "code", cell.source, heading) if cell.source.strip() else None
         given = {line for slot in self.slots for line in slot.released.splitlines()}
         added = "\n".join(line for line in cell.source.splitlines() if line not in given)
-        return Step(Role.EXTRA, "markdown", added[:100_000], heading) if added.strip() else None
+        step = Step(
+            Role.EXTRA, "markdown", added[:MAX_SOURCE], heading, attachments=cell.attachments
+        )
+        return step if added.strip() else None
 
 
 def _same(source: str, other: str) -> bool:

@@ -49,6 +49,7 @@ class Cell:
     is_graded: bool = False
     is_as_handed_out: bool = False
     variants: tuple[str, ...] = ()
+    attachments: Any = None  # its pasted pictures, unchecked
 
 
 @dataclass
@@ -167,6 +168,7 @@ def _cell(cell: dict[str, Any]) -> Cell:
         is_graded=bool(_at(about, "grade") or _at(about, "task")),
         is_as_handed_out=is_as_handed_out,
         variants=tuple(variant[:200] for variant in variants if variant),
+        attachments=cell.get("attachments"),
     )
 
 
