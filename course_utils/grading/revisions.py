@@ -45,8 +45,8 @@ def _change(seen: str, slot: Slot) -> str:
 
 
 def _words(source: str) -> list[str]:
-    """Without the points in a heading, which change no question."""
-    return syntax.HEADING.sub(r"\1", source).split()
+    """Without the points in a heading or the number of a lesson, which change no question."""
+    return re.sub(r"(?i)\b(lesson)s?\s\d+", r"\1", syntax.HEADING.sub(r"\1", source)).split()
 
 
 def _quoted(words: list[str], start: int, stop: int) -> str:

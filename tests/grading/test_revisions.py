@@ -41,6 +41,8 @@ def test_other_changes_and_a_students_own_notes_are_not(room):
     def add_a_note(notebook):
         notebook.cells[notebook.cells.index(cell(notebook, "answer_1")) - 1].source += "\n\nHard!"
 
+    room.correct("mean of `values`?", "mean of `values`? See lesson 4.")
+    room.released.cells[4].source += " See lesson 3."
     room.hand_in("right")
     room.hand_in("wrong_elsewhere", add_a_note, answer_1="mean = 12")
     room.correct("that doubles", "which doubles")
