@@ -1,5 +1,6 @@
 """Sphinx's settings. ``python -m scripts.build_site`` runs the lessons, then Sphinx."""
 
+from pathlib import Path
 from typing import Any
 
 from docutils import nodes
@@ -8,6 +9,7 @@ from sphinx.application import Sphinx
 
 project = html_title = "Clustering for regimes and peers"
 root_doc = "docs/index"
+exclude_patterns = ["downloads"]
 extensions = ["myst_nb", "sphinx.ext.autodoc", "sphinx.ext.napoleon"]
 
 myst_enable_extensions = ["amsmath", "deflist", "dollarmath"]
@@ -29,6 +31,7 @@ napoleon_custom_sections = [("Attributes", "params_style")]  # allows "a, b" on 
 html_theme = "furo"
 html_static_path = ["static"]
 html_css_files = ["site.css"]
+html_search_scorer = str(Path(__file__).with_name("search_scorer.js"))
 html_copy_source = False
 html_show_copyright = False
 html_math_renderer = "mathml"

@@ -5,7 +5,6 @@ that the same links work in both. Nothing else is copied, so no link can publish
 """
 
 import inspect
-import os
 import pkgutil
 import shutil
 import tempfile
@@ -15,37 +14,20 @@ from typing import Annotated
 
 import nbformat
 import typer
-from nbclient import NotebookClient
 from sphinx.cmd.build import build_main
 
 import course_utils
+from scripts.site_lessons import lesson_page
 
 ROOT = Path(__file__).resolve().parents[1]
 #: These list no names. What their modules define without an underscore is public.
 OPEN_PACKAGES = ("course_utils.plots.", "course_utils.widgets.")
-INLINE = "module://matplotlib_inline.backend_inline"
-WIDGET = "application/vnd.jupyter.widget-view+json"
-WIDGET_NOTE = '<p class="widget-note">Open this lesson in JupyterLab to move the controls.</p>'
 FRONT_DOOR = """<!doctype html>
 <meta charset="utf-8">
 <meta http-equiv="refresh" content="0; url=docs/index.html">
 <title>Clustering for regimes and peers</title>
 <a href="docs/index.html">Clustering for regimes and peers</a>
 """
-
-
-def execute(lesson: Path) -> nbformat.NotebookNode:
-    """Run a lesson in a new kernel. Widgets need a kernel, so a note stands in for each."""
-    notebook = nbformat.read(lesson, as_version=4)
-    with tempfile.TemporaryDirectory() as scratch:
-        client = NotebookClient(notebook, store_widget_state=False, record_timing=False)
-        # Any other backend, such as Agg on a server, would leave the figures out.
-        client.execute(cwd=scratch, env=os.environ | {"MPLBACKEND": INLINE})
-    for cell in notebook.cells:
-        for output in cell.get("outputs", []):
-            if WIDGET in output.get("data", {}):
-                output.data = {"text/html": WIDGET_NOTE}
-    return notebook
 
 
 def public_names() -> dict[str, list[str]]:
@@ -96,9 +78,11 @@ def gather(folder: Path) -> None:
     for page in ("README.md", "CHANGELOG.md"):
         shutil.copy(ROOT / page, folder)
     (folder / "notebooks").mkdir()
+    (folder / "downloads").mkdir()
     for lesson in sorted((ROOT / "notebooks").glob("*.ipynb")):
         typer.echo(f"Running {lesson.name}")
-        nbformat.write(execute(lesson), folder / "notebooks" / lesson.name)
+        shutil.copy(lesson, folder / "downloads")
+        nbformat.write(lesson_page(lesson), folder / "notebooks" / lesson.name)
 
 
 def render(source: Path, site: Path) -> int:

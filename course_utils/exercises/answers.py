@@ -27,8 +27,11 @@ def is_blank(answer: object) -> bool:
 def as_number(answer: Any) -> float:
     """One finite number, from a Python or NumPy number, its text, or a container of just one."""
     _refuse_blank(answer)
-    if isinstance(answer, tuple) and len(answer) == 2:
-        raise FormError("Give one number. Write decimals with a point, not a comma: 2.5.")
+    text = answer if isinstance(answer, str) else ""
+    if "%" in text:
+        raise FormError("Give the number without quotes or a % sign. As a fraction, 45% is 0.45.")
+    if re.search(r"\d,\s*\d", text) or (isinstance(answer, tuple) and len(answer) == 2):
+        raise FormError("Give one number. Write decimals with a point, not a comma: 2.5 or 1200.5.")
     try:
         value = np.asarray(answer).item()
         number = math.nan if isinstance(value, bool) else float(value)

@@ -2,6 +2,8 @@
 
 import secrets
 from dataclasses import dataclass
+from functools import partial
+from random import Random
 from statistics import mean, median
 
 from ..base.arguments import check_option
@@ -26,6 +28,10 @@ class FreshQuestion:
         """Print whether the answer is right, with the working or a hint."""
         self.key.check(answer)
 
+    def solution(self) -> None:
+        """Print the answer and the working."""
+        self.key.solution()
+
 
 def fresh_question(kind: str, seed: int | None = None) -> FreshQuestion:
     """A new ``"centre"``, ``"inertia"``, ``"a"`` or ``"silhouette"`` question.
@@ -36,6 +42,14 @@ def fresh_question(kind: str, seed: int | None = None) -> FreshQuestion:
     case = draw_case(kind, f"practice {secrets.token_hex() if seed is None else seed}")
     keys = {"centre": _centre, "inertia": _inertia, "a": _a, "silhouette": _silhouette}
     return FreshQuestion(case, keys[kind](case))
+
+
+def _for_quiz(kind: str, rng: Random) -> tuple[str, NumberQuestion]:
+    question = fresh_question(kind, rng.getrandbits(32))
+    return question.case.question, question.key
+
+
+QUIZ = [partial(_for_quiz, kind) for kind in KINDS]
 
 
 def _centre(case: Case) -> NumberQuestion:

@@ -7,39 +7,65 @@ from ..exercises.answers import FormError, as_choice, as_number, is_blank
 from ..exercises.comparing import TWO_DECIMALS, is_close, likely_mistake
 
 
+@dataclass(kw_only=True, repr=False, eq=False)
 class Question:
-    """What every kind of question does with an answer."""
+    """What every kind of question does with an answer.
+
+    ``why`` follows a right answer. A wrong one gets the hint for its mistake, or else ``hint``.
+    The next wrong one gets ``further`` as well, and is told how to see the solution.
+    """
 
     why: str
+    hint: str = "Work through it again, one step at a time."
+    further: str = ""
+    _missed: bool = field(default=False, init=False)
 
     def check(self, answer: object) -> None:
         """Print whether the answer is right, with the reason or a hint."""
-        print(self.reply(answer))
+        print(reply := self.reply(answer))
+        if reply.startswith("Not yet."):
+            if self._missed:
+                more = [text for text in (self.further, self.hint) if text and text not in reply]
+                print(*(f"A further hint: {text}\n" for text in more[:1]), end="")
+                print("To see the worked solution, replace check(...) with solution().")
+            self._missed = True
+
+    def solution(self) -> None:
+        """Print the answer and how to reach it."""
+        print(self.worked())
 
     def reply(self, answer: object) -> str:
-        """The text that :meth:`check` prints."""
+        """What a first try is told."""
         if is_blank(answer):
-            return "Your turn: replace the ... with your answer and run this cell again."
+            return self._invitation()
         try:
             hint = self._hint(answer)
         except FormError as error:
             return str(error)
         return f"Right. {self.why}" if hint is None else f"Not yet. {hint}"
 
+    def worked(self) -> str:
+        """The text that :meth:`solution` prints."""
+        raise NotImplementedError
+
+    def _invitation(self) -> str:
+        return "Your turn: replace the ... with your answer and run this cell again."
+
     def _hint(self, answer: object) -> str | None:
         """What to say about a wrong answer; None for a right one."""
         raise NotImplementedError
 
 
-@dataclass(frozen=True)
+@dataclass(repr=False, eq=False)
 class NumberQuestion(Question):
     """A question with a number for its answer. ``mistakes`` maps wrong values to hints."""
 
-    answer: float = field(repr=False)
-    why: str = field(repr=False)
-    hint: str = field(default="Work through it again, one step at a time.", repr=False)
-    mistakes: Mapping[float, str] = field(default_factory=dict, repr=False)
+    answer: float
+    mistakes: Mapping[float, str] = field(default_factory=dict)
     tolerance: float = TWO_DECIMALS
+
+    def worked(self) -> str:
+        return f"The answer is {round(self.answer, 4):g}. {self.why}"
 
     def _hint(self, answer: object) -> str | None:
         number = as_number(answer)
@@ -52,13 +78,18 @@ class NumberQuestion(Question):
         return self.hint
 
 
-@dataclass(frozen=True)
+@dataclass(repr=False, eq=False)
 class ChoiceQuestion(Question):
     """A question with set choices. ``mistakes`` has a hint for every wrong choice."""
 
-    answer: str = field(repr=False)
-    why: str = field(repr=False)
-    mistakes: Mapping[str, str] = field(repr=False)
+    answer: str
+    mistakes: Mapping[str, str]
+
+    def worked(self) -> str:
+        return f'The answer is "{self.answer}". {self.why}'
+
+    def _invitation(self) -> str:
+        return 'Your turn: replace the ... with your choice in quotes, such as "a", and run again.'
 
     def _hint(self, answer: object) -> str | None:
         choice = as_choice(answer, sorted([self.answer, *self.mistakes]))

@@ -1,18 +1,39 @@
 """A control that redraws one picture."""
 
 import gc
+from base64 import b64encode
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import lru_cache
+from html import escape
 from io import BytesIO
 from typing import Any
 
 import ipywidgets
+from IPython.display import display
 from matplotlib import rc_context
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 
 DPI = 96
+# A widget lives only as long as its kernel. Once it has gone, JupyterLab shows the still in its
+# place. Viewers that drop styles do not run widgets either, so they too show the still.
+_STILL = """<style>
+.slider-still, .jp-OutputArea-child:has(+ * .slider-still):not(:has(.widget-vbox)) {{display: none}}
+.jp-OutputArea-child:not(:has(.widget-vbox)) + * .slider-still {{display: block}}
+</style><div class="slider-still"><img src="data:image/png;base64,{png}" alt="{alt}">
+<p><i>Run the cells down to this one to move the slider.</i></p></div>"""
+
+
+class _SliderBox(ipywidgets.VBox):
+    """A slider and its picture, shown with a still of the picture that the notebook saves."""
+
+    def _ipython_display_(self) -> None:
+        slider, image = self.children
+        label, png = f"{slider.description}: {slider.label}", b64encode(image.value).decode()
+        display(self._repr_mimebundle_() | {"text/plain": label}, raw=True)
+        still = _STILL.format(png=png, alt=escape(f"The slider's picture at {label}"))
+        display({"text/html": still, "image/png": png}, raw=True)
 
 
 def slider_figure(
@@ -74,7 +95,7 @@ def slider_figure(
 
     slider.observe(redraw, "value")
     redraw()
-    return ipywidgets.VBox([slider, image])
+    return _SliderBox([slider, image])
 
 
 @contextmanager

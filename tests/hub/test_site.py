@@ -39,3 +39,20 @@ def test_a_reader_sees_figures_and_formulas_and_can_search(site, visit):
     page.get_by_placeholder("Search").fill("track_regimes")
     page.keyboard.press("Enter")
     expect(page.locator("#search-results")).to_contain_text("course_utils.regimes.track_regimes")
+
+
+def test_a_reader_gets_solutions_pictures_and_the_notebook(root, site, visit):
+    page = visit().page
+    page.goto((site / "notebooks/01_kmeans.html").as_uri())
+    expect(page.locator("article")).not_to_contain_text("Your turn")
+    expect(answer := page.get_by_text("The answer is 7.6.")).to_be_hidden()
+    page.get_by_text("Show the solution").first.click()
+    expect(answer).to_be_visible()
+    expect(page.locator(".cell_output:has(.widget-note) img")).to_have_count(2)
+    expect(page.locator(".cell_output img").first).to_have_attribute("alt", re.compile("^Six "))
+    link = page.get_by_role("link", name="Download this notebook").get_attribute("href")
+    download = (site / "notebooks" / link).read_bytes()
+    assert download == (root / "notebooks/01_kmeans.ipynb").read_bytes()
+    page.get_by_placeholder("Search").fill("silhouette")
+    page.keyboard.press("Enter")
+    expect(page.locator("#search-results li").first).to_contain_text("Lesson 2")

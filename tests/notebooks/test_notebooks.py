@@ -4,7 +4,8 @@ from pathlib import Path
 
 import nbformat
 import pytest
-from nbclient import NotebookClient
+
+from tests.notebooks.lessons import executed, run
 
 ROOT = Path(__file__).parents[2]
 LESSONS = sorted(ROOT.glob("notebooks/*.ipynb"))
@@ -14,16 +15,6 @@ RELEASED = sorted(ROOT.glob("release/*/*.ipynb"))
 
 def label(path):
     return path.relative_to(ROOT).as_posix()
-
-
-def run(path, folder, monkeypatch, **options):
-    monkeypatch.delenv("MPLBACKEND")
-    notebook = nbformat.read(path, 4)
-    resources = {"metadata": {"path": str(folder)}}
-    NotebookClient(notebook, timeout=600, resources=resources, **options).execute()
-    outputs = [output for cell in notebook.cells for output in cell.get("outputs", [])]
-    assert [output.text for output in outputs if output.get("name") == "stderr"] == []
-    return notebook, outputs
 
 
 def graded(notebook):
@@ -39,8 +30,8 @@ def test_is_committed_without_outputs(path):
 
 
 @pytest.mark.parametrize("path", LESSONS, ids=label)
-def test_lesson_runs_cleanly(path, tmp_path, monkeypatch):
-    _, outputs = run(path, tmp_path, monkeypatch)
+def test_lesson_runs_cleanly(path):
+    outputs = [output for cell in executed(path.stem).cells for output in cell.get("outputs", [])]
     if "welcome" not in path.name:
         shown = [kind for output in outputs for kind in output.get("data", {})]
         assert shown.count("image/png") >= 4
@@ -48,17 +39,26 @@ def test_lesson_runs_cleanly(path, tmp_path, monkeypatch):
         assert any("Your turn" in output.get("text", "") for output in outputs)
 
 
+@pytest.mark.parametrize("path", LESSONS, ids=label)
+def test_a_lesson_with_sources_has_exercises_and_describes_its_figures(path):
+    cells = executed(path.stem).cells
+    if any("## Sources" in cell.source for cell in cells):
+        drawn = [c for c in cells for o in c.get("outputs", []) if "image/png" in o.get("data", {})]
+        assert [cell.id for cell in drawn if not cell.metadata.get("alt")] == []
+        assert sum("with your code" in str(cell.get("outputs")) for cell in cells) >= 3
+
+
 @pytest.mark.parametrize("path", MASTERS, ids=label)
-def test_master_earns_every_point(path, tmp_path, monkeypatch):
-    notebook, _ = run(path, tmp_path, monkeypatch)
+def test_master_earns_every_point(path, tmp_path):
+    run(notebook := nbformat.read(path, 4), tmp_path)
     assert sum(float(cell.outputs[-1].data["text/plain"]) for cell in graded(notebook)) == 100
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize("path", RELEASED, ids=label)
-def test_untouched_release_says_what_is_missing(path, tmp_path, monkeypatch):
+def test_untouched_release_says_what_is_missing(path, tmp_path):
     """Cells that try out a function may fail in any way while it is blank; the lab's may not."""
-    notebook, _ = run(path, tmp_path, monkeypatch, allow_errors=True)
+    run(notebook := nbformat.read(path, 4), tmp_path, allow_errors=True)
     outputs = [o for c in notebook.cells if "nbgrader" in c.metadata for o in c.get("outputs", [])]
     assert {output.ename for output in outputs if output.output_type == "error"} == {"FormError"}
     assert all(cell.outputs[-1].output_type == "error" for cell in graded(notebook))

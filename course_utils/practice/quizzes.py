@@ -1,0 +1,97 @@
+"""A quiz for each pair of lessons, for revision or as an exam."""
+
+import secrets
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from html import escape
+from random import Random
+
+from ..base.arguments import check_option
+from ..base.errors import InputError
+from ..base.words import fold
+from ..exercises.answers import is_blank
+from . import fresh
+from .questions import Question
+
+#: Draws a question's numbers, and returns its text and its key.
+Drawer = Callable[[Random], tuple[str, Question]]
+
+QUIZZES: dict[str, list[Drawer]] = {
+    "1-2": [*fresh.QUIZ],
+}
+
+
+@dataclass(repr=False)
+class Quiz:
+    """Numbered questions that display their own text. Answers are ``{number: answer}``."""
+
+    title: str
+    questions: dict[int, tuple[str, Question]]
+    exam: bool
+    _result: str = field(default="", init=False)
+
+    def __repr__(self) -> str:
+        numbered = (f"{number}. {text}" for number, (text, _) in self.questions.items())
+        return "\n\n".join([self.title, *numbered])
+
+    def _repr_html_(self) -> str:
+        return "".join(f"<p>{escape(part)}</p>" for part in repr(self).split("\n\n"))
+
+    def check(self, answers: Mapping[int, object]) -> None:
+        """Print a hint or the reason for each answer. An exam says only which are ready."""
+        replies = self._replies(answers)
+        for number, reply in replies.items():
+            hidden = self.exam and reply.startswith(("Right.", "Not yet."))
+            print(f"{number}. {'Ready to be scored.' if hidden else reply}")
+        if replies:
+            print("To finish, replace check with score." if self.exam else self._total(replies))
+
+    def score(self, answers: Mapping[int, object]) -> None:
+        """Print the score and the worked solutions. An exam keeps its first score."""
+        if not (self.exam and self._result):
+            if not (replies := self._replies(answers)):
+                return
+            lines = [self.title, self._total(replies)]
+            for number, (_, key) in self.questions.items():
+                right = replies.get(number, "").startswith("Right.")
+                lines.append(f"{number}. {'Right.' if right else 'Missed.'} {key.worked()}")
+            self._result = "\n".join(lines)
+        print(self._result)
+
+    def solution(self) -> None:
+        """Print the worked solutions. An exam shows them only with its score."""
+        if self.exam:
+            print(self._result or "An exam shows its solutions with its score.")
+        else:
+            print(*(f"{n}. {key.worked()}" for n, (_, key) in self.questions.items()), sep="\n")
+
+    def _replies(self, answers: Mapping[int, object]) -> dict[int, str]:
+        """The reply to each answer given. If there is none, say what to do."""
+        if not isinstance(answers, Mapping) or not answers.keys() <= self.questions.keys():
+            print(f'Number your answers from 1 to {len(self.questions)}: {{1: 2.5, 2: "a"}}.')
+            return {}
+        given = sorted(number for number in answers if not is_blank(answers[number]))
+        if not given:
+            print("Your turn: replace each ... with your answer. Put a letter in quotes.")
+        return {number: self.questions[number][1].reply(answers[number]) for number in given}
+
+    def _total(self, replies: Mapping[int, str]) -> str:
+        right = sum(reply.startswith("Right.") for reply in replies.values())
+        return f"Score: {right} out of {len(self.questions)}."
+
+
+def draw_quiz(lessons: str, seed: int | str | None = None, *, exam: bool = False) -> Quiz:
+    """The quiz on a pair of lessons, such as ``"1-2"``.
+
+    Each call draws other numbers. A ``seed``, such as a student's id, gives the same ones again.
+    An ``exam`` needs one, and gives no hints.
+    """
+    check_option(lessons, "lessons", QUIZZES)
+    if exam and is_blank(seed):
+        raise InputError('An exam needs a seed, such as your id: seed="ada".')
+    text = secrets.token_hex(3) if is_blank(seed) else fold(seed)
+    drawers = enumerate(QUIZZES[lessons], 1)
+    questions = {number: draw(Random(f"{lessons}/{number}/{text}")) for number, draw in drawers}
+    return Quiz(
+        f"{'Exam' if exam else 'Quiz'} on lessons {lessons}, seed {text!r}", questions, exam
+    )
