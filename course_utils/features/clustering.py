@@ -15,13 +15,16 @@ from ..base.errors import InputError
 from ..base.results import Result
 from ..base.seeds import Seed, as_seed
 from ..base.words import count, name, names
-from ..clustering.hierarchy import cut_tree, linkage_tree
+from ..clustering.hierarchy import correlation_distance, cut_tree, linkage_tree
 from ..clustering.tree_silhouette import tree_silhouettes
+from .categories import as_numbers
 from .distances import feature_distances
 from .inputs import Cluster, as_frame, default_name, distinct
 
 #: k-means is fitted afresh for each k, so by default it tries no more clusters than this.
 MAX_KMEANS_CLUSTERS = 30
+#: Features that share under a tenth of their variance cannot stand in for one another.
+MIN_CORRELATION = 0.3
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -135,30 +138,33 @@ def cluster_features(
     X: Any,
     *,
     n_clusters: int | None = None,
-    criterion: str = "ratio",
-    silhouette_on: str = "rows",
-    distance: str = "pearson",
+    criterion: str = "mean",
+    silhouette_on: str | None = None,
+    distance: str = "absolute",
     method: str = "tree",
     max_clusters: int | None = None,
     random_state: Seed = 0,
 ) -> FeatureClusters:
     """Group features that can stand in for one another. Pass the training rows only.
 
-    The distance is ``D = sqrt((1 - rho) / 2)``. Average linkage on D builds a tree, which is cut
-    at the k in 2 .. features - 1 with the highest quality ``q = mean(s) / std(s)``, where ``s``
-    are the features' silhouettes. The order of the columns makes no difference.
+    The distance is ``D = sqrt((1 - |rho|) / 2)``. Average linkage on D builds a tree, which is cut
+    at the k with the highest mean silhouette, among the cuts that join no groups with ``|rho|``
+    under 0.3. The order of the columns makes no difference.
+
+    Man and Chan's method is ``distance="pearson", criterion="ratio"``.
 
     Parameters
     ----------
     X : (rows, features)
-        Numbers; missing values are allowed.
+        Numbers, categories or text; missing values are allowed.
     n_clusters : int, optional
         Cut here instead of choosing.
-    criterion : {"ratio", "mean"}
-        Maximise ``mean(s) / std(s)``, or ``mean(s)``.
-    silhouette_on : {"rows", "distance"}
-        Take silhouettes on the Euclidean distances between the rows of D, or on D itself.
-    distance : {"pearson", "absolute", "spearman", "information", "jaccard"}
+    criterion : {"mean", "ratio"}
+        Maximise ``mean(s)``, or ``q = mean(s) / std(s)``, where ``s`` are the silhouettes.
+    silhouette_on : {"distance", "rows"}, optional
+        Take silhouettes on D itself, as ``"mean"`` does by default, or on the Euclidean distances
+        between its rows, as ``"ratio"`` does.
+    distance : {"absolute", "pearson", "spearman", "information", "jaccard"}
         See :func:`feature_distances`.
     method : {"tree", "kmeans"}
         ``"kmeans"`` clusters the rows of D, for comparison. Its answer depends on its seed.
@@ -168,6 +174,8 @@ def cluster_features(
         For k-means only.
     """
     check_option(criterion, "criterion", ("ratio", "mean"))
+    if silhouette_on is None:
+        silhouette_on = "rows" if criterion == "ratio" else "distance"
     check_option(silhouette_on, "silhouette_on", ("rows", "distance"))
     check_option(method, "method", ("tree", "kmeans"))
     if method == "tree" and random_state != 0:
@@ -184,7 +192,9 @@ def cluster_features(
     if method == "tree":
         tree = linkage_tree(D) if len(D) > 1 else np.empty((0, 4))
         quality = _quality(tree_silhouettes(tree, between, most), criterion)
-        k = _best_cut(quality, tree[:, 2])
+        bounded = (distance, criterion) == ("absolute", "mean")
+        highest = correlation_distance(np.array([[1, MIN_CORRELATION], [MIN_CORRELATION, 1]])).max()
+        k = _best_cut(quality, tree[:, 2], highest if bounded else None, max_clusters)
         leaves = tree[:, :2] < len(D)
         tree[:, :2][leaves] = order[tree[:, :2][leaves].astype(int)]
     else:
@@ -209,7 +219,7 @@ def given_or_learnt(clusters: Any, X: pd.DataFrame, topics: Any, options: dict[s
 
 def _order_by_content(frame: pd.DataFrame, columns: pd.Index) -> np.ndarray:
     """An order of the columns that their positions play no part in. It settles tied merges."""
-    values = frame.iloc[:, frame.columns.get_indexer(columns)].to_numpy(float, na_value=np.nan)
+    values = as_numbers(frame.iloc[:, frame.columns.get_indexer(columns)])[0]
     keys = [
         (blake2b(column.tobytes(), digest_size=8).digest(), str(label))
         for column, label in zip(values.T, columns, strict=True)
@@ -242,15 +252,18 @@ def _quality(silhouettes: Iterable[tuple[int, np.ndarray]], criterion: str) -> p
     return pd.Series(list(quality.values()), ks, dtype=float, name="quality").sort_index()
 
 
-def _best_cut(quality: pd.Series, heights: np.ndarray) -> int:
-    """The k of highest quality, and the smallest if several tie.
+def _best_cut(
+    quality: pd.Series, heights: np.ndarray, highest: float | None, most: int | None
+) -> int:
+    """The k of highest quality with no merge above ``highest``, and the smallest if several tie.
 
     A cut between two merges of the same height would be arbitrary, so it is never chosen. If no
-    cut is left, as with two features, only exact copies share a cluster.
+    cut is left, as with two features, only merges up to ``highest`` are made, or else of copies.
     """
+    fewest = min(1 + int((heights > (highest or 1e-9)).sum()), most or len(heights) + 1)
     gaps = np.diff(heights)[::-1][: len(quality)]
-    real = quality[gaps > 1e-9]
-    return int(real.round(9).idxmax()) if len(real) else 1 + int((heights > 1e-9).sum())
+    real = quality[gaps > 1e-9].loc[fewest if highest else 0 :]
+    return int(real.round(9).idxmax()) if len(real) else fewest
 
 
 def _kmeans_cuts(

@@ -14,12 +14,12 @@ from ..base.results import Result
 from ..base.seeds import Seed, as_seed
 from ..base.words import count
 from .clustering import FeatureClusters, given_or_learnt
-from .held_out import measure_held_out, scored_selections
+from .held_out import FOLDS, measure_folds, measure_held_out, scored_selections
 from .importance import Scoring, check_options
 from .inputs import Groups, as_groups, as_rows
-from .models import chosen_model, with_target_for
+from .models import chosen_model, fitted, with_target_for
 from .selection import ClusterImportance
-from .splitting import Split, as_split, split_rows
+from .splitting import Split, Timeline, as_split, k_folds, split_rows
 
 ERRORS = ("MSE", "MAE")
 
@@ -110,7 +110,7 @@ def compare_selections(
     estimator: Any = None,
     *,
     split: Any = None,
-    horizon: int = 0,
+    horizon: int | None = None,
     label_end: Any = None,
     embargo: int = 0,
     top: int = 2,
@@ -132,16 +132,18 @@ def compare_selections(
 ) -> Comparison:
     """Select features by cMDA and by plain MDA, and score each selection on unseen rows.
 
-    Clusters and the model are learnt on the training rows, and importance is measured on the
-    validation rows. Each selection is then refitted on both and scored on the test rows: F1, AUC
-    and accuracy (averaged over classes if there are more than two), or MSE, MAE and R2.
+    Clusters are learnt on the training rows, and importance is measured on five folds of the
+    training and validation rows. With ``rule="rank"`` or your own ``split``, it is measured on the
+    validation rows alone. Each selection is then refitted on both and scored on the test rows: F1,
+    AUC and accuracy (averaged over classes if there are more than two), or MSE, MAE and R2.
 
     Parameters
     ----------
     X : (rows, features)
     y : (rows,)
-    estimator : scikit-learn classifier, regressor or pipeline, optional
-        By default a random forest. It must take any subset of the columns.
+    estimator : scikit-learn classifier, regressor or pipeline, or a name, optional
+        ``"forest"`` (the default), ``"boosting"``, ``"lightgbm"`` or ``"xgboost"``. A model
+        must take any subset of the columns.
     split : Split or three arrays of row positions, optional
         By default ``split_rows(X, y, horizon=, label_end=, embargo=)``.
     top : int
@@ -154,7 +156,7 @@ def compare_selections(
     refit : bool
         Fit the model again with a new seed in every run.
     task : {"classification", "regression"}, optional
-        For the default forest. Text, booleans and up to 20 whole numbers count as classes.
+        For a named model. Text, booleans and up to 20 whole numbers count as classes.
     n_resamples : int
         For the intervals; dated rows are resampled in blocks. 0 gives no intervals.
     **clustering
@@ -167,6 +169,7 @@ def compare_selections(
     rows, seed = as_rows(X, y, sample_weight), as_seed(random_state)
     model = chosen_model(estimator, rows.y, task, seed)
     rows, columns = with_target_for(rows, model), rows.X.columns
+    cross_validates = split is None and rule == "tested"
     if split is None:
         split = split_rows(
             X, y, horizon=horizon, label_end=label_end, embargo=embargo, random_state=seed
@@ -185,8 +188,16 @@ def compare_selections(
 
     both = [*groups.clusters, *singles.clusters]  # in one pass, so that they share any refits
     numbered = Groups(list(range(len(both))), both, columns)
-    options |= {"block": block, "progress": progress, "random_state": seed}
-    trained, measured = measure_held_out(model, training, validation, numbered, refit, **options)
+    options |= {"block": block, "progress": progress, "rule": rule, "refit": refit}
+    seen = np.r_[split.train, split.validation]
+    if cross_validates:
+        time = Timeline(X, y, horizon, label_end, embargo)
+        folds = k_folds(time, rows.y, seen, FOLDS, is_classifier(model), seed)
+        trained = fitted(model, training)
+        measured = measure_folds(model, rows, folds, numbered, seed, **options)
+    else:
+        given = model, training, validation, numbered
+        trained, measured = measure_held_out(*given, random_state=seed, **options)
     cmda = measured[: len(groups.names)].select(groups, rule, alpha)
     mda = measured[len(groups.names) :].select(singles, rule, alpha)
 
@@ -196,7 +207,7 @@ def compare_selections(
         "MDA": mda.selected,
         "all features": list(columns),
     }
-    past, test = rows.take(np.r_[split.train, split.validation]), rows.take(split.test)
+    past, test = rows.take(seen), rows.take(split.test)
     return Comparison(
         **scored_selections(model, selections, past, test, n_resamples, block, n_jobs, seed),
         selections=selections,

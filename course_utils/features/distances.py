@@ -8,23 +8,25 @@ from scipy.special import entr
 
 from ..base.arguments import check_option
 from ..base.errors import InputError
-from ..base.tables import as_table, constant_columns
+from ..base.tables import constant_columns
 from ..base.words import names
 from ..clustering.hierarchy import correlation_distance
 from ..markets.correlation import pairwise_correlation
+from .categories import as_numbers, association
 from .inputs import as_frame
 
 DISTANCES = ("pearson", "absolute", "spearman", "information", "jaccard")
 MAX_FEATURES = 5_000
 
 
-def feature_distances(X: Any, distance: str = "pearson") -> pd.DataFrame:
+def feature_distances(X: Any, distance: str = "absolute") -> pd.DataFrame:
     """The distance between each pair of features, as a table without the constant columns.
 
     Parameters
     ----------
     X : (rows, features)
         Where values are missing, each pair of features is compared on the rows that have both.
+        For categories or text, ``rho`` is the correlation ratio or Cramér's V.
     distance : str
         ``"pearson"``: ``sqrt((1 - rho) / 2)``, so opposites are farthest apart.
         ``"absolute"``: the same with ``|rho|``, so opposites are copies.
@@ -40,13 +42,13 @@ def feature_distances(X: Any, distance: str = "pearson") -> pd.DataFrame:
             f"X has {frame.shape[1]:,} columns, and the limit is {MAX_FEATURES:,}. "
             "Are the features in the rows? Then pass X.T."
         )
-    values = as_table(frame, allow_missing=True).values
+    values, categorical = as_numbers(frame)
     if len(values) < 3:
         raise InputError(f"Comparing features needs at least 3 rows, not {len(values)}.")
     varying = np.setdiff1d(np.arange(values.shape[1]), constant_columns(values))
     if not varying.size:
         raise InputError(f"Every column of X is constant: {names(frame.columns)}.")
-    values, columns = values[:, varying], frame.columns[varying]
+    values, columns, categorical = values[:, varying], frame.columns[varying], categorical[varying]
 
     if distance == "jaccard":
         matrix = _jaccard(values, columns)
@@ -57,6 +59,9 @@ def feature_distances(X: Any, distance: str = "pearson") -> pd.DataFrame:
         # A pair with too little in common counts as uncorrelated. Rounding makes copies exactly
         # 0 apart, and equal correlations exactly equal.
         rho = np.nan_to_num(pairwise_correlation(ranked, min_overlap=3), copy=False).round(12)
+        for i in np.flatnonzero(categorical):
+            others = zip(ranked.T, categorical, strict=True)
+            rho[i] = rho[:, i] = np.round([association(values[:, i], *x) for x in others], 12)
         matrix = correlation_distance(rho, absolute=distance == "absolute")
     np.fill_diagonal(matrix, 0)
     return pd.DataFrame(matrix, columns, columns, copy=False)

@@ -15,11 +15,15 @@ from ..base.errors import InputError
 from ..base.words import names
 from . import metrics
 from .importance import cluster_importance
-from .importance.evaluator import Measurement
+from .importance.evaluator import Measurement, pool_folds
 from .importance.predictions import Predictor
 from .inputs import Groups, Rows
 from .models import fitted
+from .splitting import Fold
 from .standard_errors import row_blocks
+
+#: The folds that a test gets by default. One validation part is too few rows for weak clusters.
+FOLDS = 5
 
 
 def measure_held_out(
@@ -38,8 +42,20 @@ def measure_held_out(
             )
         held_out = held_out.take(np.flatnonzero(known))
     options["refit"] = (training.X, training.y, training.weights) if refit else None
-    options["sample_weight"] = held_out.weights
-    return model, cluster_importance(model, held_out.X, held_out.y, groups, **options).measurement
+    return model, cluster_importance(model, held_out, None, groups, **options).measurement
+
+
+def measure_folds(
+    model: Any, rows: Rows, folds: list[Fold], groups: Groups, seed: int, **options: Any
+) -> Measurement:
+    """:func:`measure_held_out` on each fold, pooled."""
+    if rows.weights is not None:  # A fold with no weight has nothing to say.
+        folds = [fold for fold in folds if rows.weights[fold[1]].any()] or folds
+    measured = []
+    for fold_seed, (train, validation) in enumerate(folds, seed):
+        given = model, rows.take(train), rows.take(validation), groups
+        measured.append(measure_held_out(*given, random_state=fold_seed, **options)[1])
+    return pool_folds(measured, _dependence(folds))
 
 
 def scored_selections(
@@ -65,7 +81,7 @@ def scored_selections(
         )
 
     actual = scored(test.shares()[None])
-    blocks = row_blocks(test, block, classes is not None)
+    blocks = row_blocks(test, block)
     weights = resampled_weights(test, blocks, n_resamples, seed)
     resampled = np.concatenate([actual[:0], *map(scored, weights)])
     tables = {"metrics": actual[0]}
@@ -122,6 +138,18 @@ def interval(resampled: np.ndarray, n_blocks: int) -> np.ndarray:
         tail = ndtr(stdtrit(n_blocks - 1, 0.025) * np.sqrt(n_blocks / (n_blocks - 1)))
         bounds[:, defined] = np.nanquantile(resampled[:, defined], [tail, 1 - tail], axis=0)
     return bounds
+
+
+def _dependence(folds: list[Fold]) -> float:
+    """How many times the variance of independent folds these folds have.
+
+    A row that is held out several times counts once. Where folds train on each other's held-out
+    rows, a chance pattern between two rows is counted from both sides, which doubles the variance.
+    """
+    held_out = np.concatenate([validation for _, validation in folds])
+    first, last = folds[0], folds[-1]
+    crosswise = np.isin(first[1], last[0]).any() and np.isin(last[1], first[0]).any()
+    return len(held_out) / len(np.unique(held_out)) * (2 if crosswise else 1)
 
 
 def _predicted(

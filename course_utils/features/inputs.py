@@ -11,6 +11,7 @@ from scipy.sparse import issparse
 from ..base.errors import InputError
 from ..base.tables import matching_rows
 from ..base.words import count, name, names
+from .serial_dependence import in_time_order
 
 Cluster = list[Hashable]
 
@@ -24,7 +25,10 @@ _NAMES_OF_TIME = {"date", "datetime", "time", "timestamp", "day", "week", "month
 
 @dataclass(frozen=True, eq=False)
 class Rows:
-    """Labelled rows. ``y``, ``weights`` and ``dates`` are in the order of the rows of ``X``."""
+    """Labelled rows. ``y``, ``weights`` and ``dates`` are in the order of the rows of ``X``.
+
+    Undated rows that are in time order have their positions for dates.
+    """
 
     X: pd.DataFrame
     y: np.ndarray
@@ -50,6 +54,8 @@ class Rows:
 
 def as_rows(X: Any, y: Any, sample_weight: Any = None) -> Rows:
     """Check the three inputs. A pandas ``y`` or weight is matched to ``X`` by its index."""
+    if isinstance(X, Rows):
+        return X
     frame = as_frame(X)
     target = aligned(y, X, "y")
     if target.dtype.kind in "mMc":
@@ -66,7 +72,10 @@ def as_rows(X: Any, y: Any, sample_weight: Any = None) -> Rows:
     if not isinstance(X, pd.DataFrame) and isinstance(y, pd.Series | pd.DataFrame):
         X = frame = frame.set_axis(y.index)
     weights = None if sample_weight is None else _weights(sample_weight, X, frame.index)
-    return Rows(frame, target, weights, row_dates(frame))
+    dates = row_dates(frame)
+    if dates is None and in_time_order(frame, target):
+        dates = pd.RangeIndex(len(frame))
+    return Rows(frame, target, weights, dates)
 
 
 def as_frame(X: Any) -> pd.DataFrame:

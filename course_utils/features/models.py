@@ -1,36 +1,43 @@
 """Choosing, fitting and feeding scikit-learn models."""
 
 from dataclasses import replace
+from importlib import import_module
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from sklearn.base import clone, is_classifier
-from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 from sklearn.exceptions import NotFittedError
-from sklearn.pipeline import Pipeline
+from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.utils.validation import check_is_fitted, has_fit_parameter
 
 from ..base.arguments import check_option
 from ..base.errors import InputError
 from ..base.tables import as_table, column_order
 from ..base.words import name, names
+from .categories import CategoryEncoder, is_categorical
 from .inputs import Rows
+from .serial_dependence import MAX_CLASSES, holds_classes
 
-#: A target of whole numbers with more distinct values than this is taken as a quantity.
-MAX_CLASSES = 20
+#: By name: the library, what its classes' names start with, and their arguments.
+MODELS: dict[str, tuple[str, str, dict[str, Any]]] = {
+    "forest": ("sklearn.ensemble", "RandomForest", {}),
+    "boosting": ("sklearn.ensemble", "HistGradientBoosting", {}),
+    "lightgbm": ("lightgbm", "LGBM", {"verbose": -1}),
+    "xgboost": ("xgboost", "XGB", {"enable_categorical": True}),
+}
 
 
 def chosen_model(estimator: Any, y: np.ndarray, task: str | None, seed: int) -> Any:
-    """An unfitted copy of ``estimator``, or else a forest that suits the target.
+    """An unfitted copy of ``estimator``, or the model of that name that suits the target.
 
     Any ``random_state`` that the estimator leaves unset becomes ``seed``.
     """
     if task is not None:
         check_option(task, "task", ("classification", "regression"))
-    if estimator is None:
+    if estimator is None or isinstance(estimator, str):
         classifies = holds_classes(y) if task is None else task == "classification"
-        return (RandomForestClassifier if classifies else RandomForestRegressor)(random_state=seed)
+        estimator = _named_model("forest" if estimator is None else estimator, classifies)
     _check_model(estimator)
     if task is not None and is_classifier(estimator) != (task == "classification"):
         raise InputError(f"task is {task!r}, which {type(estimator).__name__} does not do.")
@@ -48,7 +55,19 @@ def refitted(model: Any, training: Rows, seed: int, run: int) -> Any:
 
 
 def fitted(model: Any, rows: Rows) -> Any:
-    """A copy of ``model`` fitted to the rows, with their weights."""
+    """A copy of ``model`` fitted to the rows, with their weights.
+
+    If it refuses their categories or text, it is fitted behind an encoder.
+    """
+    try:
+        return _fitted(model, rows)
+    except InputError:
+        if not any(is_categorical(column) for _, column in rows.X.items()):
+            raise
+    return _fitted(_behind_encoder(model), rows)
+
+
+def _fitted(model: Any, rows: Rows) -> Any:
     model = clone(model)
     _check_target(model, rows.y)
     weights = {} if rows.weights is None else {_weight_argument(model): rows.weights}
@@ -112,11 +131,25 @@ def with_target_for(rows: Rows, model: Any) -> Rows:
     return replace(rows, y=rows.y.astype(float))
 
 
-def holds_classes(y: np.ndarray) -> bool:
-    """Whether the target is labels: text, booleans, or a few whole numbers."""
-    if y.dtype.kind not in "iuf":
-        return True
-    return bool((y == np.round(y)).all()) and len(np.unique(y)) <= MAX_CLASSES
+def _named_model(model: str, classifies: bool) -> Any:
+    check_option(model, "model", MODELS)
+    library, prefix, arguments = MODELS[model]
+    try:
+        kind = getattr(import_module(library), prefix + ("Regressor", "Classifier")[classifies])
+    except ImportError as error:
+        raise InputError(f"{library} is not installed. Run: pip install {library}") from error
+    return kind(**arguments) if "sklearn" in library else _behind_encoder(kind(**arguments))
+
+
+def _behind_encoder(model: Any) -> Pipeline:
+    """A pipeline that hands the model categories in the form that suits it."""
+    model, kind = clone(model), type(model).__name__
+    if "enable_categorical" in model.get_params():
+        model.set_params(enable_categorical=True)
+    if kind.startswith(("HistGradientBoosting", "LGBM", "XGB")):
+        return make_pipeline(CategoryEncoder("category"), model)
+    is_trees = any(word in kind for word in ("Tree", "Forest", "Boosting"))
+    return make_pipeline(CategoryEncoder("codes" if is_trees else "one_hot"), model)
 
 
 def _check_model(model: Any) -> None:

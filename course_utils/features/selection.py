@@ -11,6 +11,7 @@ from typing import Any, ClassVar
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
+from scipy.stats import false_discovery_control
 
 from ..base.arguments import check_int, check_option
 from ..base.errors import InputError
@@ -31,7 +32,7 @@ class ClusterImportance(Result):
         The fall in score, which is the rise in loss, when the cluster is shuffled. Or the
         importances given to :func:`select_clusters`.
     p_values : Series
-        One-sided, that the mean drop is above zero; not yet multiplied by the clusters' number.
+        One-sided, that the mean drop is above zero: ``mean_drop / standard_error`` in Student's t.
     model_p_value : float
         One-sided, that the model's predictions move with the target at all.
     baseline : float
@@ -63,18 +64,22 @@ class ClusterImportance(Result):
         return rank_scores(self.drops)
 
     @property
+    def q_values(self) -> pd.Series:
+        """The lowest false discovery rate at which each cluster passes (Benjamini and Hochberg)."""
+        q = pd.Series(false_discovery_control(self.p_values.fillna(1)), self.p_values.index)
+        return q.where(self.p_values.notna()).rename("q_value")
+
+    @property
     def significant(self) -> pd.Series:
         """Whether each cluster passes the test, which needs a model with some skill."""
-        passes = (self.p_values <= self.alpha / len(self.clusters)) & (self.mean_drop > 0)
+        passes = (self.q_values <= self.alpha) & (self.mean_drop > 0)
         return (passes & (not self.model_p_value > self.alpha)).rename("significant")
 
     @cached_property
     def chosen(self) -> pd.Series:
         """Whether the rule selects each cluster."""
-        chosen = self.scores > 1 / len(self.clusters) + 1e-12
-        if self.rule == "tested":
-            chosen = self.significant & (chosen | (self.scores.nunique() == 1))
-        return chosen.rename("selected")
+        above_mean = self.scores > 1 / len(self.clusters) + 1e-12
+        return (self.significant if self.rule == "tested" else above_mean).rename("selected")
 
     @property
     def standard_error(self) -> pd.Series:
@@ -133,10 +138,10 @@ class ClusterImportance(Result):
                 "the model's predictions are no closer to the target than chance allows "
                 f"(p = {self.model_p_value:.2f})"
             )
-        elif self.scores.nunique() == 1:
+        elif self.rule == "rank":
             why = f"the scores are all tied, so no {unit} is above the mean"
         else:
-            why = f"no leading {unit} has a drop that can be told from zero"
+            why = f"no {unit} has a drop that can be told from zero"
         return f"Found nothing to select among {among}: {why}.{self._passed_over()}"
 
     def table(self) -> pd.DataFrame:
@@ -192,8 +197,7 @@ def select_clusters(
         by name, and otherwise by position. ``None`` takes each column as one feature.
     rule : {"rank", "tested"}, optional
         ``"rank"`` keeps scores above the mean, 1 / K. ``"tested"``, the default if there are
-        ``p_values``, also requires p <= alpha / K and a mean importance above zero. If all
-        clusters tie, that test alone decides.
+        ``p_values``, keeps those that pass the test at a false discovery rate of ``alpha``.
     alpha : float, optional
         The test's level, 0.05 by default.
     p_values : (clusters,), optional

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator, MetaEstimatorMixin, is_classifier
 from sklearn.feature_selection import SelectorMixin
-from sklearn.model_selection import KFold, StratifiedKFold, TimeSeriesSplit, check_cv
+from sklearn.model_selection import TimeSeriesSplit, check_cv
 from sklearn.utils import Tags, get_tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
@@ -18,14 +18,11 @@ from ..base.errors import InputError
 from ..base.seeds import Seed, as_seed
 from ..base.words import names
 from .clustering import given_or_learnt
-from .held_out import measure_held_out
+from .held_out import FOLDS, measure_folds
 from .importance import METHODS, Scoring, check_options
-from .importance.evaluator import pool_folds
 from .inputs import Rows, as_groups, as_rows
 from .models import chosen_model
-from .splitting import PurgedKFold, Timeline, split_parts
-
-Fold = tuple[np.ndarray, np.ndarray]
+from .splitting import Fold, Timeline, k_folds, split_parts
 
 
 @dataclass(eq=False, repr=False)
@@ -34,15 +31,16 @@ class ClusteredMDASelector(SelectorMixin, MetaEstimatorMixin, BaseEstimator):
 
     ``fit`` splits its rows, clusters the features and fits the model on the training part, and
     runs :func:`cluster_importance` on the rest. With several folds, the clusters come from the
-    first fold's training rows, and each run's drop is averaged over the folds.
+    largest training part, and each run's drop is averaged over the folds.
 
     Parameters
     ----------
-    estimator : scikit-learn classifier, regressor or pipeline, optional
-        By default a random forest that suits ``y``.
+    estimator : scikit-learn classifier, regressor or pipeline, or a name, optional
+        ``"forest"`` (the default), ``"boosting"``, ``"lightgbm"`` or ``"xgboost"`` suit ``y``.
     cv : int, splitter or list of (training, validation) positions, optional
-        By default a quarter of the rows is held out: the latest if they have dates, else a random
-        one. A number gives that many folds: purged for dated rows, else shuffled.
+        A number gives that many folds: purged for rows in time order, else shuffled. By default
+        five, which train only on the past. ``rule="rank"`` holds out one quarter instead: the
+        latest, or a random one.
     clusters : lists of column names, or a dict from topic to column names, optional
         Use these instead of learning them.
     horizon, label_end, embargo
@@ -71,13 +69,13 @@ class ClusteredMDASelector(SelectorMixin, MetaEstimatorMixin, BaseEstimator):
     _: KW_ONLY
     cv: Any = None
     clusters: Any = None
-    horizon: int = 0
+    horizon: int | None = None
     label_end: Any = None
     embargo: int = 0
     n_clusters: int | None = None
-    criterion: str = "ratio"
-    silhouette_on: str = "rows"
-    distance: str = "pearson"
+    criterion: str = "mean"
+    silhouette_on: str | None = None
+    distance: str = "absolute"
     topics: Any = None
     method: str = "permutation"
     n_runs: int = 100
@@ -115,22 +113,18 @@ class ClusteredMDASelector(SelectorMixin, MetaEstimatorMixin, BaseEstimator):
         rows = as_rows(checked, y, sample_weight)
         model = chosen_model(self.estimator, rows.y, None, seed)
         folds = self._folds(rows, groups, is_classifier(model), seed)
-        if rows.weights is not None:  # A fold with no weight has nothing to say.
-            folds = [fold for fold in folds if rows.weights[fold[1]].any()] or folds
 
         keys = ["n_clusters", "criterion", "silhouette_on", "distance"]
         defaults = vars(ClusteredMDASelector)
         changed = {key: getattr(self, key) for key in keys if getattr(self, key) != defaults[key]}
-        clusters = given_or_learnt(self.clusters, rows.X.iloc[folds[0][0]], self.topics, changed)
+        most = max((train for train, _ in folds), key=len)
+        clusters = given_or_learnt(self.clusters, rows.X.iloc[most], self.topics, changed)
         self.feature_clusters_ = clusters if self.clusters is None else None
         named = as_groups(clusters, rows.X.columns)
 
-        keys = ["method", "n_runs", "scoring", "block", "n_jobs", "progress", "refit"]
-        options, measured = {key: getattr(self, key) for key in keys}, []
-        for fold_seed, (train, validation) in enumerate(folds, seed):
-            given = model, rows.take(train), rows.take(validation), named
-            measured.append(measure_held_out(*given, random_state=fold_seed, **options)[1])
-        pooled = pool_folds(measured, _dependence(folds))
+        keys = ["method", "n_runs", "scoring", "rule", "block", "n_jobs", "progress", "refit"]
+        options = {key: getattr(self, key) for key in keys}
+        pooled = measure_folds(model, rows, folds, named, seed, **options)
         self.importance_ = pooled.select(named, self.rule, self.alpha)
         self.clusters_ = self.importance_.clusters
         self.support_ = rows.X.columns.isin(self.importance_.selected)
@@ -153,15 +147,15 @@ class ClusteredMDASelector(SelectorMixin, MetaEstimatorMixin, BaseEstimator):
     def _folds(self, rows: Rows, groups: Any, classifies: bool, seed: int) -> list[Fold]:
         purge = {"horizon": self.horizon, "label_end": self.label_end, "embargo": self.embargo}
         X, time = rows.X, Timeline(rows.X, rows.y, **purge)
-        if self.cv is None:
+        everyone = np.arange(len(rows))
+        if self.cv is None and self.rule == "rank":
             parts = split_parts(X, rows.y, time, np.array([3, 1]), seed)[0]
             return [(parts[0], parts[1])]
-        if isinstance(self.cv, Integral):
-            check_int(self.cv, "cv", least=2)
-            shuffled = StratifiedKFold if classifies else KFold
-            if rows.dates is not None or time.purges:
-                return list(PurgedKFold(int(self.cv), **purge).split(X))
-            return list(shuffled(self.cv, shuffle=True, random_state=seed).split(X, rows.y))
+        if isinstance(self.cv, Integral) and time.ordered:
+            return list(time.folds(check_int(self.cv, "cv", least=2), False, everyone))
+        if self.cv is None or isinstance(self.cv, Integral):
+            n_splits = FOLDS if self.cv is None else check_int(self.cv, "cv", least=2)
+            return k_folds(time, rows.y, everyone, n_splits, classifies, seed)
         if time.purges:
             raise InputError(
                 "Give horizon, label_end and embargo to the splitter: PurgedKFold(...)."
@@ -169,24 +163,11 @@ class ClusteredMDASelector(SelectorMixin, MetaEstimatorMixin, BaseEstimator):
         if isinstance(self.cv, TimeSeriesSplit) and rows.dates is not None:
             order = rows.dates.argsort(kind="stable")  # It takes position for time.
             return [(order[train], order[test]) for train, test in self.cv.split(X)]
-        everyone = np.arange(len(rows))
         splits = check_cv(self.cv).split(X, rows.y, groups)
         folds = [(everyone[train], everyone[test]) for train, test in splits]
         if not folds or any(np.intersect1d(*fold).size for fold in folds):
             raise InputError("cv must give folds whose validation rows are not training rows.")
         return folds
-
-
-def _dependence(folds: list[Fold]) -> float:
-    """How many times the variance of independent folds these folds have.
-
-    A row that is held out several times counts once. Where folds train on each other's held-out
-    rows, a chance pattern between two rows is counted from both sides, which doubles the variance.
-    """
-    held_out = np.concatenate([validation for _, validation in folds])
-    first, last = folds[0], folds[-1]
-    crosswise = np.isin(first[1], last[0]).any() and np.isin(last[1], first[0]).any()
-    return len(held_out) / len(np.unique(held_out)) * (2 if crosswise else 1)
 
 
 def _takes_nan(estimator: Any) -> bool:

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.model_selection import BaseCrossValidator
+from sklearn.model_selection import BaseCrossValidator, KFold, StratifiedKFold
 
 from ..base.arguments import check_int
 from ..base.errors import InputError
@@ -14,19 +14,22 @@ from ..base.results import Result
 from ..base.seeds import Seed, as_seed
 from ..base.words import count, name
 from .inputs import aligned, as_dates, date_numbers, row_dates
-from .models import holds_classes
+from .serial_dependence import holds_classes, in_time_order, label_overlap, target_series
 
 PARTS = ("train", "validation", "test")
 SHARES = (0.6, 0.2, 0.2)
+
+Fold = tuple[np.ndarray, np.ndarray]
 
 
 class Timeline:
     """Each row's date and the last date that its label depends on, as date numbers 0, 1, 2, ...
 
-    Rows without dates are taken to be in time order already.
+    Rows without dates are numbered as they stand. With neither ``horizon`` nor ``label_end``, the
+    horizon is how far the target's autocorrelation reaches, up to a tenth of the dates.
     """
 
-    def __init__(self, X: Any, y: Any, horizon: int, label_end: Any, embargo: int) -> None:
+    def __init__(self, X: Any, y: Any, horizon: int | None, label_end: Any, embargo: int) -> None:
         n_rows = X.shape[0] if hasattr(X, "shape") else len(X)
         if not n_rows:
             raise InputError("X has no rows.")
@@ -36,11 +39,36 @@ class Timeline:
         rows = labelled[0] if labelled and len(labelled[0]) == n_rows else X
         self.dates = row_dates(rows)
         self.start = date_numbers(self.dates, n_rows)
-        self.end = self.start + check_int(horizon, "horizon", least=0)
-        if label_end is not None:
-            self.end = np.maximum(_label_ends(label_end, rows, self.dates), self.start)
         self.embargo = check_int(embargo, "embargo", least=0)
         self.purges = bool(horizon or embargo or label_end is not None)
+        target = None if y is None else aligned(y, X, "y")
+        self.ordered = self.dates is not None or self.purges or in_time_order(X, target)
+        if horizon is None and label_end is None and self.ordered and target is not None:
+            series = target_series(target, self.start, getattr(rows, "index", None))
+            horizon = min(max(map(label_overlap, series)), int(self.start.max()) // 10)
+        self.horizon = check_int(horizon or 0, "horizon", least=0)
+        self.end = self.start + self.horizon
+        if label_end is not None:
+            self.end = np.maximum(_label_ends(label_end, rows, self.dates), self.start)
+
+    def folds(self, n_splits: int, forward: bool, among: np.ndarray) -> Iterator[Fold]:
+        """The purged folds of :class:`PurgedKFold`, made of the rows at these positions."""
+        used, dates = np.isin(np.arange(len(self.start)), among), np.unique(self.start[among])
+        if len(dates) < n_splits + forward:
+            raise InputError(f"{count(len(dates), 'date')} cannot make {n_splits} folds.")
+        stretches = np.array_split(dates, n_splits + forward)[int(forward) :]
+        for fold, (first, last) in enumerate((s[[0, -1]] for s in stretches), start=1):
+            held_out = used & (self.start >= first) & (self.start <= last)
+            if forward:
+                train = self.end + self.embargo < first
+            else:
+                train = (self.end < first) | (self.start > self.end[held_out].max() + self.embargo)
+            if not (train & used).any():
+                raise InputError(
+                    f"Purging leaves fold {fold} no training rows. Use a shorter horizon or "
+                    "embargo, or more rows."
+                )
+            yield self.rows(train & used), self.rows(held_out)
 
     def rows(self, wanted: np.ndarray) -> np.ndarray:
         """The positions of the wanted rows, in time order."""
@@ -94,7 +122,7 @@ def split_rows(
     shares: Sequence[float] = SHARES,
     ends: Sequence[Any] | None = None,
     shuffle: bool | None = None,
-    horizon: int = 0,
+    horizon: int | None = None,
     label_end: Any = None,
     embargo: int = 0,
     random_state: Seed = 0,
@@ -102,7 +130,8 @@ def split_rows(
     """Split rows into training, validation and test parts, 60:20:20 by default.
 
     Rows with dates are split in time order, however they are sorted, and rows of one date stay
-    together. Other rows are shuffled, keeping the class shares of ``y`` in each part.
+    together. Undated rows that resemble their neighbours keep their order too. Other rows are
+    shuffled, keeping the class shares of ``y`` in each part.
 
     Parameters
     ----------
@@ -113,9 +142,9 @@ def split_rows(
         Instead of ``shares``: the last dates of training and validation, as ``("2005", "2015")``.
     shuffle : bool, optional
         ``False`` keeps undated rows in their order. ``True`` shuffles even dated ones.
-    horizon : int
+    horizon : int, optional
         A label is known this many dates after its row. Rows whose label reaches the next part
-        are purged: they belong to no part.
+        are purged: they belong to no part. By default it is estimated from ``y``.
     label_end : Series, optional
         Instead of ``horizon``: the date on which each row's label is known.
     embargo : int
@@ -146,7 +175,7 @@ def split_parts(
     n_rows, timed = len(time.start), time.purges or ends is not None
     if shuffle and timed:
         raise InputError("Shuffled rows have no edges to purge. Leave shuffle unset.")
-    shuffled = bool(time.dates is None and not timed if shuffle is None else shuffle)
+    shuffled = bool(not (time.ordered or timed) if shuffle is None else shuffle)
     cuts = (shares.cumsum()[:-1] / shares.sum() * n_rows).round().astype(int)
     if shuffled:
         order = _shuffled(n_rows, None if y is None else aligned(y, X, "y"), seed)
@@ -169,6 +198,19 @@ def split_parts(
                 f"Splitting {count(n_rows, 'sample')} leaves the {part} part empty. {cure}"
             )
     return parts, shuffled
+
+
+def k_folds(
+    time: Timeline, y: np.ndarray, among: np.ndarray, n_splits: int, classifies: bool, seed: int
+) -> list[Fold]:
+    """Folds of the rows ``among``: shuffled, or for rows in time order purged and forward."""
+    if time.ordered:
+        return list(time.folds(n_splits, True, among))
+    if len(among) < 2 * n_splits:
+        raise InputError(f"{count(len(among), 'sample')} cannot make {n_splits} folds.")
+    stratified = classifies and pd.Series(y[among]).value_counts().min() >= n_splits
+    splitter = (StratifiedKFold if stratified else KFold)(n_splits, shuffle=True, random_state=seed)
+    return [(among[train], among[test]) for train, test in splitter.split(among, y[among])]
 
 
 def as_split(split: Any, n_rows: int) -> Split:
@@ -208,8 +250,8 @@ class PurgedKFold(BaseCrossValidator):
     Parameters
     ----------
     n_splits : int
-    horizon : int
-        A label is known this many dates after its row.
+    horizon : int, optional
+        A label is known this many dates after its row. By default it is estimated from ``y``.
     label_end : Series, optional
         Instead of ``horizon``: the date on which each row's label is known.
     embargo : int
@@ -221,14 +263,14 @@ class PurgedKFold(BaseCrossValidator):
 
     n_splits: int = 5
     _: KW_ONLY
-    horizon: int = 0
+    horizon: int | None = None
     label_end: Any = None
     embargo: int = 0
     forward: bool = False
 
     def __post_init__(self) -> None:
         check_int(self.n_splits, "n_splits", least=1 if self.forward else 2)
-        check_int(self.horizon, "horizon", least=0)
+        check_int(self.horizon or 0, "horizon", least=0)
         check_int(self.embargo, "embargo", least=0)
 
     def get_n_splits(self, X: Any = None, y: Any = None, groups: Any = None) -> int:
@@ -240,23 +282,7 @@ class PurgedKFold(BaseCrossValidator):
     ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
         """Yield the positions of each fold's training and held-out rows, in time order."""
         time = Timeline(X, y, self.horizon, self.label_end, self.embargo)
-        n_dates, skipped = int(time.start.max()) + 1, int(self.forward)
-        if n_dates < self.n_splits + skipped:
-            raise InputError(f"{count(n_dates, 'date')} cannot make {self.n_splits} folds.")
-        stretches = np.array_split(np.arange(n_dates), self.n_splits + skipped)[skipped:]
-        for fold, dates in enumerate(stretches, start=1):
-            held_out = (time.start >= dates[0]) & (time.start <= dates[-1])
-            if self.forward:
-                train = time.end + self.embargo < dates[0]
-            else:
-                later = time.start > time.end[held_out].max() + self.embargo
-                train = (time.end < dates[0]) | later
-            if not train.any():
-                raise InputError(
-                    f"Purging leaves fold {fold} no training rows. Use a shorter horizon or "
-                    "embargo, or more rows."
-                )
-            yield time.rows(train), time.rows(held_out)
+        yield from time.folds(self.n_splits, self.forward, np.arange(len(time.start)))
 
 
 def _label_ends(label_end: Any, rows: Any, dates: pd.Index | None) -> np.ndarray:

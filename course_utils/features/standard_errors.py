@@ -3,12 +3,12 @@
 from dataclasses import dataclass
 
 import numpy as np
-import pandas as pd
 from scipy.special import stdtr
 
 from ..base.arguments import check_int
 from ..base.errors import InputError
 from .inputs import Rows, date_numbers
+from .serial_dependence import autocorrelation_time, target_series
 
 #: The automatic length leaves at least this many blocks, where there are as many dates.
 MIN_BLOCKS = 8
@@ -55,7 +55,7 @@ def pooled(folds: list[Estimate], shares: np.ndarray, inflation: float) -> Estim
     return Estimate(mean, variance * inflation, sum(fold.freedom for fold in folds))
 
 
-def row_blocks(rows: Rows, block: int | None, classifies: bool) -> np.ndarray:
+def row_blocks(rows: Rows, block: int | None) -> np.ndarray:
     """The block of each row: 0, 1, 2, ... Blocks are close to independent of one another.
 
     A block holds ``block`` consecutive dates, or rows if there are no dates. By default undated
@@ -73,23 +73,7 @@ def row_blocks(rows: Rows, block: int | None, classifies: bool) -> np.ndarray:
     elif rows.dates is None:
         n_blocks = n_dates
     else:
-        target = pd.get_dummies(rows.y, dtype=float) if classifies else pd.DataFrame(rows.y)
-        by_date = target.groupby(dates).mean()
-        longest = max(autocorrelation_time(series.to_numpy()) for _, series in by_date.items())
+        longest = max(map(autocorrelation_time, target_series(rows.y, dates, rows.X.index)))
         length = max(n_dates ** (1 / 3), 2 * longest)
         n_blocks = min(max(int(n_dates / length), MIN_BLOCKS), n_dates)
     return dates * n_blocks // n_dates
-
-
-def autocorrelation_time(series: np.ndarray) -> float:
-    """How many values are worth one independent value: 1 + 2 (rho_1 + rho_2 + ...).
-
-    The sum of autocorrelations stops before the first that is not positive.
-    """
-    centred = series - series.mean()
-    if not centred.any():
-        return 1.0
-    power = np.abs(np.fft.rfft(centred, 2 * len(series))) ** 2
-    covariances = np.fft.irfft(power)[: len(series)]
-    rho = covariances[1:] / covariances[0]
-    return float(1 + 2 * rho[np.cumprod(rho > 0) == 1].sum())

@@ -26,7 +26,8 @@ and derives every verdict on it from the numbers (here with scikit-learn {sklear
 METHOD = f"""\
 ## Method
 
-Every trial is `compare_selections(X, y, rule="rank")`: the article's selection rule, a 60:20:20
+Every trial is `compare_selections(X, y, distance="pearson", criterion="ratio", rule="rank")`:
+the article's clustering and selection rule, a 60:20:20
 split unless dates are given, scikit-learn's default random forest, and 100 runs that shuffle the
 validation rows of that one forest. Seeds count from 0 and none is left out. "Ours" is the median
 over the seeds, with the lowest and highest.
@@ -117,8 +118,7 @@ def _uncertainty(study: Section) -> str:
         f"With {facts['test rows'][0]} test rows, the 95% bootstrap interval of cMDA's {metric} "
         f"runs from {low.median():.3f} to {high.median():.3f} (medians over the seeds). It lies "
         f"above the {chance:g} of no skill for {(low > chance).sum()} of {len(facts)} seeds. The "
-        f"article's rule keeps {spread(facts['cMDA features'], 'g')} features, and this library's "
-        f'default, `rule="tested"`, keeps {spread(facts["tested features"], "g")}.'
+        f"article's rule keeps {spread(facts['cMDA features'], 'g')} features."
     )
 
 

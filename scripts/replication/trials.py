@@ -31,9 +31,12 @@ Facts = dict[str, Any]
 #: A table for each study, with a row a seed and a column a fact.
 Trials = dict[str, pd.DataFrame]
 
+#: The article's way to cluster. Its way to select is ``rule="rank"``.
+ARTICLE: dict[str, Any] = {"distance": "pearson", "criterion": "ratio"}
+
 #: Ways to choose the number of clusters, as options of ``cluster_features``.
 CRITERIA: dict[str, dict[str, Any]] = {
-    "q on the rows of D (default)": {},
+    "q on the rows of D (published)": {},
     "q on D": {"silhouette_on": "distance"},
     "mean silhouette on D": {"criterion": "mean", "silhouette_on": "distance"},
 }
@@ -77,8 +80,8 @@ def synthetic(task: str, seed: int) -> Facts:
     result, facts = _compare(X, y, seed)
     kept = {"cMDA": result.cmda.selected, "MDA": result.mda.selected}
     for criterion, options in CRITERIA.items():
-        clusters = cluster_features(X.iloc[result.split.train], **options)
-        kept[criterion] = _importance(result, X, y, clusters, seed, "rank").selected
+        clusters = cluster_features(X.iloc[result.split.train], **ARTICLE | options)
+        kept[criterion] = _importance(result, X, y, clusters, seed).selected
         facts[f"{criterion} k"] = clusters.k
     for name, columns in kept.items():
         informative = sum(str(column).startswith("I_") for column in columns)
@@ -90,8 +93,8 @@ def breast_cancer(seed: int) -> Facts:
     X, y = load_breast_cancer()
     table = published.BREAST_CANCER
     result, facts = _compare(X, y, seed, n_clusters=len(table))
-    theirs = _importance(result, X, y, table["features"].to_dict(), seed, "rank")
-    whole = cluster_features(X)
+    theirs = _importance(result, X, y, table["features"].to_dict(), seed)
+    whole = cluster_features(X, **ARTICLE)
     return facts | {
         **{f"{name} score": score for name, score in theirs.scores.items()},
         **{f"score {n}": s for n, s in enumerate(sorted(theirs.scores, reverse=True), start=1)},
@@ -122,8 +125,8 @@ def meta_labels(trades: Trades, seed: int) -> Facts:
 
 def _compare(X: pd.DataFrame, y: pd.Series, seed: int, **options: Any) -> tuple[Comparison, Facts]:
     """The article's procedure, and the facts that every study reports."""
+    options |= ARTICLE
     result = compare_selections(X, y, rule="rank", progress=False, random_state=seed, **options)
-    tested = _importance(result, X, y, result.clusters, seed, "tested")
     test = y.iloc[result.split.test]
     return result, {
         **{f"{row} {metric}": value for (row, metric), value in result.metrics.stack().items()},
@@ -132,7 +135,6 @@ def _compare(X: pd.DataFrame, y: pd.Series, seed: int, **options: Any) -> tuple[
         "upper": result.upper,
         "k": result.clusters.k,
         "clusters selected": result.cmda.chosen.sum(),
-        "tested features": len(tested.selected),
         "cMDA instability": result.cmda.instability,
         "MDA instability": result.mda.instability,
         "test rows": len(test),
@@ -141,12 +143,12 @@ def _compare(X: pd.DataFrame, y: pd.Series, seed: int, **options: Any) -> tuple[
 
 
 def _importance(
-    result: Comparison, X: pd.DataFrame, y: pd.Series, clusters: Any, seed: int, rule: str
+    result: Comparison, X: pd.DataFrame, y: pd.Series, clusters: Any, seed: int
 ) -> ClusterImportance:
-    """The same forest and validation rows, with other clusters or another rule."""
+    """The same forest and validation rows, with other clusters."""
     X, y = X.iloc[result.split.validation], y.iloc[result.split.validation]
     return cluster_importance(
-        result.model, X, y, clusters, rule=rule, progress=False, random_state=seed
+        result.model, X, y, clusters, rule="rank", progress=False, random_state=seed
     )
 
 

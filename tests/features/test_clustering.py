@@ -19,7 +19,7 @@ def partition(result):
     ("on", "expected"), [("distance", [1.6512, 1.5769, 1.8750]), ("rows", [0.9188, 1.3539, 1.8341])]
 )
 def test_breast_cancer_quality(cancer, on, expected):
-    result = cluster_features(cancer[0], silhouette_on=on)
+    result = cluster_features(cancer[0], distance="pearson", criterion="ratio", silhouette_on=on)
     assert result.quality[[2, 9, 10]].round(4).tolist() == expected
     assert list(result.quality.index) == list(range(2, 30))
     assert result.k == len(result.clusters) == 10

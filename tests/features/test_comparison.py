@@ -11,7 +11,9 @@ from course_utils.features import compare_selections, split_rows
 
 def test_each_selection_is_refitted_and_scored_on_the_test_rows(pairs, groups, forest):
     X, y = pairs
-    result = compare_selections(X, y, forest, n_runs=5, topics={"value": "a1"})
+    result = compare_selections(
+        X, y, forest, split=split_rows(X, y), n_runs=5, topics={"value": "a1"}
+    )
     train, validation, test = result.split
     assert list(result.metrics.index) == ["cMDA", "top 2 clusters", "MDA", "all features"]
     assert result.selections["top 2 clusters"] == ["a1", "a2", "b1", "b2"]
@@ -118,10 +120,12 @@ def test_bad_input(pairs, change, message):
 def test_narrow_and_nullable_columns_with_gaps(pairs, forest, dtype):
     X, y = pairs
     result = compare_selections(X.mask(X > 2).astype(dtype), y, forest, n_runs=2, n_resamples=0)
-    assert result.cmda.selected == ["a1", "a2"]
+    assert result.cmda.selected == ["a1", "a2", "b1", "b2"]
 
 
 def test_the_headline_says_when_selection_does_harm(pairs):
     X = pairs[0]
-    result = compare_selections(X, 2 * X["a1"] + X["b1"], Ridge(), n_runs=2, n_resamples=100)
+    result = compare_selections(
+        X, 2 * X["a1"] + X["b1"], Ridge(), n_runs=2, n_resamples=100, rule="rank"
+    )
     assert "cMDA is worse than all features in MSE, MAE, R2." in result.headline()

@@ -18,7 +18,7 @@ def test_correlation_distances_match_pandas(cancer, method):
 
 def test_missing_values_are_skipped_pair_by_pair(pairs):
     X = pairs[0].mask(np.random.default_rng(0).random((400, 6)) < 0.3)
-    np.testing.assert_allclose(feature_distances(X), np.sqrt((1 - X.corr()) / 2), atol=1e-7)
+    np.testing.assert_allclose(feature_distances(X), np.sqrt((1 - X.corr().abs()) / 2), atol=1e-7)
 
 
 def test_features_that_share_no_rows_count_as_uncorrelated(pairs):
@@ -37,8 +37,8 @@ def test_units_make_no_difference(pairs, scale, shift):
 
 def test_opposites_are_farthest_unless_the_distance_ignores_sign(pairs):
     X = pairs[0].assign(minus=lambda X: -X.a1, copy=lambda X: 3 * X.a1 + 1)
-    assert feature_distances(X).loc["a1", ["minus", "copy"]].tolist() == [1, 0]
-    assert feature_distances(X, "absolute").loc["a1", "minus"] == 0
+    assert feature_distances(X, "pearson").loc["a1", ["minus", "copy"]].tolist() == [1, 0]
+    assert feature_distances(X).loc["a1", "minus"] == 0
     assert feature_distances(X, "information").loc["a1", "minus"] == 0
 
 
@@ -66,7 +66,7 @@ def test_jaccard_matches_scipy_and_names_a_column_that_is_not_binary(pairs):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        (lambda X: X.assign(sector="tech"), "'sector'"),
+        (lambda X: X.assign(size=[*map(str, range(399)), "n/a"]), "'size'.*'n/a'"),
         (lambda X: X.assign(day=pd.date_range("2020", periods=400)), "'day'"),
         (lambda X: X.assign(ratio=np.inf), "'ratio'"),
         (lambda X: X.rename(columns={"a2": "a1"}), "named 'a1'"),

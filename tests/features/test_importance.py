@@ -61,7 +61,7 @@ def test_drops_follow_the_definition(pairs, groups, model, scoring):
     model.fit(X[:300].copy(), y[:300])
     X, y, weights, before = X[300:], y[300:], np.linspace(1, 5, 100), X[300:].copy()
     result = cluster_importance(
-        model, X, y, groups[:2], n_runs=2, scoring=scoring, sample_weight=weights
+        model, X, y, groups[:2], n_runs=2, scoring=scoring, sample_weight=weights, rule="rank"
     )
     expected = by_definition(model, X, y, groups[:2], scoring, 2, weights)
     np.testing.assert_allclose(result.drops, expected, atol=1e-12)
@@ -100,7 +100,7 @@ def test_the_order_of_clusters_columns_and_labels_does_not_matter(held_out, grou
         model, X.iloc[:, ::-1], y[::-1], groups[::-1], n_runs=5, sample_weight=weights[::-1]
     )
     assert np.array_equal(usual.drops, turned.drops.iloc[:, ::-1])
-    assert turned.selected == ["a2", "a1"]
+    assert turned.selected == ["b2", "b1", "a2", "a1"]
 
 
 def test_seeds_and_topics(held_out, groups):
@@ -128,7 +128,7 @@ class LinearShap(Evaluator):
 
     loss = label = "mean |SHAP|"
 
-    def __init__(self, model, scoring, **data):
+    def __init__(self, model, scoring, rule, **data):
         super().__init__(model, **data)
         self.values = (self.rows.X - self.rows.X.mean()).to_numpy() * model.coef_
 
@@ -149,7 +149,7 @@ def test_a_new_method_is_one_class_and_one_entry(pairs, groups, monkeypatch):
     assert result.mean_drop.iloc[0] == pytest.approx(sizes.mean())
     assert result.standard_error.iloc[0] == pytest.approx(sizes.sem())
     selector = ClusteredMDASelector(Ridge(), method="linear", cv=2, refit=True, n_runs=2).fit(X, y)
-    assert list(selector.get_feature_names_out()) == ["a1", "a2"]
+    assert list(selector.get_feature_names_out())[:4] == ["a1", "a2", "b1", "b2"]
     assert "mean |SHAP|" in selector.importance_.headline()
 
 
@@ -246,7 +246,7 @@ def test_refitting_changes_the_model_each_run_and_leaves_the_given_one(pairs, he
     steady = (LogisticRegression().fit(*training), *held_out[1:], groups)
     once, again = (cluster_importance(*steady, n_runs=2, refit=r) for r in (None, training))
     np.testing.assert_allclose(once.drops, again.drops)
-    assert refitted.selected == ["a1", "a2"]
+    assert refitted.selected == ["a1", "a2", "b1", "b2"]
 
 
 def test_the_general_path_works_in_bounded_memory(monkeypatch):

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -49,7 +51,7 @@ def test_columns_meet_their_clusters_by_name_or_else_by_position(pairs, groups):
     assert (by_position.selected, by_position.names) == (["b1", "b2"], list(table))
 
 
-def test_given_p_values_are_tested_at_alpha_over_k():
+def test_given_p_values_are_tested_at_a_false_discovery_rate():
     table, p = pd.DataFrame({"a": [3], "b": [1]}), pd.Series({"b": 0.9, "a": 0.02})
     assert select_clusters(table, p_values=p).selected == ["a"]
     strict = select_clusters(table, p_values=p, alpha=0.03)
@@ -64,7 +66,7 @@ def test_permutation_importance_selects_as_its_own_table_does(held_out, groups):
     again = select_clusters(
         result.drops, result, p_values=result.p_values, model_p_value=result.model_p_value
     )
-    assert again.selected == result.selected == ["a1", "a2"]
+    assert again.selected == result.selected == ["a1", "a2", "b1", "b2"]
     pd.testing.assert_series_equal(again.scores, result.scores)
 
 
@@ -101,12 +103,13 @@ def test_shuffled_labels_give_nothing_and_the_result_says_so(pairs, groups, fore
     assert rank.selected
 
 
-def test_a_cluster_that_passes_the_test_but_not_the_mean_is_named(pairs, groups):
+def test_a_cluster_that_passes_the_test_is_kept_whatever_its_rank(pairs, groups):
     X, y = pairs
     result = cluster_importance(LinearRegression().fit(X[:200], y[:200]), X[200:], y[200:], groups)
-    assert result.significant.tolist() == [True, True, False]
-    assert result.chosen.tolist() == [True, False, False]
-    assert "'b1 + 1 more'" in result.headline()
+    assert result.chosen.tolist() == [True, True, False]
+    by_rank = replace(result, rule="rank")
+    assert by_rank.chosen.tolist() == [True, False, False]
+    assert "'b1 + 1 more'" in by_rank.headline()
     assert result.top(2) == ["a1", "a2", "b1", "b2"]
 
 

@@ -38,7 +38,11 @@ def test_in_a_pipeline_with_pandas_output_and_a_search(pairs, groups):
     steps = make_pipeline(StandardScaler(), selector(), LogisticRegression())
     grid = {"clusteredmdaselector__n_clusters": [3]}
     best = GridSearchCV(steps.set_output(transform="pandas"), grid, cv=2).fit(X, y).best_estimator_
-    assert list(best[:-1].transform(X)) == list(best[1].get_feature_names_out()) == ["a1", "a2"]
+    assert (
+        list(best[:-1].transform(X))
+        == list(best[1].get_feature_names_out())
+        == ["a1", "a2", "b1", "b2"]
+    )
     assert best[1].clusters_ == groups
     assert best.score(X, y) > 0.8
 
@@ -49,8 +53,8 @@ def test_in_a_pipeline_with_pandas_output_and_a_search(pairs, groups):
 )
 @pytest.mark.filterwarnings("ignore:The groups parameter")
 def test_any_splitter(pairs, cv):
-    fitted = selector(cv=cv).fit(*pairs, groups=np.arange(400) // 10)
-    assert list(fitted.get_feature_names_out()) == ["a1", "a2"]
+    fitted = selector(cv=cv, alpha=0.01).fit(*pairs, groups=np.arange(400) // 10)
+    assert list(fitted.get_feature_names_out()) == ["a1", "a2", "b1", "b2"]
 
 
 def test_weights_follow_their_rows_into_the_fit_and_the_score(pairs, groups):
@@ -69,7 +73,12 @@ def test_weights_follow_their_rows_into_the_fit_and_the_score(pairs, groups):
 @pytest.mark.parametrize("as_array", [False, True])
 @pytest.mark.parametrize(
     ("options", "last"),
-    [({}, [299]), ({"horizon": 10}, [289]), ({"cv": TimeSeriesSplit(3)}, [99, 199, 299])],
+    [
+        ({}, [66, 133, 200, 267, 333]),
+        ({"rule": "rank"}, [299]),
+        ({"rule": "rank", "horizon": 10}, [289]),
+        ({"cv": TimeSeriesSplit(3)}, [99, 199, 299]),
+    ],
 )
 def test_unsorted_dated_rows_train_on_the_past(pairs, options, last, as_array):
     seen = []
@@ -134,7 +143,7 @@ def test_given_clusters_and_refitting(pairs, forest):
 def test_bad_input(pairs):
     X, y = pairs
     with pytest.raises(InputError, match="'sector'"):
-        selector().fit(X.assign(sector="tech"), y)
+        selector().fit(X.assign(sector=pd.Timestamp("2020")), y)
     with pytest.raises(InputError, match="'b2' has missing"):
         selector().fit(X.assign(b2=X["b2"].shift()), y)
     with pytest.raises(InputError, match="not training rows"):
@@ -144,6 +153,6 @@ def test_bad_input(pairs):
     with pytest.raises(InputError, match="sample_weight"):
         ClusteredMDASelector(KNeighborsClassifier()).fit(X, y, sample_weight=np.ones(400))
     with pytest.raises(InputError, match="'n_clusters', 'distance' would have no effect"):
-        selector(clusters=[["a1"]], n_clusters=2, distance="absolute").fit(X, y)
+        selector(clusters=[["a1"]], n_clusters=2, distance="pearson").fit(X, y)
     with pytest.raises(InputError, match="name your own"):
         selector(clusters=[["a1"]], topics={"value": "a1"}).fit(X, y)

@@ -22,7 +22,7 @@ def marked(root, lab, item, old="", new=""):
 
 @pytest.mark.parametrize("seed", [0, 1, 2])
 @pytest.mark.parametrize(
-    ("lab", "item", "call"), [(3, 7, "(bank"), (3, 5, "past), 3"), (5, 7, "y_val, clusters")]
+    ("lab", "item", "call"), [(3, 7, "(bank"), (3, 5, "past), 3"), (5, 7, 'rule="rank"')]
 )
 def test_a_key_holds_with_any_seed(root, lab, item, call, seed):
     assert marked(root, lab, item, f"{call})", f"{call}, random_state={seed})") == (1, "")
@@ -40,7 +40,7 @@ def test_a_key_holds_with_any_seed(root, lab, item, call, seed):
         (4, 5, "(recent,", "(load_stocks(233),", "all five years"),
         (4, 6, "kept - skipped", "skipped - kept", "has no fall"),
         (4, 6, 'skipped["BAC"]', '(kept - skipped)["BAC"]', "how far its volatility falls"),
-        (5, 7, "y_val, clusters)", "y_val)", "shuffled alone"),
+        (5, 7, "y_val, clusters,", "y_val,", "shuffled alone"),
     ],
 )
 def test_a_mistake_gives_the_figure_that_its_hint_expects(root, lab, item, old, new, hint):

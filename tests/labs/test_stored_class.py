@@ -11,6 +11,7 @@ from pathlib import Path
 
 import pytest
 
+from course_utils import InputError
 from course_utils.grading import Course, grade_lab, read_results, write_feedback
 
 RIGHT = {"computed": 100, "typed": 100}
@@ -22,6 +23,8 @@ TOTALS = {
     "lab5_cmda": RIGHT | {"mistaken": 90},
 }
 FIRST, *OTHERS = TOTALS
+#: Their stored masters rely on a default that has changed, so only today's can grade them.
+OUTDATED = {"lab5_cmda"}
 
 
 @pytest.fixture
@@ -49,6 +52,11 @@ def test_it_regrades_to_the_same_marks(folder, root, lab, masters):
     if masters == "today's":
         shutil.copytree(root / "source", folder / "source", dirs_exist_ok=True)
     course = Course.open(folder)
+    if masters == "its own" and lab in OUTDATED:
+        with pytest.raises(InputError, match="Nothing was graded"):
+            grade_lab(course, lab, force=True)
+        assert_as_stored(read_results(course, lab))
+        return
     assert_as_stored(grade_lab(course, lab, force=True))
     (page,) = write_feedback(course, lab, "mistaken")
     assert ("The centres are right." in page.read_text(encoding="utf-8")) == (lab == FIRST)

@@ -64,18 +64,18 @@ def cluster_importance(
     method : {"permutation"}
     n_runs : int
     scoring : str or scorer(model, X, y), optional
-        As in scikit-learn: higher is better. By default squared error, or log-loss with one guard:
-        a row that the model already gets badly wrong (under 1/8 for its true class, of two)
-        counts as having at least 1%. ``"neg_log_loss"`` has no such guard.
+        As in scikit-learn: higher is better. By default squared error, or log-loss with a floor:
+        a row counts as having at least 1% for its true class, of two. With ``rule="rank"``, only
+        rows under 1/8 before any shuffle do. ``"neg_log_loss"`` has no floor.
     sample_weight : (rows,), optional
     rule : {"tested", "rank"}
-        ``"rank"`` is the published rule: keep scores above the mean. It selects something even
-        from noise. ``"tested"`` also requires a drop above zero, and may select nothing.
+        ``"tested"`` keeps every cluster whose drop is above zero, and may select nothing.
+        ``"rank"`` is the published rule: keep scores above the mean, even from noise.
     alpha : float
-        The test's level, shared among the clusters (Bonferroni).
+        The test's false discovery rate.
     block : int, optional
         Consecutive dates, or undated rows, that the test counts as one observation. By default
-        1 for undated rows, and chosen from the target's memory for dated ones.
+        chosen from the target's memory for rows in time order, and 1 for others.
     refit : (X_train, y_train) or (X_train, y_train, weights), optional
         Fit the model again with a new seed in every run.
     n_jobs : int, optional
@@ -94,9 +94,8 @@ def cluster_importance(
         raise InputError("refit must be the training rows: refit=(X_train, y_train).")
     training = None if refit is None else for_model(as_rows(*refit), model)
     columns = [rows.X.columns.get_indexer(cluster) for cluster in groups.clusters]
-    evaluator_of = partial(
-        METHODS[method], scoring=scoring, rows=rows, clusters=columns, n_runs=n_runs, block=block
-    )
+    data = {"rows": rows, "clusters": columns, "n_runs": n_runs, "block": block}
+    evaluator_of = partial(METHODS[method], scoring=scoring, rule=rule, **data)
     given = evaluator_of(model)
 
     def measure(permutations: Permutations, chunk: list[np.ndarray]) -> Answer:

@@ -23,10 +23,10 @@ from .predictions import Permutations, Predictor
 
 
 class Rise(NamedTuple):
-    """One cluster's rise in loss, in some runs. A second row of ``by_block`` is the one tested."""
+    """One cluster's rise in loss, in some runs."""
 
     by_run: np.ndarray  # (runs,)
-    by_block: np.ndarray  # (..., blocks): each block of rows' part in it, summed over the runs
+    by_block: np.ndarray  # (blocks,): each block of rows' part in it, summed over the runs
 
 
 class Evaluator(ABC):
@@ -63,7 +63,7 @@ class Evaluator(ABC):
                     f"y has class {names(unknown)}, which the model never saw. "
                     f"It knows {names(model.classes_)}."
                 )
-        self.blocks = row_blocks(self.rows, block, self.classifies)
+        self.blocks = row_blocks(self.rows, block)
         self.block_shares = np.bincount(self.blocks, self.shares)
         self.predictor = Predictor(model, rows.X)
         # The first row is taken off first, so that a constant becomes exactly zero.
@@ -81,11 +81,9 @@ class Evaluator(ABC):
     def rise_in_loss(self, cluster: np.ndarray, permutations: Permutations, baseline: Any) -> Rise:
         """The loss with the cluster's columns permuted together, less the baseline."""
 
-    def estimates(self, by_run: np.ndarray, by_block: np.ndarray) -> tuple[Estimate, Estimate]:
-        """The mean rises as reported and as tested, from all the runs of all the clusters."""
-        parts = by_block.reshape(len(by_block), -1, len(self.block_shares)) / self.n_runs
-        reported, tested = (from_blocks(parts[:, row], self.block_shares) for row in (0, -1))
-        return reported, tested
+    def estimate(self, by_run: np.ndarray, by_block: np.ndarray) -> Estimate:
+        """The mean rises and their errors, from all the runs of all the clusters."""
+        return from_blocks(by_block / self.n_runs, self.block_shares)
 
     def by_block(self, values: np.ndarray) -> np.ndarray:
         """Each block's part in the weighted mean of one value a row."""
@@ -98,7 +96,6 @@ class Measurement:
 
     drops: np.ndarray  # (runs, clusters)
     drop: Estimate  # of each cluster's mean drop
-    tested_drop: Estimate  # the same, with each row's log-loss capped
     skill: Estimate
     baseline: float
     loss: str
@@ -106,8 +103,7 @@ class Measurement:
     weight: float  # of all the validation rows
 
     def __getitem__(self, clusters: slice) -> "Measurement":
-        drop, tested = self.drop[clusters], self.tested_drop[clusters]
-        return replace(self, drops=self.drops[:, clusters], drop=drop, tested_drop=tested)
+        return replace(self, drops=self.drops[:, clusters], drop=self.drop[clusters])
 
     def select(self, groups: Groups, rule: str, alpha: float) -> ClusterImportance:
         """The ranks, scores and tests of these drops, and the clusters that the rule keeps."""
@@ -115,7 +111,7 @@ class Measurement:
         real = np.abs(self.drops) > 1e-12 * abs(self.baseline)
         index = pd.Index(groups.names, name="cluster", tupleize_cols=False)
         drops = pd.DataFrame(np.where(real, self.drops, 0.0), columns=index).rename_axis("run")
-        p = pd.Series(self.tested_drop.p_values(), index, name="p_value").where(real.any(axis=0), 1)
+        p = pd.Series(self.drop.p_values(), index, name="p_value").where(real.any(axis=0), 1)
         test = rule, alpha, p, float(self.skill.p_values()[0])
         known = self.baseline, self.loss, self.label, self
         return ClusterImportance(groups.clusters, drops, groups.columns, *test, *known)
@@ -128,7 +124,6 @@ def pool_folds(folds: Sequence[Measurement], inflation: float) -> Measurement:
         folds[0],
         drops=np.average([fold.drops for fold in folds], axis=0, weights=shares),
         drop=pooled([fold.drop for fold in folds], shares, inflation),
-        tested_drop=pooled([fold.tested_drop for fold in folds], shares, inflation),
         skill=pooled([fold.skill for fold in folds], shares, inflation),
         baseline=float(shares @ [fold.baseline for fold in folds]),
     )
@@ -192,8 +187,8 @@ def measure_all(
             if chunk.start == 0:
                 baseline += float((its_baseline * evaluator.shares).sum()) * (len(runs) / n_runs)
                 skill += its_skill * (len(runs) / n_runs)
-    drop, tested = evaluator.estimates(drops, np.array(by_block))
+    drop = evaluator.estimate(drops, np.array(by_block))
     skilled, rows = from_blocks(skill[None], evaluator.block_shares), evaluator.rows
     weight = len(rows) if rows.weights is None else rows.weights.sum()
     known = baseline, evaluator.loss, evaluator.label, weight
-    return Measurement(drops, drop, tested, skilled, *known)
+    return Measurement(drops, drop, skilled, *known)

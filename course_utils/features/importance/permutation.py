@@ -20,7 +20,7 @@ from .trees import MAX_BATCH
 MAX_ROW_NUMBERS = 2**25
 #: A forest can give the true class a probability of exactly 0, and that row's log-loss of 36
 #: would drown all the others. So rows that the model gives under BADLY_WRONG / classes even before
-#: any permutation count as having at least FLOOR / classes. In the test, all rows do.
+#: any permutation count as having at least FLOOR / classes. For a test, all rows do.
 BADLY_WRONG, FLOOR = 0.25, 0.02
 JACKKNIFE_GROUPS = 25
 _EPSILON = float(np.finfo(float).eps)
@@ -29,23 +29,24 @@ _METRIC_SCORER = type(get_scorer("accuracy"))
 Scoring = str | Callable[..., float] | None
 
 
-def permutation_evaluator(model: Any, scoring: Scoring, **data: Any) -> Evaluator:
+def permutation_evaluator(model: Any, scoring: Scoring, rule: str, **data: Any) -> Evaluator:
     """The loss that ``scoring`` asks for."""
     if scoring in (None, "neg_log_loss" if is_classifier(model) else "neg_mean_squared_error"):
-        return RowLossEvaluator(model, scoring, **data)
+        return RowLossEvaluator(model, scoring, rule, **data)
     return ScorerEvaluator(model, scoring, **data)
 
 
 class RowLossEvaluator(Evaluator):
     """Log-loss or squared error. Each row has its own, which gives a standard error directly."""
 
-    def __init__(self, model: Any, scoring: Scoring, **data: Any) -> None:
+    def __init__(self, model: Any, scoring: Scoring, rule: str, **data: Any) -> None:
         super().__init__(model, **data)
         n_rows, n_outputs = self.truth.shape
         self.loss = "log-loss" if self.classifies else "mean squared error"
         self.label = f"Rise in {self.loss} when shuffled"
         self.cap = -np.log(FLOOR / n_outputs) if self.classifies else np.inf
-        self.capped_above = -np.log(BADLY_WRONG / n_outputs) if scoring is None else np.inf
+        guarded = -np.inf if rule == "tested" else -np.log(BADLY_WRONG / n_outputs)
+        self.capped_above = guarded if scoring is None else np.inf
         self.batch_size = int(np.clip(MAX_ROW_NUMBERS // n_rows, 1, MAX_BATCH))
         if self.predictor.forest is not None:
             self.operations = 10 * self.predictor.forest.leaves.size * len(self.clusters)
@@ -59,7 +60,7 @@ class RowLossEvaluator(Evaluator):
         """The weighted mean over rows of ``loss(row with the cluster permuted) - baseline``."""
         (n_rows, n_outputs), n_runs, cap = self.truth.shape, len(permutations.runs), self.cap
         limits = np.where(baseline > self.capped_above, cap, np.inf)
-        by_run, raw, capped = np.zeros(n_runs), np.empty(n_rows), np.empty(n_rows)
+        by_run, by_row = np.zeros(n_runs), np.empty(n_rows)
         step = max(MAX_VALUES // (n_runs * n_outputs), 1)
         for start in range(0, n_rows, step):
             part = slice(start, start + step)
@@ -67,9 +68,8 @@ class RowLossEvaluator(Evaluator):
             losses = self._losses(predictions, self.truth[part])
             rises = np.minimum(losses, limits[part]) - baseline[part]
             by_run += np.einsum("ri,i->r", rises, self.shares[part])
-            raw[part] = rises.sum(axis=0)
-            capped[part] = (np.minimum(losses, cap) - np.minimum(baseline[part], cap)).sum(axis=0)
-        return Rise(by_run, np.array([self.by_block(raw), self.by_block(capped)]))
+            by_row[part] = rises.sum(axis=0)
+        return Rise(by_run, self.by_block(by_row))
 
     def _losses(self, predictions: Predictions, truth: np.ndarray) -> np.ndarray:
         """``-log(probability of the true class)``, or the squared error; shape (runs, rows)."""
@@ -110,9 +110,8 @@ class ScorerEvaluator(Evaluator):
         without = self._losses(predictions, which, groups) - self._baseline_without(groups)
         return Rise(rises, np.bincount(groups, without - rises[which], self.n_groups))
 
-    def estimates(self, by_run: np.ndarray, by_block: np.ndarray) -> tuple[Estimate, Estimate]:
-        estimate = from_jackknife(by_run.mean(axis=0), by_block / np.bincount(self.group_of_turn))
-        return estimate, estimate
+    def estimate(self, by_run: np.ndarray, by_block: np.ndarray) -> Estimate:
+        return from_jackknife(by_run.mean(axis=0), by_block / np.bincount(self.group_of_turn))
 
     def _baseline_without(self, groups: np.ndarray) -> np.ndarray:
         """The loss with nothing permuted and each of these groups left out, worked out once."""

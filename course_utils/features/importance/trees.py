@@ -6,6 +6,7 @@ forks only where a node tests the cluster. Leaf values are added in scikit-learn
 predictions equal its own to the last bit.
 """
 
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -15,11 +16,14 @@ from sklearn.pipeline import Pipeline
 from sklearn.utils import check_array, get_tags
 
 from ...base.jit import compiled
+from ..categories import CategoryEncoder
 
 #: A run mask is two words of 52 bits: whole vectors of four, and room for the
 #: default 100 runs.
 HALF = 52
 MAX_BATCH = 2 * HALF
+#: The walk is compared with the model's own predictions on this many rows.
+CHECKED_ROWS = 500
 
 _ELSE, _CLUSTER, _LEAF = 0, 1, 2  # What a node tests.
 
@@ -48,18 +52,33 @@ _NODE = np.dtype([("left", "u4"), ("right", "u4"), ("feature", "u4"), ("threshol
 def flat_forest(model: Any, X: Any) -> "FlatForest | None":
     """The fast path for ``model`` on ``X``, or ``None`` if it might predict in any other way.
 
-    Trees and forests qualify, also behind scalers and imputers that treat each column alone.
+    Trees and forests qualify, also behind scalers and imputers that treat each column alone. The
+    walk must then give the model's own predictions, with all the columns permuted.
     """
+    with suppress(ValueError, TypeError):  # The model's own complaint follows, if it has one.
+        if (forest := _flattened(model, X)) is not None:
+            rows = np.arange(len(X), dtype=np.uint32)[::-1][:CHECKED_ROWS].copy()
+            own = getattr(model, "predict_proba", model.predict)(X.take(rows, axis=0))
+            walked = forest.predict(np.arange(X.shape[1]), rows[None])
+            if np.allclose(walked.ravel(), own.ravel(), 1e-9, 1e-12 * np.abs(own).max()):
+                return forest
+    return None
+
+
+def _flattened(model: Any, X: Any) -> "FlatForest | None":
     steps = [step for _, step in model.steps] if _is_plain(model, (Pipeline,)) else [model]
     *before, last = [step for step in steps if step not in (None, "passthrough")]
     trees = last.estimators_ if _is_plain(last, _FORESTS) else [last]
     if not all(_is_plain(part, _TREES) and part.n_outputs_ == 1 for part in trees):
         return None
+    if getattr(last, "categorical_features", None) is not None:  # Split by sets, not thresholds.
+        return None
     for step in before:
-        if not _is_plain(step, _BY_COLUMN) or getattr(step, "add_indicator", False):
+        codes = type(step) is CategoryEncoder and step.encoding == "codes"
+        if not (codes or _is_plain(step, _BY_COLUMN)) or getattr(step, "add_indicator", False):
             return None
-        X = step.transform(X.copy())
-        if X.shape[1] != step.n_features_in_:  # An imputer drops columns that were empty.
+        width, X = X.shape[1], step.transform(X.copy())
+        if X.shape[1] != width:  # An imputer drops columns that were empty.
             return None
     gaps = "allow-nan" if get_tags(last).input_tags.allow_nan else True
     return FlatForest(trees, check_array(X, dtype=np.float32, ensure_all_finite=gaps))
