@@ -117,11 +117,11 @@ def _everything(stocks: int, years: int) -> None:
     from course_utils.peers import peer_drift
 
     prices = simulated_prices(stocks, years, ragged=True)
-    for by in ("beta_volatility", "correlation", "residual_correlation"):
+    for by in ("beta_volatility", "correlation", "robust_residual_correlation"):
         peers = find_peers(prices, by=by)
     check_peers(peers)
     peer_drift(peers)
-    risk_parity(prices)
+    risk_parity(prices, splits="keep")
     # Linux's own record: getrusage would report the parent's peak if that were higher.
     print(int(Path("/proc/self/status").read_text().split("VmHWM:")[1].split()[0]) / 1000)
 
@@ -172,7 +172,7 @@ def measure() -> Iterator[Row]:
     ]:
         yield race(
             f"Hierarchical risk parity, {size}",
-            partial(risk_parity, prices),
+            partial(risk_parity, prices, max_weight=1),
             {"skfolio": partial(_skfolio, prices)},
             lambda ours, theirs: np.allclose(ours.weights, theirs, rtol=1e-8),
         )

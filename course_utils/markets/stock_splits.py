@@ -1,7 +1,8 @@
 """Jumps that look like unadjusted splits.
 
 Prices alone cannot prove a split: a fall of a third may be a three-for-two split or bad news.
-So every such jump is named. It is skipped only in a panel, and there the user may keep it.
+So prices known to be adjusted are trusted. In others every such jump is named, and a result that
+it would change is refused until the user says what it is.
 """
 
 import math
@@ -11,6 +12,7 @@ import pandas as pd
 
 from ..base.arguments import check_option
 from ..base.words import count, name
+from ..data.errors import AmbiguousInput
 
 #: Smaller splits, such as five-for-four, cannot be told from a bad earnings day.
 SMALLEST_FALL, SMALLEST_RISE = -0.28, 0.39
@@ -57,11 +59,17 @@ def split_like_jumps(returns: pd.DataFrame, periods_per_year: int) -> pd.DataFra
 
 
 def handle_splits(
-    returns: pd.DataFrame, periods_per_year: int, splits: str
+    returns: pd.DataFrame, periods_per_year: int, splits: str | None, adjusted: frozenset[str]
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """The returns, with NaN for each split-like jump if ``splits`` is "skip", and the jumps."""
-    check_option(splits, "splits", ("skip", "keep"))
+    """The returns, with NaN for each split-like jump unless ``splits`` is "keep", and the jumps.
+
+    If ``splits`` is None, the moves of the ``adjusted`` tickers are real, and are not jumps.
+    """
+    if splits is not None:
+        check_option(splits, "splits", ("skip", "keep"))
     jumps = split_like_jumps(returns, periods_per_year)
+    if splits is None and len(jumps):
+        jumps = jumps[~jumps["ticker"].map(str).isin(adjusted)].reset_index(drop=True)
     if jumps.empty or splits == "keep":
         return returns, jumps
     values = returns.to_numpy().copy(order="F")
@@ -70,20 +78,36 @@ def handle_splits(
     return pd.DataFrame(values, returns.index, returns.columns, copy=False), jumps
 
 
+def refuse_unsettled(jumps: pd.DataFrame, splits: str | None) -> None:
+    """Refuse to guess whether these jumps were gains and losses, if ``splits`` does not say."""
+    if splits is None and len(jumps):
+        raise AmbiguousInput(
+            f"The result depends on {_listed(jumps)}, and these prices are not known to be "
+            "adjusted for splits. If they are, such moves are real: keep them. If not, skip them.",
+            "splits",
+            "keep",
+            "skip",
+        )
+
+
 def describe_jumps(jumps: pd.DataFrame, splits: str) -> tuple[str, ...]:
     """A sentence that names the largest jumps and says what was done with them, if any."""
     if jumps.empty:
         return ()
+    what = _listed(jumps, "; see .jumps")
+    if splits == "keep":
+        return (f"Kept {what}. If the prices are not adjusted for splits, the result is wrong.",)
+    return (f"Skipped {what}. If the prices are adjusted, such moves are real: use splits='keep'.",)
+
+
+def _listed(jumps: pd.DataFrame, pointer: str = "") -> str:
     largest = jumps.iloc[np.argsort(-np.abs(np.log1p(jumps["move"].to_numpy())))[:3]]
     named = ", ".join(
         f"{name(jump.ticker)} {jump.move:+.0%} on {name(jump.date)}"
         for jump in largest.itertuples()
     )
     more = f" and {len(jumps) - 3:,} more" if len(jumps) > 3 else ""
-    what = f"{count(len(jumps), 'split-like jump')} ({named}{more}; see .jumps)"
-    if splits == "keep":
-        return (f"Kept {what}. If the prices are not adjusted for splits, the result is wrong.",)
-    return (f"Skipped {what}. If the prices are adjusted, such moves are real: use splits='keep'.",)
+    return f"{count(len(jumps), 'split-like jump')} ({named}{more}{pointer})"
 
 
 def _median_move(returns: np.ndarray) -> float:

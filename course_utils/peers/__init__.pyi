@@ -5,6 +5,8 @@ from .drift import PeerDrift as PeerDrift
 from .drift import peer_drift as peer_drift
 from .find import find_peers as find_peers
 from .find import precompile as precompile
+from .hedging import Hedge as Hedge
+from .hedging import hedge_with_peers as hedge_with_peers
 from .hrp import RiskParity as RiskParity
 from .hrp import risk_parity as risk_parity
 from .panel import Panel as Panel
@@ -12,3 +14,4 @@ from .panel import clean_returns as clean_returns
 from .result import Peers as Peers
 from .sectors import SectorAgreement as SectorAgreement
 from .sectors import compare_sectors as compare_sectors
+from .tracking import track_peers as track_peers

@@ -3,14 +3,15 @@
 import numpy as np
 import pandas as pd
 
-from ..base.arguments import check_int, check_option
+from ..base.arguments import check_int
 from ..base.errors import InputError
 from ..base.words import count, name, names
+from ..data.adjusted import adjusted_tickers
 from ..markets.amounts import check_amount
 from ..markets.backtest import Backtest
-from ..markets.stock_splits import describe_jumps, handle_splits
+from ..markets.stock_splits import describe_jumps, handle_splits, refuse_unsettled
 from ..markets.trading_dates import one_period_returns
-from .hrp import TREES, risk_parity
+from .hrp import bounded, check_settings, risk_parity
 from .panel import checked_prices
 
 PORTFOLIOS = ("risk parity", "inverse variance", "equal weight")
@@ -23,7 +24,10 @@ def backtest_hrp(
     hold: int | None = None,
     cost: float = 0.001,
     by: str = "correlation",
-    splits: str = "skip",
+    min_weight: float = 0,
+    max_weight: float | None = None,
+    shrinkage: float | str = 0,
+    splits: str | None = None,
     min_history: int | None = None,
 ) -> Backtest:
     """Walk forward: choose weights from the past, hold the shares, and repeat.
@@ -42,10 +46,10 @@ def backtest_hrp(
         The returns between one rebalancing and the next: by default a quarter of a year.
     cost : float
         The cost of buying or selling, as a fraction of the amount: 0.001 is ten basis points.
-    by, splits, min_history
-        As in ``risk_parity``.
+    by, min_weight, max_weight, shrinkage, splits, min_history
+        As in ``risk_parity``. The bounds hold for inverse variance too.
     """
-    check_option(by, "by", TREES)
+    check_settings(by, min_weight, max_weight, shrinkage)
     cost = check_amount(cost, "cost", most=0.1, advice="It is a fraction, such as 0.001.")
     given, prices = prices, checked_prices(prices)
     on_calendar, periods = one_period_returns(prices)
@@ -55,7 +59,9 @@ def backtest_hrp(
 
     # A holder gains or loses the whole move across a gap, on the date that the gap ends.
     moves = prices.ffill().loc[dates].pct_change(fill_method=None)
-    moves, jumps = handle_splits(moves, periods, splits)
+    moves, jumps = handle_splits(moves, periods, splits, adjusted_tickers(prices))
+    refuse_unsettled(jumps, splits)
+    splits = splits or "keep"
     gains = moves.fillna(0).to_numpy()
 
     held = np.zeros((len(PORTFOLIOS), prices.shape[1]))
@@ -65,14 +71,25 @@ def backtest_hrp(
     for now in range(window, len(dates) - 1, hold):
         past = prices.loc[dates[now - window] : dates[now]]
         try:
-            fit = risk_parity(past, by=by, splits=splits, min_history=min_history)
+            fit = risk_parity(
+                past,
+                by=by,
+                shrinkage=shrinkage,
+                splits=splits,
+                min_history=min_history,
+                max_weight=1,
+            )
         except InputError as error:
             problem = f"In the window up to {name(dates[now])}: {error}"
             if not chosen:
                 continue  # too few stocks have listed yet
             target = held  # too few still trade, so nothing is bought or sold
         else:
-            sizes = np.array([fit.weights, fit.volatility**-2, np.ones(len(fit.weights))])
+            risks = (fit.weights.to_numpy(), fit.volatility.to_numpy() ** -2)
+            sizes = [
+                *(bounded(r, min_weight, max_weight) for r in risks),
+                np.ones(len(fit.weights)),
+            ]
             target = np.zeros_like(held)
             target[:, prices.columns.get_indexer(fit.weights.index)] = sizes
             target /= target.sum(axis=1, keepdims=True)

@@ -11,10 +11,11 @@ from ..base.seeds import Seed, as_generator, as_seed
 from ..base.verdicts import SIGNIFICANT, Verdict, monte_carlo_p_value
 from ..clustering import adjusted_rand, check_clusters
 from .clustering import Grouping, group, is_lopsided
-from .estimates import count_returns, market_return, residuals
+from .estimates import count_returns, market_return, residuals, winsorised
+from .inputs import rank_values
 from .null_models import market_only_panels
 from .result import Peers, need_peers
-from .similarity import measure
+from .similarity import ROBUST, measure
 
 RESAMPLES, REFERENCES = 20, 19
 STABLE = 0.6
@@ -73,12 +74,15 @@ def check_peers(peers: Peers, *, random_state: Seed = 0) -> PeerCheck:
     sample = np.sort(rng.permutation(len(rest))[: max(MAX_CHECKED, 2 * k)])
     returns = np.asfortranarray(peers.panel.returns.to_numpy()[:, rest[sample]])
     market = peers.panel.market.to_numpy()
-    stability = _across_resamples(peers, returns, market, labels[sample], rng)
+    ranks = rank_values(peers.ranks, tickers[rest[sample]])
+    stability = _across_resamples(peers, returns, market, ranks, labels[sample], rng)
     if peers.points is not None:
         p_value = check_clusters(peers.points[rows], k, random_state=seed).p_value
         test = "The silhouette is {}higher than that of one cloud of points with no groups"
     else:
-        p_value = _against_market_alone(peers, returns, market, k, rng)
+        # What all these stocks share is no sign of groups, even if an index does not share it.
+        common = market_return(returns) if peers.panel.has_index else market
+        p_value = _against_market_alone(peers, returns, common, ranks, k, rng)
         test = "The groups are {}tighter than among stocks that have only the market in common"
 
     real, stable = p_value <= SIGNIFICANT, stability >= STABLE
@@ -107,14 +111,22 @@ def _verdict(real: bool, stable: bool, lopsided: bool) -> str:
     return "Not supported: the groups are no clearer than chance, and change with the dates."
 
 
-def _regroup(peers: Peers, returns: np.ndarray, market: np.ndarray, k: int) -> Grouping:
-    return group(measure(returns, market, peers.by, peers.panel.min_history), k)
+def _regroup(
+    peers: Peers,
+    returns: np.ndarray,
+    market: np.ndarray,
+    ranks: np.ndarray | None,
+    k: int,
+    is_index: bool = False,
+) -> Grouping:
+    return group(measure(returns, market, peers.by, peers.panel.min_history, is_index, ranks), k)
 
 
 def _across_resamples(
     peers: Peers,
     returns: np.ndarray,
     market: np.ndarray,
+    ranks: np.ndarray | None,
     labels: np.ndarray,
     rng: np.random.Generator,
 ) -> float:
@@ -131,20 +143,27 @@ def _across_resamples(
         seen = varies & (2 * shared >= max(peers.panel.min_history, 8))
         k = len(set(labels[seen]))
         if 2 <= k < seen.sum():
-            again = _regroup(peers, drawn if seen.all() else drawn[:, seen], market[rows], k)
+            drawn = drawn if seen.all() else drawn[:, seen]
+            own = None if ranks is None else ranks[seen]
+            again = _regroup(peers, drawn, market[rows], own, k, peers.panel.has_index)
             scores.append(adjusted_rand(labels[seen], again.labels))
     return float(np.mean(scores)) if scores else 0.0
 
 
 def _against_market_alone(
-    peers: Peers, returns: np.ndarray, market: np.ndarray, k: int, rng: np.random.Generator
+    peers: Peers,
+    returns: np.ndarray,
+    market: np.ndarray,
+    ranks: np.ndarray | None,
+    k: int,
+    rng: np.random.Generator,
 ) -> float:
     """The share of sign-flipped panels, counting the real one, whose groups are as tight."""
 
     def tightness(panel: np.ndarray) -> float:
         """How much of the standardised residuals the groups' averages explain."""
         average = market_return(panel)
-        labels = _regroup(peers, panel, average, k).labels
+        labels = _regroup(peers, panel, average, ranks, k).labels
         own = residuals(panel, average)
         own = np.where(np.isnan(own), 0.0, own)
         members = labels[:, None] == np.unique(labels)
@@ -152,6 +171,9 @@ def _against_market_alone(
         totals = own @ (members / sizes[:, None])
         return float(((totals**2).sum(axis=0) / members.sum(axis=0)).sum())
 
+    if peers.by == ROBUST:  # so that one crash or split does not decide the verdict either
+        returns = winsorised(returns)
+        market = market_return(returns)
     panels = market_only_panels(returns, market, peers.panel.min_history, rng)
     found = tightness(returns)
     return monte_carlo_p_value([tightness(panel) >= found for panel in islice(panels, REFERENCES)])

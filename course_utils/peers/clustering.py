@@ -13,7 +13,7 @@ from ..clustering.silhouette import mean_silhouette
 from ..clustering.tree_silhouette import tree_silhouettes
 from .similarity import Similarity
 
-#: The largest k tried for k-means and for a tree. Groups also average three stocks at least.
+#: The largest k tried for k-means and for a tree.
 MAX_CENTRES, MAX_BRANCHES = 8, 20
 #: A grouping is lopsided if one group has all but one of the stocks, or this share of them.
 LOPSIDED = 0.95
@@ -32,15 +32,19 @@ class Grouping:
     tree: np.ndarray | None = None
 
 
-def group(similarity: Similarity, k: int | None, random_state: int = 0) -> Grouping:
+def group(
+    similarity: Similarity, k: int | None, random_state: int = 0, smallest: int = 3
+) -> Grouping:
     """The grouping for a given k, or for the k with the highest mean silhouette.
+
+    A chosen k leaves the average group ``smallest`` stocks at least.
 
     A few wild stocks make "they against the rest" score best, which says nothing about the
     rest. So when k is chosen they keep groups of their own, numbered last, and the rest are
     grouped afresh without them.
     """
     rest, extra = np.ones(len(similarity.features), bool), 0
-    whole = found = _group_some(similarity, rest, k, random_state)
+    whole = found = _group_some(similarity, rest, k, random_state, smallest)
     labels = whole.labels.copy()
     for _ in range(MAX_ROUNDS if k is None else 0):
         if len(found.labels) < FEWEST_TO_SET_APART or not is_lopsided(found.labels):
@@ -52,7 +56,7 @@ def group(similarity: Similarity, k: int | None, random_state: int = 0) -> Group
         own = np.unique(found.labels[wild], return_inverse=True)[1]
         labels[positions], rest[positions] = -1 - extra - own, False
         extra += own.max() + 1
-        found = _group_some(similarity, rest, None, random_state)
+        found = _group_some(similarity, rest, None, random_state, smallest)
     labels[rest] = found.labels
     labels[~rest] = found.labels.max() - labels[~rest]
     quality = {int(tried + extra): score for tried, score in found.quality.items()}
@@ -71,7 +75,7 @@ def renumbered_leaves(tree: np.ndarray, order: np.ndarray) -> np.ndarray:
 
 
 def _group_some(
-    similarity: Similarity, some: np.ndarray, k: int | None, random_state: int
+    similarity: Similarity, some: np.ndarray, k: int | None, random_state: int, smallest: int
 ) -> Grouping:
     features = similarity.features[some]
     distinct = _distinct(features)
@@ -81,10 +85,10 @@ def _group_some(
             f"too few for {k or 2} groups. The other columns are copies."
         )
     most = MAX_CENTRES if similarity.distances is None else MAX_BRANCHES
-    ks = [k] if k else range(2, max(2, min(most, len(features) // 3, distinct)) + 1)
+    ks = [k] if k else range(2, max(2, min(most, len(features) // smallest, distinct)) + 1)
     points = tree = None
     if similarity.distances is None:
-        varied = np.setdiff1d([0, 1], constant_columns(features.round(10)))
+        varied = np.setdiff1d(range(features.shape[1]), constant_columns(features.round(10)))
         points = standardise(similarity.features[:, varied], like=features[:, varied])
         own = points[some]
         cuts = {tried: best_fit(own, tried, random_state=random_state).labels for tried in ks}
@@ -94,6 +98,10 @@ def _group_some(
     else:
         distances = similarity.distances if some.all() else similarity.distances[np.ix_(some, some)]
         tree = merge_tree(distances, "ward")
+        # A merge at height h loses 2 h^2 of the standardised returns' variance. If noise could not
+        # explain that much, the two groups stay apart, however well a coarser cut scores.
+        fewest = min(max(ks), 1 + int((2 * tree[:, 2] ** 2 > similarity.noise).sum()))
+        ks = [tried for tried in ks if tried >= fewest]
         scores = tree_silhouettes(tree, distances, most=max(ks))
         quality = {tried: float(s.mean()) for tried, s in islice(scores, len(ks))}
         quality = dict(sorted(quality.items()))
@@ -104,4 +112,4 @@ def _group_some(
 
 
 def _distinct(features: np.ndarray) -> int:
-    return len(np.unique(features.round(10) @ [1, 1j]))
+    return len(np.unique(features[:, :2].round(10) @ [1, 1j]))

@@ -83,6 +83,7 @@ def peer_drift(peers: Peers, n_periods: int = 2, *, random_state: Seed = 0) -> P
             f"{n_periods} periods need {n_periods * panel.min_history:,} returns, and there are "
             f"{len(returns):,}. Use fewer periods, a longer history or a lower min_history."
         )
+    index = panel.market if panel.has_index else None
     periods, seed = {}, as_seed(random_state)
     for rows in np.array_split(np.arange(len(returns)), n_periods):
         part = returns.iloc[rows]
@@ -90,9 +91,9 @@ def peer_drift(peers: Peers, n_periods: int = 2, *, random_state: Seed = 0) -> P
         title = f"{part.index[0]:%Y-%m-%d} to {part.index[-1]:%Y-%m-%d}"
         try:
             usable = usable_panel(
-                part, panel.periods_per_year, panel.min_history, jumps, panel.splits
+                part, panel.periods_per_year, panel.min_history, jumps, panel.splits, index
             )
-            periods[title] = peers_in(usable, k, peers.by, seed)
+            periods[title] = peers_in(usable, k, peers.by, seed, peers.ranks)
         except InputError as error:
             raise InputError(f"From {title}: {error}") from None
 

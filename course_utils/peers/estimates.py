@@ -30,11 +30,41 @@ def beta_and_deviation(returns: np.ndarray, market: np.ndarray) -> tuple[np.ndar
     return beta, deviation
 
 
-def residuals(returns: np.ndarray, market: np.ndarray) -> np.ndarray:
-    """What is left of each return once the market's part is taken out: r - beta * market."""
+def residuals(returns: np.ndarray, market: np.ndarray, share: float = 1) -> np.ndarray:
+    """What is left once a share of the market's part is taken out: r - share * beta * market."""
     beta, _ = beta_and_deviation(returns, market)
-    explained = np.multiply.outer(beta, market).T
+    explained = np.multiply.outer(share * beta, market).T
     return np.subtract(returns, explained, out=explained)
+
+
+def winsorised(returns: np.ndarray) -> np.ndarray:
+    """Returns clipped at three robust standard deviations, then standardised.
+
+    That deviation is 1.48 times the median size of a move, so no one date can change it much.
+    """
+    histories = _histories(returns)
+    sizes = np.abs(histories)
+    sizes.sort(axis=1)  # zeros first and NaN last
+    middle = (sizes == 0).sum(axis=1) + ((sizes > 0).sum(axis=1) - 1) // 2
+    limits = 3 * 1.48 * sizes[np.arange(len(sizes)), middle]
+    _clip_and_standardise(histories, limits, sizes)
+    return sizes.T
+
+
+@compiled(error_model="numpy")
+def _clip_and_standardise(histories: np.ndarray, limits: np.ndarray, out: np.ndarray) -> None:
+    for stock in range(len(histories)):
+        z, limit = out[stock], limits[stock]
+        known = total = squares = 0.0
+        for t in range(len(z)):
+            z[t] = histories[stock, t]
+            if not np.isnan(z[t]):
+                z[t] = min(limit, max(-limit, z[t]))
+                known, total, squares = known + 1, total + z[t], squares + z[t] ** 2
+        mean = total / known
+        deviation = np.sqrt(max(squares / known - mean**2, 1e-24))
+        for t in range(len(z)):
+            z[t] = (z[t] - mean) / deviation
 
 
 def _histories(returns: np.ndarray) -> np.ndarray:

@@ -9,25 +9,27 @@ from ..base.arguments import check_int, check_option
 from ..base.errors import InputError
 from ..base.seeds import Seed, as_seed
 from .clustering import group, renumbered_leaves
+from .inputs import Market, feature_ranks, rank_values
 from .panel import Panel, clean_returns
 from .result import Peers
-from .similarity import MEASURES, measure
+from .similarity import MEASURES, ROBUST, measure_panel
 
 
 def find_peers(
     prices: pd.DataFrame,
     *,
     k: int | None = None,
-    by: str = "beta_volatility",
-    splits: str = "skip",
+    by: str = ROBUST,
+    market: Market = None,
+    features: pd.DataFrame | None = None,
+    splits: str | None = None,
     min_history: int | None = None,
     random_state: Seed = 0,
 ) -> Peers:
     """Sort stocks into groups that behave alike.
 
     Each stock is measured on its own simple returns r, and each pair on the dates they share, so
-    a late listing or a gap costs no other stock anything. The market m is the equal-weight
-    average of the stocks.
+    a late listing or a gap costs no other stock anything.
 
     Parameters
     ----------
@@ -35,12 +37,20 @@ def find_peers(
         Daily, weekly or monthly prices, with NaN where there is none.
     k : int, optional
         The number of groups. By default, the one with the highest mean silhouette.
-    by : {"beta_volatility", "correlation", "residual_correlation"}
+    by : {"robust_residual_correlation", "residual_correlation", "correlation", "beta_volatility"}
+        ``"correlation"`` cuts Ward's tree on the distances ``sqrt((1 - rho) / 2)``, and
+        ``"residual_correlation"`` does the same for ``r - beta * m``. The default first
+        winsorises and standardises the returns, so that no one date or stock decides the result.
         ``"beta_volatility"`` runs k-means on beta, ``cov(r, m) / var(m)``, and yearly
-        volatility, both standardised. ``"correlation"`` cuts Ward's tree on the distances
-        ``sqrt((1 - rho) / 2)``. ``"residual_correlation"`` does the same for ``r - beta * m``.
-    splits : {"skip", "keep"}
-        Whether to skip the returns that look like unadjusted splits. They are named either way.
+        volatility, both standardised.
+    market : Series or column name, optional
+        The prices of an index, whose return is m. By default m is the average of the stocks.
+    features : DataFrame by ticker, optional
+        Numbers such as size or leverage, used as ranks. In a tree they count, together, as much
+        as the returns. In k-means each counts as much as beta.
+    splits : {"skip", "keep"}, optional
+        Whether to skip the returns that look like unadjusted splits. By default, prices known to
+        be adjusted are trusted, and in others such returns are skipped and named.
     min_history : int, optional
         The fewest returns for a stock, or shared by a pair: 60 daily, 26 weekly or 24 monthly.
     random_state : int, Generator, RandomState or None
@@ -49,24 +59,27 @@ def find_peers(
     Examples
     --------
     >>> from course_utils import load_stocks
-    >>> find_peers(load_stocks(), k=3).labels.value_counts().sort_index().tolist()
-    [19, 29, 6]
+    >>> sorted(find_peers(load_stocks()).peers_of("TXN", 3).index)
+    ['ALTR', 'KLAC', 'MU']
     """
     check_option(by, "by", MEASURES)
     k = None if k is None else check_int(k, "k", least=2)
-    panel = clean_returns(prices, splits=splits, min_history=min_history)
-    return _as_given(peers_in(panel, k, by, as_seed(random_state)), prices.columns)
+    panel = clean_returns(prices, market=market, splits=splits, min_history=min_history)
+    ranks = None if features is None else feature_ranks(features, panel.returns.columns)
+    return _as_given(peers_in(panel, k, by, as_seed(random_state), ranks), prices.columns)
 
 
-def peers_in(panel: Panel, k: int | None, by: str, random_state: int) -> Peers:
+def peers_in(
+    panel: Panel, k: int | None, by: str, random_state: int, ranks: pd.DataFrame | None = None
+) -> Peers:
     """``find_peers`` for returns that are already cleaned."""
     tickers = panel.returns.columns
     if k is not None and k >= len(tickers):
         cause = f"k = {k} groups need more than the {len(tickers)} stocks that can be used."
         raise InputError(" ".join([cause, "Choose a smaller k.", *panel.notes]))
-    similarity = measure(panel.returns.to_numpy(), panel.market.to_numpy(), by, panel.min_history)
-    found = group(similarity, k, random_state)
-    yearly = similarity.features * [1, np.sqrt(panel.periods_per_year)]
+    similarity = measure_panel(panel, by, rank_values(ranks, tickers))
+    found = group(similarity, k, random_state, smallest=2 if by == ROBUST else 3)
+    yearly = similarity.features[:, :2] * [1, np.sqrt(panel.periods_per_year)]
     correlation = None
     if similarity.correlation is not None:
         similarity.correlation[similarity.unknown] = np.nan
@@ -81,6 +94,8 @@ def peers_in(panel: Panel, k: int | None, by: str, random_state: int) -> Peers:
         correlation=correlation,
         tree=found.tree,
         panel=panel,
+        ranks=ranks,
+        distances=None if ranks is None else similarity.distances,
     )
 
 
@@ -95,6 +110,7 @@ def _as_given(peers: Peers, columns: pd.Index) -> Peers:
         features=peers.features.iloc[order],
         points=None if peers.points is None else peers.points[order],
         correlation=None if peers.correlation is None else peers.correlation.iloc[order, order],
+        distances=None if peers.distances is None else peers.distances[np.ix_(order, order)],
         tree=None if peers.tree is None else renumbered_leaves(peers.tree, order),
     )
 

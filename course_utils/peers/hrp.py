@@ -7,14 +7,18 @@ import numpy as np
 import pandas as pd
 
 from ..base.arguments import check_option
+from ..base.errors import InputError
 from ..base.results import Result
+from ..base.words import names
 from ..clustering import leaf_order
 from ..clustering.hierarchy import merge_tree
+from ..markets.amounts import check_amount
+from ..markets.stock_splits import refuse_unsettled
 from .clustering import renumbered_leaves
 from .panel import Panel, clean_returns
-from .similarity import measure
+from .similarity import ROBUST, measure_panel
 
-TREES = ("correlation", "residual_correlation")
+TREES = ("correlation", "residual_correlation", ROBUST)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -32,6 +36,8 @@ class RiskParity(Result):
     tree : array of shape (stocks - 1, 4)
     panel : Panel
         The returns that were used, with ``left_out`` and ``jumps``.
+    max_weight : float
+        The upper bound in force.
     """
 
     weights: pd.Series
@@ -39,13 +45,16 @@ class RiskParity(Result):
     order: pd.Index
     tree: np.ndarray
     panel: Panel
+    max_weight: float
 
     formats: ClassVar[dict[str, str]] = {"weight": ".2%", "volatility": ".1%"}
 
     @property
     def notes(self) -> tuple[str, ...]:
-        """What was left out or skipped, a sentence each."""
-        return self.panel.notes
+        """What was left out, skipped or capped, a sentence each."""
+        capped = self.weights.index[self.weights >= self.max_weight - 1e-12]
+        note = f"Held at max_weight, {self.max_weight:.1%}: {names(capped)}."
+        return (*self.panel.notes, *([note] if len(capped) else ()))
 
     def headline(self) -> str:
         weights = self.weights
@@ -66,7 +75,10 @@ def risk_parity(
     *,
     by: str = "correlation",
     optimal_order: bool = False,
-    splits: str = "skip",
+    min_weight: float = 0,
+    max_weight: float | None = None,
+    shrinkage: float | str = 0,
+    splits: str | None = None,
     min_history: int | None = None,
 ) -> RiskParity:
     """Hierarchical risk parity weights, as of the last date.
@@ -78,19 +90,26 @@ def risk_parity(
     Parameters
     ----------
     prices : DataFrame of shape (dates, stocks)
-    by : {"correlation", "residual_correlation"}
+    by : {"correlation", "residual_correlation", "robust_residual_correlation"}
         Which tree lines the stocks up. Variances always come from the returns themselves.
     optimal_order : bool
         Flip branches so that neighbours are as alike as they can be, as skfolio does by default.
         This takes minutes for thousands of stocks.
+    min_weight, max_weight : float
+        Bounds on each weight. The weights between them keep their proportions. By default the
+        most is 2.5 times equal weight, but between 10% and 50%. ``max_weight=1`` is the
+        published method.
+    shrinkage : float from 0 to 1, or "ledoit_wolf"
+        How far the covariance matrix is moved towards equal variances and no correlation.
     splits, min_history
-        As in ``find_peers``.
+        As in ``find_peers``, but a split-like jump in prices not known to be adjusted is refused
+        until ``splits`` is given.
     """
-    check_option(by, "by", TREES)
+    check_settings(by, min_weight, max_weight, shrinkage)
     panel = clean_returns(prices, splits=splits, min_history=min_history, trading_only=True)
-    returns, market = panel.returns.to_numpy(), panel.market.to_numpy()
-    plain = measure(returns, market, "correlation", panel.min_history)
-    lined = plain if by == "correlation" else measure(returns, market, by, panel.min_history)
+    refuse_unsettled(panel.jumps[panel.jumps["ticker"].isin(panel.returns.columns)], splits)
+    plain = measure_panel(panel, "correlation")
+    lined = plain if by == "correlation" else measure_panel(panel, by)
     assert plain.correlation is not None and lined.distances is not None
     tree = merge_tree(lined.distances, "ward")
     if optimal_order:
@@ -101,7 +120,14 @@ def risk_parity(
     order, tickers = leaf_order(tree), panel.returns.columns
     volatility = plain.features[:, 1] * np.sqrt(panel.periods_per_year)
     weights = np.empty(len(order))
-    weights[order] = bisect(plain.correlation[np.ix_(order, order)], volatility[order])
+    if shrinkage == "ledoit_wolf":
+        from sklearn.covariance import ledoit_wolf_shrinkage
+
+        centred = (panel.returns - panel.returns.mean()).fillna(0).to_numpy()
+        shrinkage = ledoit_wolf_shrinkage(centred, assume_centered=True)
+    correlation = plain.correlation[np.ix_(order, order)]
+    weights[order] = bisect(*shrunk(correlation, volatility[order], float(shrinkage)))
+    weights = bounded(weights, min_weight, max_weight)
     given = panel.positions(prices.columns)
     return RiskParity(
         pd.Series(weights, tickers, name="weight").iloc[given],
@@ -109,7 +135,55 @@ def risk_parity(
         tickers[order],
         renumbered_leaves(tree, given),
         panel,
+        default_cap(len(order)) if max_weight is None else max_weight,
     )
+
+
+def check_settings(
+    by: str, min_weight: float, max_weight: float | None, shrinkage: float | str
+) -> None:
+    """Refuse settings of ``risk_parity`` that no prices could make right."""
+    check_option(by, "by", TREES)
+    advice = "It is a fraction, such as 0.05."
+    check_amount(min_weight, "min_weight", most=1, advice=advice)
+    if max_weight is not None:
+        check_amount(max_weight, "max_weight", least=min_weight, most=1, advice=advice)
+    if shrinkage != "ledoit_wolf":
+        check_amount(shrinkage, "shrinkage", most=1, advice="Or pass 'ledoit_wolf'.")
+
+
+def shrunk(
+    correlation: np.ndarray, volatility: np.ndarray, share: float
+) -> tuple[np.ndarray, np.ndarray]:
+    """The correlations and volatilities of ``(1 - share) * C + share * mean variance * I``."""
+    if not share:
+        return correlation, volatility
+    deviation = np.sqrt((1 - share) * volatility**2 + share * np.mean(volatility**2))
+    correlation = (1 - share) * correlation * np.outer(*[volatility / deviation] * 2)
+    np.fill_diagonal(correlation, 1)
+    return correlation, deviation
+
+
+def default_cap(stocks: int) -> float:
+    """2.5 times equal weight, but between 10% and 50%."""
+    return min(0.5, max(0.1, 2.5 / stocks))
+
+
+def bounded(sizes: np.ndarray, least: float, most: float | None) -> np.ndarray:
+    """``clip(c * sizes, least, most)``, for the c that makes the weights add up to 1."""
+    most = default_cap(len(sizes)) if most is None else most
+    if len(sizes) * least > 1 + 1e-9 or len(sizes) * most < 1 - 1e-9:
+        raise InputError(
+            f"{len(sizes):,} weights from {least:g} to {most:g} cannot add up to 1. "
+            f"min_weight and max_weight must lie on either side of 1/{len(sizes)}."
+        )
+    weights = sizes / sizes.sum()
+    if least <= weights.min() and weights.max() <= most:
+        return weights
+    # The total is linear in c between the values at which a weight meets a bound.
+    knots = np.sort(np.concatenate([least / weights, most / weights]))
+    totals = [np.clip(c * weights, least, most).sum() for c in knots]
+    return np.clip(np.interp(1, totals, knots) * weights, least, most)
 
 
 def bisect(correlation: np.ndarray, volatility: np.ndarray) -> np.ndarray:

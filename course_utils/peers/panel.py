@@ -11,10 +11,12 @@ from ..base.errors import InputError
 from ..base.prices import as_prices
 from ..base.results import Result
 from ..base.words import count, name, names
+from ..data.adjusted import adjusted_tickers, mark_adjusted
 from ..markets.returns import STALE_AFTER
 from ..markets.stock_splits import describe_jumps, handle_splits
 from ..markets.trading_dates import one_period_returns
 from .estimates import count_returns, market_return
+from .inputs import Market, index_returns, separate_market
 
 FEWEST_STOCKS, MAX_STOCKS, MAX_PRICES = 3, 10_000, 60_000_000
 _PERIODS = {365: "daily", 252: "daily", 52: "weekly", 26: "fortnightly", 12: "monthly"}
@@ -30,7 +32,7 @@ class Panel(Result):
     returns : DataFrame of shape (dates, stocks)
         Simple one-period returns; NaN where none is known. The tickers are sorted.
     market : Series
-        The equal-weight average return; NaN on dates with too few stocks.
+        The index's return, or the equal-weight average: NaN on dates with too few stocks.
     periods_per_year : int
     min_history : int
         The fewest returns that a stock, or a pair of stocks, must have.
@@ -40,6 +42,8 @@ class Panel(Result):
         The moves that look like splits: ``ticker, date, move, looks_like``.
     splits : {"skip", "keep"}
         What was done with those moves.
+    has_index : bool
+        Whether ``market`` is an index that the user gave.
     """
 
     returns: pd.DataFrame
@@ -49,6 +53,7 @@ class Panel(Result):
     left_out: pd.Series
     jumps: pd.DataFrame
     splits: str
+    has_index: bool = False
 
     formats: ClassVar[dict[str, str]] = {"returns": ","}
 
@@ -56,6 +61,14 @@ class Panel(Result):
         """The column of ``returns`` for each of these tickers that has one."""
         found = self.returns.columns.get_indexer(tickers)
         return found[found >= 0]
+
+    def stopped(self, stop: int) -> np.ndarray:
+        """Which stocks had stopped trading by the row before ``stop``."""
+        return _stopped(self.returns.to_numpy()[:stop], self.periods_per_year)
+
+    def market_name(self) -> str:
+        """How a sentence names the market."""
+        return str(self.market.name) if self.has_index else "the average of these stocks"
 
     def span(self) -> str:
         """Such as ``daily returns from 2003-01-03 to 2007-12-31``."""
@@ -81,7 +94,8 @@ class Panel(Result):
 def clean_returns(
     prices: pd.DataFrame,
     *,
-    splits: str = "skip",
+    market: Market = None,
+    splits: str | None = None,
     min_history: int | None = None,
     trading_only: bool = False,
 ) -> Panel:
@@ -93,20 +107,29 @@ def clean_returns(
     Parameters
     ----------
     prices : DataFrame of shape (dates, stocks)
-    splits : {"skip", "keep"}
-        Whether a jump that looks like an unadjusted split becomes NaN. It is named either way.
+    market, splits
+        As in ``find_peers``.
     min_history : int, optional
         The fewest returns that a stock needs: by default 60 daily, 26 weekly or 24 longer ones.
     trading_only : bool
         Also leave out the stocks with no return on any of the last five dates (two, if not daily).
     """
     prices = checked_prices(prices)
+    adjusted = adjusted_tickers(prices)
+    prices, index = separate_market(prices, market)
+    if index is not None:
+        prices = checked_prices(prices)
     returns, periods = one_period_returns(prices)
-    returns, jumps = handle_splits(returns, periods, splits)
+    returns, jumps = handle_splits(returns, periods, splits, adjusted)
+    if index is not None:
+        moves = index_returns(index, prices.index[:1].append(returns.index), periods)
+        index = pd.Series(moves, returns.index, name=index.name)
     if min_history is None:
         min_history = {365: 60, 252: 60, 52: 26}.get(periods, 24)
     min_history = check_int(min_history, "min_history", least=3)
-    return usable_panel(returns, periods, min_history, jumps, splits, prices, trading_only)
+    return usable_panel(
+        returns, periods, min_history, jumps, splits or "skip", index, prices, trading_only
+    )
 
 
 def checked_prices(prices: pd.DataFrame) -> pd.DataFrame:
@@ -118,7 +141,8 @@ def checked_prices(prices: pd.DataFrame) -> pd.DataFrame:
             f"{prices.shape[1]:,} stocks by {len(prices):,} dates is past the limit of "
             f"{MAX_STOCKS:,} stocks and {MAX_PRICES:,} prices. Use fewer stocks or dates."
         )
-    prices = as_prices(prices)
+    given, prices = prices, as_prices(prices)
+    mark_adjusted(prices, adjusted_tickers(given))
     if prices.shape[1] < FEWEST_STOCKS:
         raise InputError(
             f"Comparing stocks takes at least {FEWEST_STOCKS}, a column each, "
@@ -135,20 +159,23 @@ def usable_panel(
     min_history: int,
     jumps: pd.DataFrame,
     splits: str,
+    index: pd.Series | None,
     prices: pd.DataFrame | None = None,
     trading_only: bool = False,
 ) -> Panel:
-    """The panel of the stocks with enough returns, on dates shared with enough others."""
+    """The panel of the stocks with enough returns, on dates shared with enough others.
+
+    ``index`` holds the market's returns by date, unless the market is the stocks' average.
+    """
     reasons: dict[object, str] = {}
     unit = _PERIODS[periods]
-    recent = 5 if unit == "daily" else 2
     while True:
         values = returns.to_numpy()
-        market = market_return(values)
+        market = market_return(values) if index is None else index.loc[returns.index].to_numpy()
         known, shared, zeros, moves = count_returns(values, market)
         # A stock that fails by itself goes first, since it has a say in which dates are shared.
         unusable = (known < min_history) | (2 * zeros > known) | ~moves
-        stopped = np.isnan(values[-recent:]).all(axis=0) & trading_only
+        stopped = _stopped(values, periods) & trading_only
         sticky = np.zeros(len(known), bool)
         short = np.flatnonzero(4 * known < 3 * len(values))
         if prices is not None and short.size:
@@ -182,8 +209,12 @@ def usable_panel(
         )
     if not np.nanstd(market) > 1e-12:
         raise InputError("The stocks' returns cancel out: their average never moves.")
-    average = pd.Series(market, returns.index, name="market")
-    return Panel(returns, average, periods, min_history, left_out, jumps, splits)
+    series = pd.Series(market, returns.index, name="market" if index is None else index.name)
+    return Panel(returns, series, periods, min_history, left_out, jumps, splits, index is not None)
+
+
+def _stopped(returns: np.ndarray, periods: int) -> np.ndarray:
+    return np.isnan(returns[-(5 if _PERIODS[periods] == "daily" else 2) :]).all(axis=0)
 
 
 def _often_stale(prices: np.ndarray, runs: int = 20) -> bool:

@@ -1,17 +1,18 @@
 """What ``find_peers`` returns."""
 
 from dataclasses import dataclass
-from difflib import get_close_matches
 from typing import ClassVar
 
 import numpy as np
 import pandas as pd
+from scipy.spatial.distance import cdist
 
 from ..base.arguments import check_int
 from ..base.errors import InputError
 from ..base.results import Result
-from ..base.words import count, name, names
+from ..base.words import count, names
 from .clustering import is_lopsided
+from .inputs import as_tickers, locate
 from .panel import Panel
 from .similarity import MEASURES
 
@@ -31,7 +32,7 @@ class Peers(Result):
     by : str
     apart : Index
         Wild stocks that were given groups of their own, and left out of the silhouette.
-    points : array of shape (stocks, 2) or None
+    points : array of shape (stocks, features) or None
         The standardised features that k-means saw.
     correlation : DataFrame or None
         Of returns or of residuals; NaN for a pair that shares too few dates.
@@ -39,6 +40,10 @@ class Peers(Result):
         SciPy's linkage matrix, with the leaves numbered in the order of ``labels``.
     panel : Panel
         The returns that were used.
+    ranks : DataFrame or None
+        The user's features, as percentiles.
+    distances : array of shape (stocks, stocks) or None
+        What the tree was built on, if features had a part in it.
     """
 
     labels: pd.Series
@@ -50,6 +55,8 @@ class Peers(Result):
     correlation: pd.DataFrame | None
     tree: np.ndarray | None
     panel: Panel
+    ranks: pd.DataFrame | None = None
+    distances: np.ndarray | None = None
 
     formats: ClassVar[dict[str, str]] = {"beta": ".2f", "volatility": ".1%", "correlation": ".2f"}
 
@@ -76,18 +83,32 @@ class Peers(Result):
     def peers_of(self, ticker: object, n: int = 10) -> pd.DataFrame:
         """The ``n`` nearest stocks, nearest first, whichever group each is in.
 
-        The first column is the standardised ``distance`` for beta and volatility, and otherwise
-        the ``correlation``. A stock that shares too few dates with this one is never listed.
+        The first column is the ``correlation``, or the ``distance`` for beta and volatility or
+        with features. A stock that shares too few dates with this one is never listed. A list of
+        tickers gives a row for each ``ticker`` and ``peer``.
         """
-        position = self.position(ticker)
-        table = self.features.assign(group=self.labels)
+        n = check_int(n, "n")
+        positions = list(dict.fromkeys(map(self.position, as_tickers(ticker))))
+        scores: dict[str, np.ndarray] = {}
+        if self.points is not None:
+            scores["distance"] = cdist(self.points[positions], self.points)
+        if self.distances is not None:
+            scores["distance"] = self.distances[positions]
         if self.correlation is not None:
-            table.insert(0, "correlation", self.correlation.iloc[:, position])
-        elif self.points is not None:
-            table.insert(0, "distance", np.linalg.norm(self.points - self.points[position], axis=1))
-        others = table.drop(index=[table.index[position]]).dropna()
-        ranked = others.sort_values(table.columns[0], ascending=self.tree is None, kind="stable")
-        return ranked.head(check_int(n, "n"))
+            scores["correlation"] = self.correlation.to_numpy()[positions]
+        remoteness = scores["distance"].copy() if "distance" in scores else -scores["correlation"]
+        remoteness[np.isnan(sum(scores.values()))] = np.nan
+        remoteness[np.arange(len(positions)), positions] = np.nan
+        nearest = remoteness.argsort(axis=1, kind="stable")[:, :n]
+        rows, places = np.nonzero(np.isfinite(np.take_along_axis(remoteness, nearest, axis=1)))
+        columns = nearest[rows, places]
+        table = self.features.assign(group=self.labels).iloc[columns]
+        for place, (label, values) in enumerate(scores.items()):
+            table.insert(place, label, values[rows, columns])
+        if pd.api.types.is_scalar(ticker):
+            return table
+        pairs = [self.labels.index[positions][rows], table.index]
+        return table.set_axis(pd.MultiIndex.from_arrays(pairs, names=["ticker", "peer"]))
 
     @property
     def notes(self) -> tuple[str, ...]:
@@ -110,13 +131,16 @@ class Peers(Result):
                 f"takes {self.panel.min_history} shared returns). They are taken to have only "
                 "the market in common."
             )
+        if self.ranks is not None and len(blank := self.ranks.index[self.ranks.isna().any(axis=1)]):
+            notes.append(f"A missing feature counts as the median, for {names(blank)}.")
         return tuple(notes)
 
     def headline(self) -> str:
         tried = self.quality.index
         chosen = f", the best of k = {tried[0]} to {tried[-1]}" if len(tried) > 1 else ""
+        also = "" if self.ranks is None else f" and {names(self.ranks.columns)}"
         found = (
-            f"{len(self.labels):,} stocks in {self.k} groups by {MEASURES[self.by]}, on "
+            f"{len(self.labels):,} stocks in {self.k} groups by {MEASURES[self.by]}{also}, on "
             f"{self.panel.span()}. Mean silhouette {self.silhouette:.2f}{chosen}."
         )
         return "\n".join([found, *self.notes])
@@ -143,21 +167,7 @@ class Peers(Result):
 
     def position(self, ticker: object) -> int:
         """A ticker's row in ``labels``, in any letter case; an error says why it has none."""
-        tickers = self.labels.index
-        if not pd.api.types.is_scalar(ticker):
-            raise InputError(f"Give one ticker, such as {name(tickers[0])}.")
-        if ticker in tickers:
-            return int(tickers.get_loc(ticker))
-        wanted = str(ticker).strip().upper()
-        for known, reason in self.left_out.items():
-            if str(known).upper() == wanted:
-                raise InputError(f"{name(known)} was left out: {reason}.")
-        spellings = [str(known).upper() for known in tickers]
-        if spellings.count(wanted) == 1:
-            return spellings.index(wanted)
-        close = [tickers[spellings.index(s)] for s in get_close_matches(wanted, spellings)]
-        hint = f"Did you mean {names(close)}?" if close else f"They are {names(tickers)}."
-        raise InputError(f"{name(ticker)} is not among the tickers. {hint}")
+        return locate(ticker, self.labels.index, self.left_out)
 
 
 def need_peers(peers: object) -> None:

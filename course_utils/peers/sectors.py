@@ -11,6 +11,7 @@ from ..base.errors import InputError
 from ..base.results import Result
 from ..base.words import count, names
 from ..clustering import adjusted_rand
+from .inputs import spelling
 from .result import Peers, need_peers
 
 
@@ -71,16 +72,11 @@ def sectors_of(peers: Peers, sectors: pd.Series | Mapping[Any, Any]) -> pd.Serie
             "sectors must be a Series or a dictionary by ticker, such as {'XOM': 'Energy'}. "
             "From a table, pick one column: table.set_index('ticker')['sector']."
         )
-    wanted = {_spelling(ticker) for ticker in peers.labels.index}
+    wanted = {spelling(ticker) for ticker in peers.labels.index}
     found: dict[str, str] = {}
     for ticker, sector in sectors.items():
-        key, text = _spelling(ticker), "" if pd.isna(sector) else str(sector).strip()
+        key, text = spelling(ticker), "" if pd.isna(sector) else str(sector).strip()
         if text and key in wanted and found.setdefault(key, text) != text:
             raise InputError(f"sectors gives {names([ticker])} two sectors. Keep one.")
-    values = [found.get(_spelling(ticker), np.nan) for ticker in peers.labels.index]
+    values = [found.get(spelling(ticker), np.nan) for ticker in peers.labels.index]
     return pd.Series(values, peers.labels.index, dtype=object, name="sector")
-
-
-def _spelling(ticker: object) -> str:
-    """One spelling for ``brk.b`` and ``BRK-B``."""
-    return str(ticker).strip().upper().replace("-", ".")

@@ -1,4 +1,4 @@
-"""The three ways of saying how alike two stocks are."""
+"""The ways of saying how alike two stocks are."""
 
 from dataclasses import dataclass
 
@@ -6,10 +6,13 @@ import numpy as np
 
 from ..clustering import correlation_distance
 from ..markets.correlation import pairwise_correlation
-from .estimates import beta_and_deviation, residuals
+from .estimates import beta_and_deviation, market_return, residuals, winsorised
+from .panel import Panel
 
+ROBUST = "robust_residual_correlation"
 #: The values of ``by``, and how a sentence names each.
 MEASURES = {
+    ROBUST: "robust residual correlation",
     "beta_volatility": "beta and volatility",
     "correlation": "correlation",
     "residual_correlation": "market-residual correlation",
@@ -22,32 +25,55 @@ class Similarity:
 
     Attributes
     ----------
-    features : array of shape (stocks, 2)
-        Beta, and the standard deviation of one period's return.
+    features : array of shape (stocks, 2 or more)
+        Beta, the standard deviation of one period's return, and any features of the user's.
     correlation, distances : arrays of shape (stocks, stocks), None for beta and volatility
         With a stand-in for each pair whose correlation cannot be measured.
     unknown : the rows and the columns of those pairs
+    noise : float
+        The largest eigenvalue that chance gives such a correlation matrix (Marchenko and Pastur),
+        if it is to bound the choice of k.
     """
 
     features: np.ndarray
     correlation: np.ndarray | None = None
     distances: np.ndarray | None = None
     unknown: tuple[np.ndarray, ...] = ()
+    noise: float = np.inf
 
 
-def measure(returns: np.ndarray, market: np.ndarray, by: str, min_overlap: int) -> Similarity:
+def measure_panel(panel: Panel, by: str, ranks: np.ndarray | None = None) -> Similarity:
+    """``measure`` for a whole panel."""
+    returns, market = panel.returns.to_numpy(), panel.market.to_numpy()
+    return measure(returns, market, by, panel.min_history, panel.has_index, ranks)
+
+
+def measure(
+    returns: np.ndarray,
+    market: np.ndarray,
+    by: str,
+    min_overlap: int,
+    is_index: bool = False,
+    ranks: np.ndarray | None = None,
+) -> Similarity:
     """Measure the stocks in one of the ways in ``MEASURES``.
+
+    ``is_index`` says that the market is not these stocks' average. ``ranks`` holds the user's
+    features, a row a stock.
 
     A pair that shares too few dates is taken to be linked by the market and nothing else: its
     correlation is the product of the two correlations with the market, and that of its residuals
     is 0.
     """
     beta, deviation = beta_and_deviation(returns, market)
-    features = np.column_stack([beta, deviation])
+    features = np.column_stack([beta, deviation, *([] if ranks is None else [ranks])])
     if by == "beta_volatility":
         return Similarity(features)
     raw = by == "correlation"
-    compared = returns if raw else residuals(returns, market)
+    if by == ROBUST:
+        compared = robust_residuals(returns, market if is_index else None)
+    else:
+        compared = returns if raw else residuals(returns, market)
     correlation = pairwise_correlation(compared, min_overlap, tolerance=1e-10)
     rows, columns = unknown = np.divmod(np.flatnonzero(np.isnan(correlation)), len(beta))
     if len(rows):
@@ -56,4 +82,31 @@ def measure(returns: np.ndarray, market: np.ndarray, by: str, min_overlap: int) 
         with_market = np.nan_to_num(beta * beta_and_deviation(dates, market)[1] / deviation)
         with_market = with_market.clip(-1, 1) * raw
         correlation[unknown] = with_market[rows] * with_market[columns]
-    return Similarity(features, correlation, correlation_distance(correlation), unknown)
+    distances = correlation_distance(correlation)
+    noise = np.inf
+    if ranks is not None:
+        distances = _with_features(distances, ranks)
+    elif by == ROBUST:
+        noise = (1 + np.sqrt(np.mean(len(beta) / np.isfinite(returns).sum(axis=0)))) ** 2
+    return Similarity(features, correlation, distances, unknown, noise)
+
+
+def robust_residuals(returns: np.ndarray, index: np.ndarray | None) -> np.ndarray:
+    """``z - share * beta * market``, for winsorised, standardised returns z.
+
+    An index is taken out in full. The average of a few stocks is largely their own moves, and
+    taking all of it out would hide whatever most of them share, so ``share`` is then 1 - 3 / n.
+    """
+    z = winsorised(returns)
+    if index is not None:
+        return residuals(z, winsorised(index[:, None])[:, 0])
+    return residuals(z, market_return(z), share=max(0, 1 - 3 / z.shape[1]))
+
+
+def _with_features(distances: np.ndarray, ranks: np.ndarray) -> np.ndarray:
+    """Add the squared distances between features, scaled to vary as much as those of returns."""
+    from scipy.spatial.distance import pdist, squareform
+
+    by_returns, by_features = squareform(distances, checks=False) ** 2, pdist(ranks, "sqeuclidean")
+    scale = by_returns.std() / max(by_features.std(), 1e-12)
+    return squareform(np.sqrt(by_returns + scale * by_features))

@@ -13,6 +13,7 @@ from ..base.errors import InputError
 from ..base.words import count
 from ..clustering import leaf_order
 from ..peers import PeerDrift, Peers, SectorAgreement
+from ..peers.inputs import as_tickers
 from ..peers.similarity import MEASURES
 from .point_labels import label_points
 from .style import (
@@ -23,6 +24,7 @@ from .style import (
     cluster_colour,
     cluster_marker,
     outline_clusters,
+    plain,
     titled,
 )
 from .trees import name_rows, plot_tree
@@ -42,29 +44,31 @@ def plot_peer_map(
 
     Parameters
     ----------
-    highlight : ticker, optional
-        Ring this stock, and join it to its five nearest peers.
+    highlight : ticker or list, optional
+        Ring each of these stocks, join it to its five nearest peers, and name them all.
     most_names : int
         The most stocks to name. Those with the fewest close neighbours come first.
     """
     ax = axes(ax, (8, 5.5))
     tickers, points = peers.labels.index, peers.features.to_numpy()
     for number in range(peers.k):
-        own = points[peers.labels == number]
-        label, colour = f"{number} ({count(len(own), 'stock')})", cluster_colour(number)
+        members = points[peers.labels == number]
+        label, colour = f"{number} ({count(len(members), 'stock')})", cluster_colour(number)
         size, marker = 26 if len(points) <= 150 else 10, cluster_marker(number)
-        ax.scatter(own[:, 0], own[:, 1], size, color=colour, marker=marker, lw=0, label=label)
-    first = []
-    if highlight is not None:
-        nearest = peers.peers_of(highlight, 5).index
-        first = [peers.position(highlight), *tickers.get_indexer(nearest)]
-        x, y = points[first[0]]
-        ax.scatter(x, y, s=48, facecolors="none", edgecolors="black")
-        for other in first[1:]:
-            ax.plot(*points[[first[0], other]].T, color=GREY, linewidth=0.8, zorder=0)
+        ax.scatter(
+            members[:, 0], members[:, 1], size, color=colour, marker=marker, lw=0, label=label
+        )
+    first: list[int] = []
+    for ticker in () if highlight is None else as_tickers(highlight):
+        own, nearest = peers.position(ticker), tickers.get_indexer(peers.peers_of(ticker, 5).index)
+        first = list(dict.fromkeys([*first, own, *nearest]))
+        x, y = points[own]
+        ax.scatter(x, y, s=48, facecolors="none", edgecolors="black", zorder=4)
+        for other in nearest:
+            ax.plot(*points[[own, other]].T, color=GREY, linewidth=0.8, zorder=0)
     ax.margins(0.07)
     ax.yaxis.set_major_formatter(PercentFormatter(1))
-    ax.set(xlabel="Beta to the average of these stocks", ylabel="Volatility (% a year)")
+    ax.set(xlabel=f"Beta to {plain(peers.panel.market_name())}", ylabel="Volatility (% a year)")
     titled(ax, title, f"{_grouping(peers)}: silhouette {peers.silhouette:.2f}")
     avoid = None
     if peers.k <= MAX_IN_LEGEND:
@@ -72,7 +76,9 @@ def plot_peer_map(
         avoid = legend.get_window_extent()
     named = _loneliest(points)[:most_names]
     # Crowded points choose their places first, since they have the fewest.
-    label_points(ax, points, tickers, list(dict.fromkeys([*first, *named[::-1]])), avoid)
+    label_points(
+        ax, points, tickers, list(dict.fromkeys([*first, *named[::-1]])), avoid, len(first)
+    )
     return ax
 
 

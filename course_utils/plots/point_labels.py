@@ -15,6 +15,8 @@ FONT_SIZE, MARKER_RADIUS, LONGEST_NAME = 7.5, 3.0, 16
 _SIDES = np.array([(1, 0), (-1, 0), (0, 1), (0, -1), (1, 1), (-1, 1), (1, -1), (-1, -1)])
 #: How far from its point a name may sit, in typographic points. Past the first it gets a line.
 _REACHES = (3.5, 11.0, 19.0)
+_STRESSED_REACHES = (14.0, 26.0, 40.0, 56.0)
+_BACKING = {"bbox": {"pad": 0.7, "facecolor": "white", "edgecolor": "none"}, "zorder": 5}
 _TEXT = {"ha": "center", "va": "center_baseline", "fontsize": FONT_SIZE, "in_layout": False}
 _LINE: dict[str, Any] = {
     "bbox": {"pad": 0, "visible": False},
@@ -28,11 +30,13 @@ def label_points(
     names: Sequence[object],
     order: Sequence[int],
     avoid: Bbox | None = None,
+    stressed: int = 0,
 ) -> None:
     """Name the points at ``order``, first come first served.
 
     Each name takes the nearest free place around its point that is inside the axes and
     outside ``avoid``, such as a legend's box. A name with no free place is left off.
+    The first ``stressed`` names stand on white and may cover points, so a crowd cannot hide them.
     Call this once the limits of the axes are final.
     """
     ax.autoscale_view()
@@ -46,18 +50,23 @@ def label_points(
         halves = np.vstack([halves, (corners[1] - corners[0]) / 2])
     font = FontProperties(size=FONT_SIZE)
     slant = np.where(np.abs(_SIDES).sum(axis=1) == 2, 0.9, 1.0)[:, None]
-    for i in order:
+    for turn, i in enumerate(order):
         name = str(names[i])
         name = name if len(name) <= LONGEST_NAME else name[: LONGEST_NAME - 1] + "…"
         width = text_to_path.get_text_width_height_descent(name, font, ismath=False)[0]
         half = np.array([width / 2 + 0.7, FONT_SIZE / 2])
-        offsets = np.concatenate([_SIDES * (half + reach * slant) for reach in _REACHES])
+        reaches = _STRESSED_REACHES if turn < stressed else _REACHES
+        offsets = np.concatenate([_SIDES * (half + reach * slant) for reach in reaches])
         places = spots[i] + offsets
-        clashes = (np.abs(places[:, None] - centres) < half + halves).all(axis=2).any(axis=1)
+        clashes = (np.abs(places[:, None] - centres) < half + halves).all(axis=2)
+        if turn < stressed:
+            clashes[:, np.setdiff1d(range(len(spots)), order[:stressed])] = False
         inside = ((places - half > lowest) & (places + half < highest)).all(axis=1)
-        free = np.flatnonzero(inside & ~clashes)
+        free = np.flatnonzero(inside & ~clashes.any(axis=1))
         if not free.size:
             continue
         look: dict[str, Any] = _TEXT | _LINE if free[0] >= len(_SIDES) else _TEXT
+        if turn < stressed:
+            look = _TEXT | _BACKING | {"arrowprops": _LINE["arrowprops"] | {"color": "black"}}
         ax.annotate(plain(name), points[i], offsets[free[0]], "data", "offset points", **look)
         centres, halves = np.vstack([centres, places[free[0]]]), np.vstack([halves, half])

@@ -1,8 +1,14 @@
 """The page on the peer groups of a panel of stocks."""
 
+from collections.abc import Sequence
+
 import pandas as pd
 
-from ..peers import PeerCheck, PeerDrift, Peers, SectorAgreement
+from ..base.words import names
+from ..peers import Hedge, PeerCheck, PeerDrift, Peers, SectorAgreement
+from ..peers.checks import STABLE
+from ..peers.inputs import as_tickers
+from ..peers.similarity import MEASURES, ROBUST
 from ..plots import peers as plots
 from .page import Picture, Section
 
@@ -12,21 +18,38 @@ def peer_sections(
     check: PeerCheck,
     drift: PeerDrift | str,
     agreement: SectorAgreement | None = None,
-    of: str | None = None,
+    of: str | Sequence[str] | None = None,
+    hedge: Hedge | None = None,
 ) -> list[Section]:
-    """The page, with the peers ``of`` one ticker. Text for ``drift`` says why there is none."""
-    caption = "Each stock's beta to the average of these stocks, and its yearly volatility."
-    pictures = [Picture(plots.plot_peer_map(found, highlight=of), caption)]
+    """The page, with the peers ``of`` some tickers. Text for ``drift`` says why there is none."""
+    tickers = [] if of is None else [found.labels.index[found.position(t)] for t in as_tickers(of)]
+    answer = [
+        *nearest_lines(found, tickers),
+        f"The {len(found.labels):,} stocks fall into {found.k} groups by {MEASURES[found.by]}, "
+        f"on {found.panel.span()}. The groups are listed below.",
+        *([] if hedge is None else hedge.headline().splitlines()[:1]),
+    ]
+    trust = [*check.reasons, *([] if isinstance(drift, str) else [drift.headline()])]
+    page = [
+        Section("The answer", answer),
+        Section("How far to trust it", [check.verdict, tuple(trust), *found.notes]),
+        Section("What to try next", [_next_steps(found, check, drift, tickers, hedge, agreement)]),
+    ]
+    page += [Section(f"{t} and its nearest peers", [_with_peers(found, t)]) for t in tickers]
+    if hedge is not None:
+        page.append(Section("Hedging with peers", [hedge]))
+    caption = f"Each stock's beta to {found.panel.market_name()}, and its yearly volatility."
+    if found.tree is not None:
+        caption += " Peers move together, and need not lie together here."
+    pictures = [Picture(plots.plot_peer_map(found, highlight=tickers or None), caption)]
     if found.tree is not None:
         caption = "Correlations in the order of the tree. A group is a block on the diagonal."
         pictures.append(Picture(plots.plot_tree_heatmap(found), caption))
-    page = [
-        Section("The groups", [found, *pictures]),
-        Section("Are they more than chance?", [check.verdict, check.reasons]),
-    ]
-    if of is not None:
-        nearest = found.peers_of(of).map(lambda v: f"{v:.3f}" if isinstance(v, float) else v)
-        page.append(Section(f"The nearest peers of {of}", [nearest.rename_axis("ticker")]))
+    page.append(
+        Section(
+            "The groups", [found.headline().splitlines()[0], found.formatted_table(), *pictures]
+        )
+    )
     if agreement is not None:
         picture = Picture(plots.plot_sectors(agreement), "Stocks by sector and group.")
         page.append(Section("Do they follow sectors?", [agreement.headline(), picture]))
@@ -34,11 +57,52 @@ def peer_sections(
     members = found.labels.groupby(found.labels).apply(lambda g: ", ".join(map(str, g.index)))
     page.append(Section("Members", [members.rename_axis("group").to_frame("stocks")]))
     if len(found.left_out):
-        page.append(Section("Stocks left out", [found.left_out.rename_axis("ticker").to_frame()]))
+        reasons = found.left_out.str.replace("min_history is", "the minimum is")
+        page.append(Section("Stocks left out", [reasons.rename_axis("ticker").to_frame()]))
     return page + jump_sections(found.jumps)
+
+
+def nearest_lines(found: Peers, tickers: Sequence[object]) -> list[str]:
+    """A sentence for each ticker that names its five nearest peers."""
+    nearest = {ticker: ", ".join(map(str, found.peers_of(ticker, 5).index)) for ticker in tickers}
+    return [f"Nearest to {ticker}: {peers or 'none'}." for ticker, peers in nearest.items()]
+
+
+def _with_peers(found: Peers, ticker: object) -> pd.DataFrame:
+    """The stock's own row above those of its ten nearest peers."""
+    nearest = found.peers_of(ticker)
+    own = found.features.assign(group=found.labels).iloc[[found.position(ticker)]]
+    table = pd.concat([own, nearest])[nearest.columns].rename_axis("ticker")
+    for column in table.columns.drop("group"):
+        spec = found.formats.get(column, ".2f")
+        table[column] = table[column].map(f"{{:{spec}}}".format, na_action="ignore")
+    return table
+
+
+def _next_steps(
+    found: Peers,
+    check: PeerCheck,
+    drift: PeerDrift | str,
+    tickers: Sequence[object],
+    hedge: Hedge | None,
+    agreement: SectorAgreement | None,
+) -> tuple[str, ...]:
+    drifting = isinstance(drift, PeerDrift) and drift.stability < STABLE
+    steps = {
+        "Leave out --by: the default finds industries better.": found.by != ROBUST,
+        "Rely on each stock's nearest peers, not on the groups' borders.": not check.supported,
+        "The groups changed over time. For today's, keep recent years with --start.": drifting,
+        "List one stock's nearest peers with --of and its ticker.": not tickers,
+        f"See what to sell against {names(tickers)} with --hedge.": tickers and hedge is None,
+        "Measure beta against an index, such as SPY, with --market.": not found.panel.has_index,
+        "Compare the groups with a table of sectors, with --sectors.": agreement is None,
+        "Ask for broader or finer groups with -k.": True,
+    }
+    return tuple(step for step, applies in steps.items() if applies)
 
 
 def jump_sections(jumps: pd.DataFrame) -> list[Section]:
     """A section that lists the split-like jumps, if there are any."""
     shown = jumps.assign(move=jumps["move"].map("{:+.0%}".format))
+    shown = shown.rename(columns={"looks_like": "looks like"})
     return [Section("Jumps that look like unadjusted splits", [shown])] if len(jumps) else []

@@ -104,6 +104,25 @@ def test_peers_of_a_ragged_file_with_labels_and_report():
     assert "2-for-1 split" in report(pictures=3)
 
 
+def test_peers_with_a_market_features_and_hedges():
+    prices = load_stocks().iloc[:300, :13]
+    first, second, *_, last = prices.columns
+    prices.to_csv("panel.csv")
+    prices[last].to_csv("index.csv")
+    pd.DataFrame({"Name": "x", "Symbol": prices.columns, "Size": range(13)}).to_csv(
+        "f.csv", index=False
+    )
+    line = f"peers panel.csv --of {first},{second} --features f.csv --hedge --market"
+    printed = course(f"{line} {last} {OUTPUTS}")
+    assert course(f"{line} index.csv {OUTPUTS}") == printed
+    for part in ["12 stocks", f"Nearest to {second}", "and 'Size'", "Out of sample", "'Name'"]:
+        assert part in printed
+    text = report(pictures=2)
+    parts = ["The answer", f"Nearest to {first}", "How far to trust", "What to try", "Hedging with"]
+    assert sorted(parts, key=text.index) == parts and "_" not in text
+    assert "--of" in refusal("peers --hedge")
+
+
 def test_features_of_a_dated_table_with_labels_and_report():
     random = np.random.default_rng(0)
     signal, noise = random.normal(size=(2, 300, 1)) + random.normal(0, 0.2, (2, 300, 3))
@@ -121,7 +140,7 @@ def test_features_of_a_dated_table_with_labels_and_report():
 @pytest.mark.slow
 @pytest.mark.parametrize(
     ("command", "part", "pictures"),
-    [("regimes", "S&P 500", 6), ("peers", "54 stocks", 2), ("features", "569 rows", 5)],
+    [("regimes", "S&P 500", 6), ("peers", "54 stocks", 3), ("features", "569 rows", 5)],
 )
 def test_with_no_argument_the_bundled_data_is_used(command, part, pictures):
     assert part in course(f"{command} {OUTPUTS}")

@@ -35,6 +35,7 @@ def test_a_key_holds_with_any_seed(root, lab, item, call, seed):
         (1, 5, "find_regimes(", "__import__('course_utils').track_regimes(", "track_regimes"),
         (3, 7, ", cost=0.003", "", "default cost"),
         (3, 7, "0.003", "0.03", "too high a cost"),
+        (4, 5, ', by="residual_correlation"', ', by="beta_volatility"', "by beta and volatility"),
         (4, 5, "k=8", "k=10", "ten groups"),
         (4, 5, "k=8, ", "", "find_peers chooses"),
         (4, 5, "(recent,", "(load_stocks(233),", "all five years"),

@@ -61,7 +61,13 @@ def test_risk_parity_is_tested_against_equal_weight():
 def test_notes_are_tuples_and_checks_are_verdicts(prices):
     prices.iloc[300:, 0] /= 2
     found, peers = find_regimes(prices.iloc[:, 0]), find_peers(prices, k=2)
-    for result in (found, peers, peers.panel, risk_parity(prices), backtest_hrp(prices)):
+    for result in (
+        found,
+        peers,
+        peers.panel,
+        risk_parity(prices, splits="skip"),
+        backtest_hrp(prices, splits="skip"),
+    ):
         assert isinstance(result.notes, tuple) and "split-like" in result.notes[0]
     assert isinstance(check_regimes(found, n_shuffles=19), Verdict)
     assert isinstance(check_peers(peers), Verdict)

@@ -8,7 +8,7 @@ from sklearn.metrics import adjusted_rand_score
 from course_utils import InputError, find_peers, load_sectors
 from course_utils.peers import check_peers, checks, compare_sectors, peer_drift
 
-TREES = ["correlation", "residual_correlation"]
+TREES = ["robust_residual_correlation", "correlation", "residual_correlation"]
 
 
 @pytest.mark.parametrize("by", TREES)
@@ -24,8 +24,10 @@ def test_two_kinds_of_risk_are_supported_and_one_band_is_not(simulate, stocks):
     moves = np.random.default_rng(0).normal(0, 0.005, (500, 41))
     moves = (moves[:, :1] + moves[:, 1:]) * np.tile([1, 3], 20)
     prices = pd.DataFrame(50 * np.exp(moves.cumsum(axis=0)), pd.bdate_range("2020", periods=500))
-    assert check_peers(find_peers(prices)).supported
-    assert check_peers(find_peers(stocks, k=2)).verdict.startswith("Not supported")
+    assert check_peers(find_peers(prices, by="beta_volatility")).supported
+    assert check_peers(find_peers(stocks, k=2, by="beta_volatility")).verdict.startswith(
+        "Not supported"
+    )
 
 
 def test_a_large_panel_is_checked_on_a_sample_and_says_so(simulate, monkeypatch):

@@ -10,7 +10,7 @@ from course_utils import InputError, find_peers, kmeans, load_sectors, load_stoc
 from course_utils.clustering import leaf_order
 from course_utils.peers import check_peers, compare_sectors, peer_drift
 
-MEASURES = ["beta_volatility", "correlation", "residual_correlation"]
+MEASURES = ["beta_volatility", "correlation", "residual_correlation", "robust_residual_correlation"]
 
 
 @pytest.fixture
@@ -40,7 +40,7 @@ def test_features_and_correlations_match_pandas_on_a_ragged_panel(ragged):
     [(2, [31, 23], 0.46), (3, [19, 29, 6], 0.49), (4, [14, 17, 17, 6], 0.41)],
 )
 def test_the_54_stocks_give_the_figures_of_the_lesson(stocks, k, sizes, score):
-    peers = find_peers(stocks, k=k)
+    peers = find_peers(stocks, k=k, by="beta_volatility")
     points = standardise(peers.features)
     assert np.bincount(peers.labels).tolist() == sizes
     assert round(peers.silhouette, 2) == score
@@ -98,13 +98,18 @@ def test_wild_stocks_do_not_decide_the_chosen_k(stocks, bundled, wild):
     rng = np.random.default_rng(0)
     names = [f"WILD{i}" for i in range(wild)]
     stocks[names] = 100 * np.exp(rng.normal(0, 0.1, (len(stocks), wild)).cumsum(axis=0))
-    peers = find_peers(stocks)
+    peers = find_peers(stocks, by="beta_volatility")
     assert list(peers.apart) == names and "Set apart" in peers.headline()
     assert set(peers.labels[names]).isdisjoint(peers.labels.drop(names))
-    assert adjusted_rand_score(peers.labels.drop(names), find_peers(bundled).labels) > 0.7
+    assert (
+        adjusted_rand_score(
+            peers.labels.drop(names), find_peers(bundled, by="beta_volatility").labels
+        )
+        > 0.7
+    )
     assert peers.quality.idxmax() == peers.k and peers.silhouette < 0.6
     assert len(peer_drift(peers).labels) == 54
-    forced = find_peers(stocks, k=2)
+    forced = find_peers(stocks, k=2, by="beta_volatility")
     assert "against the rest" in forced.headline()
     assert "odd stocks" in check_peers(forced).verdict
 
@@ -140,7 +145,7 @@ def test_tickers_need_not_be_text(simulate, tickers):
 
 
 def test_peers_of_ranks_and_explains(stocks):
-    peers = find_peers(stocks.assign(NEW=np.nan))
+    peers = find_peers(stocks.assign(NEW=np.nan), by="beta_volatility")
     points = standardise(peers.features)
     distances = ((points - points.loc["TXN"]) ** 2).sum(axis=1) ** 0.5
     wanted = distances.drop("TXN").nsmallest(10)
@@ -148,7 +153,7 @@ def test_peers_of_ranks_and_explains(stocks):
     for ticker, message in [
         ("NEW", "left out: no prices"),
         ("TXM", "mean 'TXN'"),
-        (["TXN"], "one ticker"),
+        ([["TXN"]], "a ticker or a list"),
     ]:
         with pytest.raises(InputError, match=message):
             peers.peers_of(ticker)

@@ -4,10 +4,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from pandas.testing import assert_frame_equal, assert_series_equal
+from sklearn.covariance import LedoitWolf
 
 from course_utils import InputError, find_peers
 from course_utils.peers import backtest_hrp, risk_parity
-from course_utils.peers.hrp import bisect
+from course_utils.peers.hrp import bisect, bounded
 
 
 def test_two_halves_by_hand():
@@ -31,7 +32,7 @@ def test_weights_match_skfolio(stocks, optimal, size):
     )
     theirs = model.fit(prices.pct_change().iloc[1:]).weights_
     np.testing.assert_allclose(
-        risk_parity(prices, optimal_order=optimal).weights, theirs, rtol=1e-9
+        risk_parity(prices, optimal_order=optimal, max_weight=1).weights, theirs, rtol=1e-9
     )
 
 
@@ -81,7 +82,9 @@ def test_later_prices_change_no_earlier_weight_or_return(simulate, cut):
     prices.iloc[149:, 0] /= 2
     prices.iloc[198:230, 1] = prices.iloc[198, 1]
     prices.iloc[:120, 2] = prices.iloc[240:, 3] = np.nan
-    whole, early = (backtest_hrp(p, window=100, hold=50) for p in (prices, prices.iloc[:cut]))
+    whole, early = (
+        backtest_hrp(p, window=100, hold=50, splits="skip") for p in (prices, prices.iloc[:cut])
+    )
     assert_frame_equal(early.weights, whole.weights.iloc[: len(early.weights)], check_freq=False)
     assert_frame_equal(early.returns, whole.returns.iloc[: len(early.returns)], check_freq=False)
 
@@ -89,7 +92,7 @@ def test_later_prices_change_no_earlier_weight_or_return(simulate, cut):
 def test_a_split_is_no_loss_unless_it_is_kept(stocks):
     clean = backtest_hrp(stocks).wealth.iloc[-1]
     stocks.loc["2005-06-15":, "GIS"] /= 2
-    skipped = backtest_hrp(stocks)
+    skipped = backtest_hrp(stocks, splits="skip")
     assert skipped.wealth.iloc[-1].to_numpy() == pytest.approx(clean.to_numpy(), abs=0.01)
     assert "'GIS' -50%" in skipped.headline()
     assert (backtest_hrp(stocks, splits="keep").wealth.iloc[-1] < clean - 0.01).all()
@@ -106,6 +109,9 @@ def test_risk_parity_is_calmer_than_equal_weight_at_any_frequency(stocks, rule):
     [
         ({"window": 400}, "longer history"),
         ({"window": 20}, "min_history"),
+        ({"max_weight": 0.05}, "cannot add up to 1"),
+        ({"max_weight": 20}, "fraction"),
+        ({"shrinkage": "oas"}, "ledoit_wolf"),
         ({"cost": 10}, "fraction"),
         ({"by": "beta_volatility"}, "^by "),
     ],
@@ -113,3 +119,31 @@ def test_risk_parity_is_calmer_than_equal_weight_at_any_frequency(stocks, rule):
 def test_a_backtest_that_cannot_run_says_why(simulate, options, message):
     with pytest.raises(InputError, match=message):
         backtest_hrp(simulate(), **options)
+
+
+@pytest.mark.parametrize(("size", "cap"), [(2, 0.5), (9, 0.25), (54, 0.1)])
+def test_a_cash_like_fund_cannot_swallow_the_portfolio(stocks, size, cap):
+    cash = np.exp(np.random.default_rng(0).normal(1e-4, 1e-4, len(stocks)).cumsum())
+    prices = stocks.iloc[:, :size].assign(CASH=cash)
+    assert risk_parity(prices, max_weight=1).weights["CASH"] > 0.99
+    portfolio = risk_parity(prices)
+    assert portfolio.weights["CASH"] == pytest.approx(cap) and "'CASH'" in portfolio.notes[0]
+    assert backtest_hrp(prices, hold=500).weights.max(axis=None) == pytest.approx(cap)
+
+
+@settings(max_examples=30)
+@given(st.lists(st.floats(1e-9, 1), min_size=3, max_size=30), st.floats(0, 1), st.floats(1, 3))
+def test_bounded_weights_add_up_and_keep_their_proportions(sizes, low, high):
+    least, most, sizes = low / len(sizes), high / len(sizes), np.array(sizes)
+    weights = bounded(sizes, least, most)
+    assert weights.sum() == pytest.approx(1) and least <= weights.min() <= weights.max() <= most
+    scale = (weights / sizes)[(weights > least) & (weights < most)]
+    np.testing.assert_allclose(scale, scale[:1].repeat(len(scale)))
+
+
+def test_shrinkage_is_scikit_learns(stocks):
+    portfolio = risk_parity(stocks.iloc[:100], shrinkage="ledoit_wolf", max_weight=1)
+    covariance = LedoitWolf().fit(stocks.iloc[:100][portfolio.order].pct_change()[1:]).covariance_
+    deviation = np.sqrt(covariance.diagonal())
+    wanted = bisect(covariance / np.outer(deviation, deviation), deviation)
+    np.testing.assert_allclose(portfolio.weights[portfolio.order], wanted)

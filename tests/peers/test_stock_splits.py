@@ -1,7 +1,16 @@
 import numpy as np
+import pandas as pd
 import pytest
 
-from course_utils import find_peers, load_raw_stocks
+from course_utils import (
+    InputError,
+    backtest_hrp,
+    find_peers,
+    hedge_with_peers,
+    load_raw_stocks,
+    read_prices,
+    risk_parity,
+)
 from course_utils.peers import clean_returns
 
 
@@ -18,10 +27,10 @@ from course_utils.peers import clean_returns
 )
 def test_a_split_is_named_and_does_not_decide_the_groups(stocks, bundled, factor, looks_like):
     stocks.loc["2005-06-15":, "GIS"] *= factor
-    peers = find_peers(stocks, k=3)
+    peers = find_peers(stocks, k=3, by="beta_volatility")
     assert peers.jumps[["ticker", "looks_like"]].to_numpy().tolist() == [["GIS", looks_like]]
     assert "'GIS'" in peers.headline() and "2005-06-15" in peers.headline()
-    assert peers.labels.equals(find_peers(bundled, k=3).labels)
+    assert peers.labels.equals(find_peers(bundled, k=3, by="beta_volatility").labels)
 
 
 def test_nearly_every_split_put_into_real_prices_is_found(stocks):
@@ -57,11 +66,37 @@ def test_a_halving_on_a_day_of_panic_stays(stocks):
 
 def test_the_raw_stocks_spring_the_trap_only_on_request():
     raw = load_raw_stocks()
-    trapped = find_peers(raw, k=2, splits="keep")
+    trapped = find_peers(raw, k=2, by="beta_volatility", splits="keep")
     assert np.bincount(trapped.labels).tolist() == [449, 3]
     assert trapped.silhouette == pytest.approx(0.92, abs=0.005)
     assert "Kept" in trapped.headline() and "against the rest" in trapped.headline()
-    mended = find_peers(raw, k=2)
+    mended = find_peers(raw, k=2, by="beta_volatility")
     assert np.bincount(mended.labels).min() > 100
     assert {"JDSU", "PCLN", "TIE", "AAPL", "MSFT", "CMCSA"} <= set(mended.jumps["ticker"])
     assert "MRK" not in set(mended.jumps["ticker"])  # a real fall of 27% in September 2004
+
+
+@pytest.mark.parametrize("layout", ["long", "named", "folder", "two headers"])
+def test_a_crash_in_adjusted_closes_counts(simulate, tmp_path, layout):
+    prices = simulate(stocks=5).rename_axis(index="Date", columns="Ticker")
+    prices.iloc[280:, 0] *= 0.1
+
+    def read(label):
+        path = tmp_path / (label if layout == "folder" else "prices.csv")
+        if layout == "folder":
+            path.mkdir(exist_ok=True)
+            for ticker in prices:
+                prices[ticker].rename(label).to_csv(path / f"{ticker}.csv")
+        elif layout == "two headers":
+            pd.concat({label: prices}, axis=1, names=["Price"]).to_csv(path)
+        else:
+            prices.stack().rename(label).to_csv(path)
+        return read_prices(path, column=label if layout == "named" else None)
+
+    adjusted, truth = read("Adj Close").loc["2015":], backtest_hrp(prices, splits="keep")
+    np.testing.assert_allclose(backtest_hrp(adjusted).returns, truth.returns)
+    assert truth.returns["equal weight"].min() < -0.1 and find_peers(adjusted).jumps.empty
+    assert len(find_peers(adjusted.assign(RAW=prices["S00"])).jumps) == 1
+    for workflow in (backtest_hrp, risk_parity, hedge_with_peers):
+        with pytest.raises(InputError, match="'S00' -90% on 2016-02-01.*splits='keep' or"):
+            workflow(read("Close"))

@@ -22,7 +22,7 @@ def peers():
 
 @pytest.mark.parametrize(("size", "fewest"), [(54, 54), (233, 45)])
 def test_names_on_the_map_do_not_overlap(size, fewest):
-    ax = plots.plot_peer_map(find_peers(load_stocks(size), k=3))
+    ax = plots.plot_peer_map(find_peers(load_stocks(size), k=3, by="beta_volatility"))
     ax.figure.canvas.draw()
     boxes = [Text.get_window_extent(text).padded(-1) for text in ax.texts]
     assert len(boxes) >= fewest
@@ -52,7 +52,7 @@ def test_the_heatmap_is_in_the_order_of_the_tree(peers):
 
 def test_beta_and_volatility_have_no_tree():
     with pytest.raises(InputError, match="by='correlation'"):
-        plots.plot_tree_heatmap(find_peers(load_stocks()))
+        plots.plot_tree_heatmap(find_peers(load_stocks(), by="beta_volatility"))
 
 
 def test_every_picture_takes_and_returns_axes_and_keeps_names_as_text():
@@ -68,8 +68,8 @@ def test_every_picture_takes_and_returns_axes_and_keeps_names_as_text():
         (plots.plot_sectors, compare_sectors(found, load_sectors() + r"$\bad{$")),
         (plots.plot_sectors, compare_sectors(found, {})),
         (plots.plot_drift, peer_drift(found)),
-        (plot_weights, risk_parity(prices)),
-        (plot_backtest, backtest_hrp(prices)),
+        (plot_weights, risk_parity(prices, splits="skip")),
+        (plot_backtest, backtest_hrp(prices, splits="skip")),
     ]
     figure, grid = plt.subplots(2, 5, figsize=(20, 8), dpi=40)
     for ax, (plot, *arguments) in zip(grid.flat, pictures, strict=True):
@@ -85,3 +85,10 @@ def test_the_slider_redraws_for_each_possible_k(by):
     before = bytes(image.value)
     slider.value = 3
     assert list(slider.options) == [2, 3, 4] and bytes(image.value) != before
+
+
+def test_a_highlighted_stock_and_its_peers_are_named_in_a_crowd():
+    found = find_peers(load_stocks(233))
+    ticker = ((found.features / found.features.median() - 1) ** 2).sum(axis=1).idxmin()
+    named = {text.get_text() for text in plots.plot_peer_map(found, highlight=ticker).texts}
+    assert named >= {ticker, *found.peers_of(ticker, 5).index}

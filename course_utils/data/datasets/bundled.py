@@ -5,6 +5,7 @@ from pathlib import Path
 import pandas as pd
 
 from ...base.errors import InputError
+from ..adjusted import mark_adjusted
 
 SETS = Path(__file__).parents[1] / "sets"
 _LARGE_STOCKS = {
@@ -37,7 +38,8 @@ def load_long_stocks(start: str | None = "2005") -> pd.DataFrame:
     All 20 survived to 2022, which flatters their returns. ``start=None`` begins in 1990, but
     RRC's price is stale for long stretches of the 1990s.
     """
-    return _dated("long_stocks.csv.gz").loc[start:]
+    prices = _dated("long_stocks.csv.gz").loc[start:]
+    return mark_adjusted(prices, prices.columns)
 
 
 def load_stocks(size: int = 54) -> pd.DataFrame:

@@ -10,6 +10,7 @@ from ...base.arguments import check_option
 from ...base.errors import InputError
 from ...base.prices import as_prices
 from ...base.words import name
+from ..adjusted import adjusted_tickers, mark_adjusted
 from ..errors import MAX_BYTES, MAX_VALUES, check_size, naming
 from .dates import check_date_options
 from .price_grid import PriceGrid
@@ -59,7 +60,8 @@ def read_prices(
     -------
     DataFrame of shape (dates, tickers)
         Floats on ascending dates without time or zone, with NaN for gaps. A file that names no
-        ticker gives its own name to its column.
+        ticker gives its own name to its column. Tickers read from an adjusted close are
+        recorded in ``attrs``, so that their large moves are not taken for splits.
 
     Raises
     ------
@@ -81,7 +83,7 @@ def read_prices(
     path = Path(path).expanduser()
     prices = _joined({file: read(file) for file in _files(path)}) if path.is_dir() else read(path)
     with naming(path):
-        return as_prices(prices)
+        return mark_adjusted(as_prices(prices), adjusted_tickers(prices))
 
 
 def _stem(file: Path) -> str:
@@ -108,7 +110,10 @@ def _joined(tables: dict[Path, pd.DataFrame]) -> pd.DataFrame:
     # A label that every file shares is a word for "price", not a ticker.
     by_file = len(lone) == len(tables) > 1 and len(set(lone)) == 1
     origins: dict[str, Path] = {}
+    adjusted: set[str] = set()
     for file, table in tables.items():
+        known = adjusted_tickers(table)
+        adjusted |= {_stem(file)} if by_file and known else known
         for ticker in [_stem(file)] if by_file else table.columns:
             if ticker in origins:
                 raise InputError(
@@ -121,4 +126,5 @@ def _joined(tables: dict[Path, pd.DataFrame]) -> pd.DataFrame:
         dates = dates.union(table.index)
     check_size(len(dates) * len(origins), MAX_VALUES, "prices (dates times tickers)")
     values = [table.reindex(dates).to_numpy().T for table in tables.values()]
-    return pd.DataFrame(np.concatenate(values).T, dates, list(origins), copy=False)
+    joined = pd.DataFrame(np.concatenate(values).T, dates, list(origins), copy=False)
+    return mark_adjusted(joined, adjusted)

@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 
 from ...base.errors import InputError
 from ...base.words import name, names
+from ..adjusted import adjusted_tickers, mark_adjusted
 from ..errors import MAX_VALUES, AmbiguousInput, check_size
 from .dates import Dates, parse_dates
 from .labels import PRICES, Field, field_of, may_be_ticker, parse_words
@@ -35,7 +36,10 @@ class PriceGrid:
     def prices(self) -> pd.DataFrame:
         """A column a ticker."""
         blocks = [self._block(date, sources) for date, sources in self.layout.blocks.items()]
-        return blocks[0] if len(blocks) == 1 else pd.concat(blocks, axis="columns", sort=True)
+        if len(blocks) == 1:
+            return blocks[0]
+        joined = pd.concat(blocks, axis="columns", sort=True)
+        return mark_adjusted(joined, frozenset().union(*map(adjusted_tickers, blocks)))
 
     @cached_property
     def columns(self) -> dict[int, pa.ChunkedArray]:
@@ -104,9 +108,10 @@ class PriceGrid:
             )
             fields += [field or own for own in offered]
         grid = layers[0] if len(layers) == 1 else np.concatenate(layers)
-        tickers, grid = _best_fields(tickers * len(layers), fields, grid)
+        best, grid = _best_fields(tickers * len(layers), fields, grid)
         index = pd.DatetimeIndex(days.astype("M8[us]"), name="date")
-        return pd.DataFrame(grid.T, index, tickers, copy=False)
+        prices = pd.DataFrame(grid.T, index, [ticker for ticker, _ in best], copy=False)
+        return mark_adjusted(prices, (ticker for ticker, field in best if field is Field.ADJUSTED))
 
     def _is_remark(self, source: Source) -> bool:
         """Whether a column taken for a ticker holds words and no number at all."""
@@ -282,10 +287,13 @@ def _taken(column: pa.ChunkedArray, rows: np.ndarray | slice) -> pa.ChunkedArray
 
 def _best_fields(
     tickers: list[str], fields: list[Field], grid: np.ndarray
-) -> tuple[list[str], np.ndarray]:
-    """For each ticker, the best field that has values. Two fields are never spliced."""
+) -> tuple[list[tuple[str, Field]], np.ndarray]:
+    """Each ticker with the best field that has values, and those values.
+
+    Two fields are never spliced.
+    """
     if len(set(fields)) == 1:
-        return tickers, grid
+        return list(zip(tickers, fields, strict=True)), grid
     present = (~np.isnan(grid)).sum(axis=1)
     offers: dict[str, list[int]] = {ticker: [] for ticker in tickers}
     for row in sorted(range(len(grid)), key=lambda row: (not present[row], fields[row].value)):
@@ -297,4 +305,5 @@ def _best_fields(
                 "adjusted ones."
             )
             raise AmbiguousInput(cause, "column", "Close", "Adj Close")
-    return list(offers), grid[[rows[0] for rows in offers.values()]]
+    chosen = [rows[0] for rows in offers.values()]
+    return [(tickers[row], fields[row]) for row in chosen], grid[chosen]

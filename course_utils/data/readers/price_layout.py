@@ -290,7 +290,8 @@ def _price_sources(
     if isinstance(column, str):
         label = labels[find(column, labels)]
         ticker = None if field_of(label) or label not in header else label
-        return [Source(p, ticker) for p, other in enumerate(labels) if other == label], False
+        kind = Field.ADJUSTED if field_of(label) is Field.ADJUSTED else Field.PRICE
+        return [Source(p, ticker, kind) for p, other in enumerate(labels) if other == label], False
     if column is not None:
         return [Source(p, labels[p]) for p in (find(label, labels) for label in column)], False
 

@@ -15,6 +15,7 @@ from ...base.errors import InputError
 from ...base.periods import Day, first_and_last
 from ...base.prices import as_prices
 from ...base.words import count, name, names
+from ..adjusted import mark_adjusted
 from ..errors import check_size
 from .cache import History, load_history, store_history
 
@@ -100,7 +101,7 @@ def download_prices(
         raise _failure(failures, len(symbols))
     prices = pd.concat(closes, axis="columns", sort=True)
     dates = pd.DatetimeIndex(prices.index.to_numpy("M8[us]"), name="date")
-    return as_prices(prices.set_axis(dates))
+    return mark_adjusted(as_prices(prices.set_axis(dates)), closes)
 
 
 def yahoo_symbol(ticker: str) -> str:

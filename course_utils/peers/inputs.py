@@ -1,0 +1,113 @@
+"""What a user may bring beside the prices: an index, features by ticker, and tickers to look up."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+from typing import TypeAlias
+
+import numpy as np
+import pandas as pd
+
+from ..base.errors import InputError
+from ..base.prices import TRADING_DAYS, as_prices
+from ..base.words import name, names
+
+#: An index's prices, or the name of the column that holds them.
+Market: TypeAlias = pd.Series | pd.DataFrame | str | None
+#: The share of the stocks' dates on which an index must have a return.
+MARKET_COVERS = 0.8
+
+
+def spelling(ticker: object) -> str:
+    """One spelling for ``brk.b`` and ``BRK-B``."""
+    return str(ticker).strip().upper().replace("-", ".")
+
+
+def as_tickers(tickers: object) -> list[object]:
+    """One ticker or several, as a list without repeats."""
+    several = isinstance(tickers, Iterable) and not isinstance(tickers, str)
+    given = list(tickers) if several else [tickers]  # type: ignore[call-overload]
+    if not given or not all(map(pd.api.types.is_scalar, given)):
+        raise InputError("Give a ticker or a list of them, such as ['XOM', 'JPM'].")
+    return list(dict.fromkeys(given))
+
+
+def locate(ticker: object, tickers: pd.Index, left_out: pd.Series | None = None) -> int:
+    """A ticker's position, in any spelling; an error says why it has none."""
+    if not pd.api.types.is_scalar(ticker):
+        raise InputError(f"Give one ticker, such as {name(tickers[0])}.")
+    if ticker in tickers:
+        return int(tickers.get_loc(ticker))
+    wanted = spelling(ticker)
+    for known, reason in () if left_out is None else left_out.items():
+        if spelling(known) == wanted:
+            raise InputError(f"{name(known)} was left out: {reason}.")
+    spellings = [spelling(known) for known in tickers]
+    if spellings.count(wanted) == 1:
+        return spellings.index(wanted)
+    close = [tickers[spellings.index(s)] for s in get_close_matches(wanted, spellings)]
+    hint = f"Did you mean {names(close)}?" if close else f"They are {names(tickers)}."
+    raise InputError(f"{name(ticker)} is not among the tickers. {hint}")
+
+
+def separate_market(prices: pd.DataFrame, market: Market) -> tuple[pd.DataFrame, pd.Series | None]:
+    """The stocks' prices without the index's column, and the index's prices."""
+    if market is None:
+        return prices, None
+    if isinstance(market, str):
+        market = prices.iloc[:, locate(market, prices.columns)]
+    if not isinstance(market, pd.Series | pd.DataFrame) or np.shape(market)[1:] not in [(), (1,)]:
+        raise InputError("market must be one index's prices by date, or the name of a column.")
+    index = as_prices(market).iloc[:, 0].dropna()
+    # A name such as "Close" or 0 says nothing, so the column must also hold the same prices.
+    if index.name in prices.columns and prices[index.name].dropna().isin(index).mean() > 0.5:
+        prices = prices.drop(columns=[index.name])
+    return prices, index
+
+
+def index_returns(index: pd.Series, dates: pd.DatetimeIndex, periods: int) -> np.ndarray:
+    """The index's return from each of these dates to the next."""
+    index = index.groupby(index.index.normalize()).last()
+    # A week or a month may be dated on a day with no trading.
+    slack = pd.Timedelta(days=0 if periods >= TRADING_DAYS else 4)
+    levels = index.reindex(dates.normalize(), method="ffill", tolerance=slack).to_numpy()
+    returns = levels[1:] / levels[:-1] - 1
+    if (covered := np.isfinite(returns).mean()) < MARKET_COVERS:
+        raise InputError(
+            f"market has a return on only {covered:.0%} of the stocks' dates. It runs from "
+            f"{name(index.index[0])} to {name(index.index[-1])}, and they from {name(dates[0])} "
+            f"to {name(dates[-1])}. Give it the same dates, or shorten the stocks' history."
+        )
+    if not np.nanstd(returns) > 1e-12:
+        raise InputError("market never moves. Give the prices of an index, such as SPY.")
+    return returns
+
+
+def feature_ranks(features: pd.DataFrame | pd.Series, tickers: pd.Index) -> pd.DataFrame:
+    """Each feature as a percentile among these stocks, so that units and outliers do not count.
+
+    A missing value stays NaN.
+    """
+    if not isinstance(features, pd.DataFrame | pd.Series):
+        raise InputError("features must be a table with a row a ticker and a column a feature.")
+    table = pd.DataFrame(features).set_axis(features.index.map(spelling))
+    wanted = tickers.map(spelling)
+    table = table[table.index.isin(wanted)]
+    if len(absent := tickers[~wanted.isin(table.index)]):
+        raise InputError(
+            f"features has no row for {names(absent)}. Its rows must be labelled by ticker. "
+            "Add them, blank if need be, or leave those stocks out."
+        )
+    if len(twice := table.index[table.index.duplicated()].unique()):
+        raise InputError(f"features has more than one row for {names(twice)}. Keep one.")
+    if text := [column for column, dtype in table.dtypes.items() if dtype.kind not in "biuf"]:
+        raise InputError(f"features must be numbers. Drop or convert {names(text)}.")
+    table = table.loc[wanted].set_axis(tickers).astype(float)
+    if table.empty or len(flat := table.columns[table.nunique() < 2]):
+        cause = "no column" if table.empty else f"one value at most in {names(flat)}"
+        raise InputError(f"features has {cause}. Give columns that differ between the stocks.")
+    return (table.rank() - 0.5) / table.count()
+
+
+def rank_values(ranks: pd.DataFrame | None, tickers: pd.Index) -> np.ndarray | None:
+    """These stocks' ranks, with the median for a missing one."""
+    return None if ranks is None else ranks.loc[tickers].fillna(0.5).to_numpy()
