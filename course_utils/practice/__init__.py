@@ -2,7 +2,7 @@
 
 from types import ModuleType, SimpleNamespace
 
-from . import cluster_checks, feature_importance, k_means, peers, regimes, silhouette, time_series
+from . import feature_importance, peers, regimes, time_series
 from .questions import Question
 
 
@@ -11,8 +11,6 @@ def _questions(*topics: ModuleType) -> SimpleNamespace:
     return SimpleNamespace(**{name: q for name, q in named if isinstance(q, Question)})
 
 
-lesson1 = _questions(k_means, regimes)
-lesson2 = _questions(silhouette, cluster_checks)
 lesson3 = _questions(regimes)
 lesson4 = _questions(peers)
 lesson5 = _questions(feature_importance)

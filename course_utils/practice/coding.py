@@ -42,7 +42,9 @@ class CodeQuestion(Question):
     same: Callable[[Any, Any], bool] = same_values
 
     def worked(self) -> str:
-        return f"{inspect.getsource(self.answer)}\n{self.why}"
+        arguments = ", ".join(inspect.signature(self.answer).parameters)
+        _, body = inspect.getsource(self.answer).split(":\n", 1)  # without the type annotations
+        return f"def {self.answer.__name__}({arguments}):\n{body}\n{self.why}"
 
     def _invitation(self) -> str:
         return "Your turn: replace each ... with your code and run this cell again."

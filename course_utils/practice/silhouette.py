@@ -1,5 +1,11 @@
 """Practice questions on the silhouette and the choice of k."""
 
+import numpy as np
+from sklearn.cluster import KMeans
+from sklearn.metrics import silhouette_score
+
+from ..clustering import simulate_blobs
+from .coding import CodeQuestion
 from .questions import ChoiceQuestion, NumberQuestion
 
 a_of_six = NumberQuestion(
@@ -35,5 +41,38 @@ which_k = ChoiceQuestion(
     mistakes={
         "a": "By that rule, a cluster for every row would be best. Would it be?",
         "c": "One of the two scores improves with k whatever the data. Which is it?",
+    },
+)
+
+
+def fit(X: np.ndarray, k: int) -> KMeans:
+    """As in lesson 2."""
+    return KMeans(k, n_init=3, random_state=0).fit(X)
+
+
+def score(X: np.ndarray, k: int) -> float:
+    """As in lesson 2."""
+    return silhouette_score(X, fit(X, k).labels_)
+
+
+def best_k(X: np.ndarray, ks: list[int]) -> int:
+    scores = [score(X, k) for k in ks]
+    return ks[np.argmax(scores)]
+
+
+def _groups(count: int) -> np.ndarray:
+    return simulate_blobs(9 * np.eye(count), rows=40).to_numpy()
+
+
+choosing_k = CodeQuestion(
+    best_k,
+    cases=lambda: [(_groups(4), [2, 4, 7]), (_groups(3), [3, 5, 6])],
+    why="argmax gives the position of the highest score, and ks turns that position into a k.",
+    hint="Make a list with score(X, k) for each k. Then find where its highest entry is.",
+    further="np.argmax(scores) is a position. Look that position up in ks.",
+    mistakes={
+        lambda X, ks: ks.index(best_k(X, ks)): "That is the position in ks. Return the k there.",
+        lambda X, ks: score(X, best_k(X, ks)): "That is the best score. Return its k.",
+        lambda X, ks: min(ks, key=lambda k: score(X, k)): "A higher silhouette is better.",
     },
 )

@@ -43,23 +43,28 @@ def untied_numbers(name, worked=()):
     A number is tied if the cell's code or printed output, or one of the values ``worked`` out by
     the test, rounds to it; 25% is also tied by 0.25. Practice questions and sources are not read.
     """
-    sections = []
+    sections = [([], list(worked))]
     for cell in executed(name).cells:
-        if not sections or (cell.cell_type == "markdown" and re.search("(?m)^## ", cell.source)):
-            sections.append([])
-        sections[-1].append(cell)
-    untied = []
-    for cells in sections:
-        shown = " ".join(_text(cell) for cell in cells if cell.cell_type == "code")
-        values = [*worked, *(_value(number) for number, _ in NUMBER.findall(shown))]
-        for cell in (cell for cell in cells if cell.cell_type == "markdown"):
-            prose = re.split(r"(?m)^#+ (?:Practice|Sources)", cell.source)[0]
-            for number, percent in NUMBER.findall(NOT_A_RESULT.sub(" ", prose)):
-                slack = 0.5 * 10 ** -len(number.partition(".")[2]) + 1e-9
-                scaled = [value * scale for value in values for scale in (1, 100 if percent else 1)]
-                if not any(abs(value - _value(number)) <= slack for value in scaled):
-                    untied.append(f"{number}{percent} in cell {cell.id}")
-    return untied
+        if cell.cell_type == "code":
+            sections[-1][1].extend(_value(number) for number, _ in NUMBER.findall(_text(cell)))
+            continue
+        for part in re.split(r"(?m)^(?=##+ )", cell.source):
+            if part.startswith("## "):
+                sections.append(([], list(worked)))
+            if not re.match("#+ (Practice|Sources)", part):
+                numbers = NUMBER.findall(NOT_A_RESULT.sub(" ", part))
+                sections[-1][0].extend((number, percent, cell.id) for number, percent in numbers)
+    return [
+        f"{number}{percent} in {cell}"
+        for numbers, values in sections
+        for number, percent, cell in numbers
+        if not _rounds_from(number, values + [100 * value for value in values if percent])
+    ]
+
+
+def _rounds_from(number, values):
+    slack = 0.5 * 10 ** -len(number.partition(".")[2]) + 1e-9
+    return any(abs(value - _value(number)) <= slack for value in values)
 
 
 def _value(number):

@@ -9,8 +9,6 @@ from course_utils.practice.questions import Question
 
 #: Students keep their own copies of the lessons, which ask for these.
 RELEASED = {
-    "lesson1": ("moved_centre inertia two_runs other_units mean_shape middling_return"),
-    "lesson2": ("a_of_six silhouette_of_six which_k p_value outcome stocks_outcome"),
     "lesson3": (
         "yearly_volatility mean_return transition hmm_shares break_even scaling_leak "
         "shuffled_spells friday"
