@@ -12,8 +12,10 @@ import requests
 import yfinance
 from curl_cffi import requests as curl
 from pyarrow import parquet
+from typer.testing import CliRunner
 
-from course_utils import InputError, download_prices
+from course_utils import InputError, data, download_prices, load_stocks
+from course_utils.cli import app
 from course_utils.data import DownloadError, large_us_stocks
 from course_utils.data.yahoo import cache, download
 
@@ -33,6 +35,7 @@ class MadeUpYahoo(curl.Session):
         self.limited = 0
         self.trouble = None
         self.charts = []
+        self.faults = {}  # by symbol, what each of its next requests gets
 
     def request(self, method, url, params=None, **_):
         if isinstance(self.trouble, Exception):
@@ -40,6 +43,10 @@ class MadeUpYahoo(curl.Session):
         if "/chart/" not in url:
             return reply(url, 404, "{}") if "finance/quote" in url else reply(url, 200, "made-up")
         symbol = url.rsplit("/", 1)[1]
+        if self.faults.get(symbol):
+            if isinstance(fault := self.faults[symbol].pop(), Exception):
+                raise fault
+            return reply(url, fault[0], json.dumps(fault[1]))
         if self.limited:
             self.limited -= 1
             return reply(url, 429, "Too Many Requests")
@@ -71,8 +78,10 @@ class MadeUpYahoo(curl.Session):
         }
         indicators = {
             "quote": [quote | {"volume": [1000] * len(prices)} if prices else {}],
-            "adjclose": [{"adjclose": [price * self.adjustment for price in prices]}],
+            "adjclose": [{"adjclose": [price * (self.adjustment or 1) for price in prices]}],
         }
+        if self.adjustment is None:
+            del indicators["adjclose"]
         result = {"meta": meta, "timestamp": stamps[kept].tolist(), "indicators": indicators}
         return {"chart": {"result": [result], "error": None}}
 
@@ -184,6 +193,48 @@ def test_an_outage_is_named_at_once_and_does_not_outlast_itself(world, trouble):
     assert world.waits == [0]
     world.yahoo.trouble = None
     assert world.download("AAPL MSFT", "2024").shape == (49, 2)
+
+
+TIMEOUT = curl.exceptions.Timeout("timed out")
+
+
+@pytest.mark.parametrize(
+    ("fault", "cause"),
+    [
+        (TIMEOUT, "in time"),
+        ((500, {"chart": {"result": None, "error": {"description": "Internal"}}}), "error 500"),
+        ((401, {"finance": {"error": {"description": "Invalid Crumb"}}}), "error 401"),
+    ],
+)
+def test_a_fault_is_named_and_costs_only_its_own_ticker(world, fault, cause):
+    world.yahoo.faults["AAPL"] = [fault] * 99
+    with pytest.raises(DownloadError, match=f"1 of 2 .*'AAPL': [^?]*{cause}[^?]*$"):
+        world.download("AAPL MSFT", "2024")
+    assert world.yahoo.charts == ["MSFT"]
+
+
+def test_timeouts_in_a_row_end_the_download(world):
+    world.yahoo.trouble = TIMEOUT
+    with pytest.raises(DownloadError, match="6 of 6.*in time"):
+        world.download("A B C D E F")
+    assert world.waits.count(download.WAITS[0]) == download.MAX_FAULTS
+
+
+def test_plain_closes_are_not_passed_on_as_adjusted(world):
+    world.yahoo.adjustment = None
+    with pytest.raises(DownloadError, match="not adjusted"):
+        world.download("AAPL", "2024")
+
+
+def test_a_report_is_finished_despite_a_timeout_and_keeps_a_crash(world, monkeypatch, tmp_path):
+    prices = load_stocks().iloc[: len(DAYS), :6].set_axis(DAYS).set_axis([*"ABCDEF"], axis=1)
+    prices.iloc[200:, 0] /= 2
+    world.yahoo.listed, world.yahoo.faults = dict(prices.items()), {"B": [TIMEOUT]}
+    monkeypatch.setattr(data, "download_prices", world.download)
+    line = ["peers", "--tickers", "A,B,C,D,E,F", "--start", "2023", "--of", "A", "--hedge"]
+    result = CliRunner().invoke(app, [*line, "--report", str(tmp_path / "page.html")])
+    assert result.exit_code == 0 and "split-like" not in result.output
+    assert "Nearest to A" in (tmp_path / "page.html").read_text()
 
 
 def test_yfinance_still_has_the_private_cache_that_a_failure_clears(world):

@@ -21,6 +21,7 @@ from .cache import History, load_history, store_history
 
 MAX_TICKERS = 10_000
 WAITS = (2, 8, 30)  # seconds before each new try after a rate limit
+MAX_FAULTS = 3  # tickers in a row that time out or get an error, before the rest are given up
 _NO_PRICES = "Yahoo has no prices for those dates"
 
 
@@ -36,6 +37,31 @@ class _NoPrices(Exception):
 
 class _NoService(Exception):
     """Yahoo did not answer, so the remaining tickers would fare no better."""
+
+
+class _Fault(Exception):
+    """A request timed out or got an error, which says nothing about the ticker or the next one."""
+
+
+class _Recorder:
+    """Stands in for a Ticker's private client, to keep Yahoo's last reply about prices.
+
+    yfinance reports a server error as a missing ticker, and plain closes as adjusted ones.
+    """
+
+    def __init__(self, client: Any) -> None:
+        self.client, self.status, self.text = client, 200, ""
+
+    def __getattr__(self, attribute: str) -> Any:
+        found = getattr(self.client, attribute)
+
+        def recorded(url: str, *arguments: Any, **options: Any) -> Any:
+            reply = found(url, *arguments, **options)
+            if "/chart/" in url:
+                self.status, self.text = reply.status_code, reply.text
+            return reply
+
+        return recorded if attribute in ("get", "cache_get") else found
 
 
 def download_prices(
@@ -80,7 +106,7 @@ def download_prices(
     first, last = first_and_last(start, end)
     default = platformdirs.user_cache_path("clustering-course", appauthor=False) / "yahoo"
     folder = default if cache is None else Path(cache).expanduser()
-    closes, failures, outage = {}, {}, ""
+    closes, failures, outage, faults = {}, {}, "", 0
     with tqdm(symbols, "Yahoo", unit="ticker", disable=not progress, delay=1, leave=False) as bar:
         for ticker in bar:
             history = None if refresh else load_history(folder, symbols[ticker])
@@ -88,13 +114,16 @@ def download_prices(
                 if history is None or not history.serves(first, _now()):
                     if outage:
                         raise _NoService(outage)
-                    history = _fetch(symbols[ticker], first, session)
+                    history, faults = _fetch(symbols[ticker], first, session), 0
                     store_history(folder, symbols[ticker], history)
                 closes[ticker] = history.closes.loc[first:last]
                 if closes[ticker].empty:
                     raise _NoPrices(_NO_PRICES)
             except _NoPrices as problem:
                 failures[ticker] = str(problem)
+            except _Fault as problem:
+                failures[ticker], faults = str(problem), faults + 1
+                outage = str(problem) if faults >= MAX_FAULTS else ""
             except _NoService as problem:
                 failures[ticker] = outage = str(problem)
     if failures:
@@ -131,7 +160,11 @@ def _now() -> pd.Timestamp:
 
 def _fetch(symbol: str, start: pd.Timestamp | None, session: Any) -> History:
     asked = _now()
-    bars = _bars(symbol, start, session)
+    try:
+        bars = _bars(symbol, start, session)
+    except _Fault:
+        time.sleep(WAITS[0])
+        bars = _bars(symbol, start, session)
     closes = bars["Adj Close"].dropna()
     if closes.empty:
         raise _NoPrices(_NO_PRICES)
@@ -160,9 +193,11 @@ def _bars(symbol: str, start: pd.Timestamp | None, session: Any) -> pd.DataFrame
         time.sleep(wait)
         # By default yfinance logs its errors and returns an empty table.
         hidden, debug.hide_exceptions = debug.hide_exceptions, False
+        last = _Recorder(None)
         try:
             ticker = yfinance.Ticker(symbol, session=session)
-            return ticker.history(**span, auto_adjust=False, actions=False)
+            last.client, ticker._data = getattr(ticker, "_data", None), last
+            bars = ticker.history(**span, auto_adjust=False, actions=False)
         except YFRateLimitError:
             continue
         except Exception as error:
@@ -170,7 +205,14 @@ def _bars(symbol: str, start: pd.Timestamp | None, session: Any) -> pd.DataFrame
             with suppress(AttributeError):
                 yfinance.data.YfData.cache_get.cache_clear()
             status = getattr(getattr(error, "response", None), "status_code", None)
-            if isinstance(error, YFTickerMissingError) or status in (400, 401, 404):
+            status = last.status if last.status >= 400 else status or 200
+            # yfinance can fail while handling a timeout, which is then the context.
+            if any("Timeout" in type(e).__name__ for e in (error, error.__context__)):
+                raise _Fault("Yahoo did not answer in time; try again") from error
+            if status >= 500 or status in (401, 403):
+                cause = f"Yahoo answered with error {status}; try again, or upgrade yfinance"
+                raise _Fault(cause) from error
+            if isinstance(error, YFTickerMissingError) or status in (400, 404):
                 raise _NoPrices(f"{_NO_PRICES}; misspelt or delisted?") from error
             if isinstance(error, KeyError | TypeError | IndexError):
                 raise _NoPrices("Yahoo's answer holds no prices; misspelt or delisted?") from error
@@ -178,6 +220,9 @@ def _bars(symbol: str, start: pd.Timestamp | None, session: Any) -> pd.DataFrame
             raise _NoService(cause) from error
         finally:
             debug.hide_exceptions = hidden
+        if len(bars) and last.text and '"adjclose"' not in last.text:
+            raise _NoPrices("Yahoo sent closes that are not adjusted; try again later")
+        return bars
     raise _NoService("Yahoo is limiting requests; try again in some minutes")
 
 
