@@ -18,8 +18,8 @@ MARKET_COVERS = 0.8
 
 
 def spelling(ticker: object) -> str:
-    """One spelling for ``brk.b`` and ``BRK-B``."""
-    return str(ticker).strip().upper().replace("-", ".")
+    """One spelling for ``brk.b``, ``BRK-B`` and ``BRK/B``."""
+    return str(ticker).strip().upper().replace("-", ".").replace("/", ".")
 
 
 def as_tickers(tickers: object) -> list[object]:

@@ -259,3 +259,46 @@ def test_text_in_another_encoding_is_refused_wherever_it_stands(tmp_path):
     with pytest.raises(InputError, match="not UTF-8.*encoding='cp1252'"):
         read_prices(path)
     assert read_prices(path, encoding="cp1252").iloc[-1, 0] == 11.5
+
+
+def read_lines(tmp_path, *lines, **options):
+    (tmp_path / "p.csv").write_text("\n".join(lines) + "\n")
+    return read_prices(tmp_path / "p.csv", **options)
+
+
+@pytest.mark.parametrize(
+    ("lines", "wanted"),
+    [
+        (
+            ["Date,Value,Growth,Quality", "2024-01-02,1.5,2.5,3.5"],
+            {"Value": [1.5], "Growth": [2.5], "Quality": [3.5]},
+        ),
+        (["DATE,VALUE,GROWTH", "2024-01-02,1.5,2.5"], {"VALUE": [1.5], "GROWTH": [2.5]}),
+        (['"Index","Z.Close","Z.Adjusted"', '"2024-01-02","2024-01-02",2.5,1.5'], {"Z": [1.5]}),
+        (
+            ["DATE,PERMNO,DLRET,PRC,VOL", "20200131,901,,9.5,40", "20200131,902,A,8.5,40"],
+            {"901": [9.5], "902": [8.5]},
+        ),
+    ],
+)
+def test_labels_that_could_mislead(tmp_path, lines, wanted):
+    assert read_lines(tmp_path, *lines).to_dict("list") == wanted
+
+
+def test_times_are_not_tickers(tmp_path):
+    rows = [f"2024-01-0{day},{hour}:00,{hour}.{day}" for day in (2, 3) for hour in (10, 11)]
+    with pytest.raises(InputError, match="intraday"):
+        read_lines(tmp_path, "Date,Time,Close", *rows)
+    closes = read_lines(tmp_path, "Date,Time,Close", *rows, duplicates="last")
+    assert closes["p"].tolist() == [11.2, 11.3]
+
+
+def test_unquoted_thousands_in_some_rows_are_refused(tmp_path):
+    with pytest.raises(InputError, match="Row 2 has more cells"):
+        read_lines(tmp_path, "Date,Close", "2024-01-04,1,001.50", "2024-01-05,997.00")
+
+
+@pytest.mark.parametrize("years", [range(1926, 2001), range(2000, 1919, -1), range(1990, 2025)])
+def test_two_digit_years_make_one_history(tmp_path, years):
+    prices = read_lines(tmp_path, "Date,Close", *(f"12/31/{y % 100:02},{y}.5" for y in years))
+    assert prices.index.year.tolist() == sorted(years) == prices["p"].astype(int).tolist()

@@ -219,6 +219,10 @@ def _read_as(formats: tuple[str, ...], dates: np.ndarray, shapes: np.ndarray) ->
         if "%y" in spelling:
             past = ~(read.year > pd.Timestamp.now().year + 1)
             read = read.where(past, read - pd.DateOffset(years=100))
+            if not _in_order(read.to_numpy()) and (years := np.unique(read.dropna().year)).size > 1:
+                # A history from '26 to '00 starts in 1926: its years leave the least gap that way.
+                gap = np.diff(years, append=years[0] + 100).argmax()
+                read = read.where(~(read.year > years[gap]), read - pd.DateOffset(years=100))
         days[fitting] = read.where((read.year > 1600) & (read.year < 2200))
     return days
 

@@ -217,6 +217,12 @@ class PriceGrid:
                 raise InputError(f"{self._where(row, position)} has no ticker. Fill it in.")
             if self.layout.keyed:
                 return codes, owners
+            if any(re.match(r"\d\d?:\d\d", owner) for owner in owners):
+                if self.duplicates is not None:
+                    continue
+                label = name(self.layout.labels[position])
+                cause = f"Its rows are intraday: {label} holds times. Which row closes each day?"
+                raise AmbiguousInput(cause, "duplicates", "last", "first")
             fields = 1 if self.layout.field_column is None else 10
             pairs = len(pd.unique(codes.astype(int) * days + day))
             if "" not in owners and pairs > days and pairs * fields > 0.9 * len(day):

@@ -70,11 +70,11 @@ def find_layout(
         return [row[position] for row in rows if row[position]]
 
     if date_column is None:
-        dated = _chosen_dates(dated, header, labels)
+        dated = _chosen_dates(dated, header, labels, rows)
     others = [p for p in range(len(header)) if p not in dated]
     texts = dict.fromkeys(p for p in others if _is_text(cells[p]))
     field_column = next((p for p in texts if _holds_fields(filled(p))), None)
-    priced = any(field_of(label) in PRICES and not may_be_ticker(label) for label in header)
+    priced = [label for label in header if field_of(label) in PRICES]
     # Over decimals, or with no price beside it, "Stock" or "TIC" heads a column of prices.
     keys = [
         p
@@ -82,7 +82,10 @@ def find_layout(
         if field_of(header[p]) is Field.TICKER
         and (
             p in texts
-            or (priced and all(map(str.isalnum, cells[p])))
+            or (
+                any(not (may_be_ticker(w) and may_be_ticker(header[p])) for w in priced)
+                and all(map(str.isalnum, cells[p]))
+            )
             or not all(map(is_number, filled(p)))
         )
     ]
@@ -100,7 +103,7 @@ def find_layout(
         and (header[p] or _holds_prices(filled(p)))
         and not (header[p].lower() in _COUNTERS and _counts(filled(p)))
     ]
-    sources, guessed = _price_sources(values, texts, header, labels, column)
+    sources, guessed = _price_sources(values, texts, header, labels, column, keyed)
     if not keyed:
         sources = _with_tickers(sources, context, header)
     blocks: dict[int, list[Source]] = {}
@@ -252,7 +255,7 @@ def _unmerged_header(header: Row, below: list[Row], date: int) -> Row:
     ]
 
 
-def _chosen_dates(dated: list[int], header: Row, labels: list[str]) -> list[int]:
+def _chosen_dates(dated: list[int], header: Row, labels: list[str], rows: list[Row]) -> list[int]:
     """One column of dates, or one for each block of a table that has several side by side."""
     if len(dated) == 1:
         return dated
@@ -268,6 +271,8 @@ def _chosen_dates(dated: list[int], header: Row, labels: list[str]) -> list[int]
     if apart and len(widths) == 1:
         return ordered
     found = [labels[position] for position in ordered]
+    if all(row[p] == row[ordered[0]] for row in rows for p in ordered):
+        return ordered[:1]
     raise AmbiguousInput(f"Several columns hold dates: {names(found)}.", "date_column", found[0])
 
 
@@ -285,6 +290,7 @@ def _price_sources(
     header: Row,
     labels: list[str],
     column: str | Sequence[str] | None,
+    keyed: bool,
 ) -> tuple[list[Source], bool]:
     """The columns to read, and whether they are a guess."""
     if isinstance(column, str):
@@ -295,7 +301,7 @@ def _price_sources(
     if column is not None:
         return [Source(p, labels[p]) for p in (find(label, labels) for label in column)], False
 
-    fields = _fields({p: header[p] for p in values}, texts)
+    fields = _fields({p: header[p] for p in values}, texts, keyed)
     unknown = [p for p in values if fields[p] is None and p not in texts]
     quoted = sum(field is Field.OTHER for field in fields.values())
     priced = [Source(p, None, field) for p, field in fields.items() if field in PRICES]
@@ -329,16 +335,18 @@ def _price_sources(
     return [Source(p, header[p] or None) for p in values if fields[p] is None], True
 
 
-def _fields(labels: dict[int, str], texts: Collection[int]) -> dict[int, Field | None]:
+def _fields(labels: dict[int, str], texts: Collection[int], keyed: bool) -> dict[int, Field | None]:
     """What each label names. Among tickers, short words such as LOW and NAV are tickers too."""
     fields = {p: field_of(label) for p, label in labels.items()}
     fields |= {p: None for p, field in fields.items() if field is Field.TICKER and p not in texts}
     unknown = [label for p, label in labels.items() if fields[p] is None and p not in texts]
     words = {p: label for p, label in labels.items() if fields[p]}
     many = len(unknown) >= len(labels) / 2
-    if not many and not (unknown and all(map(may_be_ticker, words.values()))):
+    if keyed or not (many or (unknown and all(map(may_be_ticker, words.values())))):
         return fields
     capitals = any(map(str.isupper, unknown))
+    if not any(map(may_be_ticker, unknown)) and list(map(fold, words.values())) == ["value"]:
+        return dict.fromkeys(fields)  # beside Growth or Momentum, Value is one more fund
     return fields | {
         p: None for p, w in words.items() if may_be_ticker(w if capitals else w.upper())
     }

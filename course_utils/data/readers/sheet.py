@@ -129,7 +129,8 @@ class TextSheet(Sheet):
         first = next(itertools.islice(self._lines(), position + 1, None))
         if first.startswith('"') and set(self._widths[position + 1 :]) <= {0, width + 1}:
             return ["", *labels[:-1]]
-        if len(longer) == sum(map(any, below)) and all(labels[:width]) and width > 1:
+        spilt = longer[0][width][:1].isdigit() or len(longer) == sum(map(any, below))
+        if spilt and all(labels[:width]) and width > 1:
             raise self._too_long(self.head.index(longer[0]) + 1, width)
         return labels
 
