@@ -1,6 +1,6 @@
 """One page on how a class did in a lab, for planning the next session."""
 
-from collections import Counter
+from collections import defaultdict
 from pathlib import Path
 
 import numpy as np
@@ -9,22 +9,22 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from ..base.words import count
-from ..grading import LabResults, Outcome, Status
+from ..grading import LabResults, Mark, Outcome, Status
 from ..plots.style import BLUE, GREY, axes, plain
 from ..reports import Picture, Section, write_page
 
-MAX_MISTAKES = 15
+#: Below this share of the lab's points, a student is listed as needing help.
+STRUGGLING = 0.6
 
 
-def write_class_page(results: LabResults, path: Path) -> None:
-    """The distribution, the hardest items, the commonest mistakes and the reflections."""
+def write_class_page(results: LabResults, similar_pairs: int, path: Path) -> None:
+    """Who needs help with what, the distribution, every mistake, and the reflections."""
+    scored = [outcome for outcome in results.outcomes if outcome.marks]
     marked = [outcome for outcome in results.outcomes if outcome.total is not None]
-    sections = []
+    sections = [Section("Who needs help", _needing_help(scored))] if scored else []
     if marked:
         totals = np.array([outcome.total for outcome in marked])
         middle = f"Mean {totals.mean():.1f}, median {np.median(totals):g}"
-        shares = _shares_earned(marked)
-        mistakes = _mistakes(marked)
         sections += [
             Section(
                 "Marks",
@@ -34,8 +34,16 @@ def write_class_page(results: LabResults, path: Path) -> None:
                     Picture(_plot_totals(totals, results.maximum), "The class's totals."),
                 ],
             ),
-            Section("Hardest items", [Picture(_plot_shares(shares), "Hardest at the top.")]),
-            Section("Commonest mistakes", [mistakes if len(mistakes) else "There were none."]),
+        ]
+    if scored:
+        mistakes = _mistakes(scored)
+        shares = Picture(_plot_shares(_shares_earned(scored)), "Hardest at the top.")
+        order = (
+            "Every hint that was given, starting with the item on which most students lost points."
+        )
+        sections += [
+            Section("Hardest items", [shares]),
+            Section("Mistakes", [order, mistakes] if len(mistakes) else ["There were none."]),
         ]
     waiting = [
         (outcome.student, str(outcome.status), "; ".join(outcome.reasons))
@@ -49,6 +57,9 @@ def write_class_page(results: LabResults, path: Path) -> None:
         sections.append(
             Section("To follow up", [pd.DataFrame(waiting, columns=["student", "status", "why"])])
         )
+    if similar_pairs:
+        listed = f"similar.csv lists {count(similar_pairs, 'pair')}. No mark is changed by it."
+        sections.append(Section("Similar work", [listed]))
     if written:
         sections.append(
             Section("Reflections", [pd.DataFrame(written, columns=["student", "reflection"])])
@@ -59,19 +70,53 @@ def write_class_page(results: LabResults, path: Path) -> None:
 def _shares_earned(marked: list[Outcome]) -> pd.Series:
     """The mean share of each item's points, hardest first. Extra credit does not count."""
     rows = [
-        {m.item.title: min((m.points or 0) / m.item.maximum, 1) for m in o.marks if m.item.maximum}
-        for o in marked
+        {m.item.title: min(points / m.item.maximum, 1) for m, points in _given(o)} for o in marked
     ]
     return pd.DataFrame(rows).mean().sort_values(kind="stable")
 
 
-def _mistakes(marked: list[Outcome]) -> pd.DataFrame:
-    given = Counter(
-        (mark.item.title, hint) for o in marked for mark in o.marks for hint in set(mark.hints)
-    )
-    ranked = sorted(given, key=lambda mistake: (-given[mistake], mistake))[:MAX_MISTAKES]
-    rows = [(given[mistake], *mistake) for mistake in ranked]
-    return pd.DataFrame(rows, columns=["students", "item", "the hint they got"])
+def _given(outcome: Outcome) -> list[tuple[Mark, float]]:
+    """The items that are worth points and have a mark."""
+    return [(m, m.points) for m in outcome.marks if m.points is not None and m.item.maximum]
+
+
+def _lost(outcome: Outcome) -> list[tuple[Mark, float]]:
+    return [(mark, points) for mark, points in _given(outcome) if points < mark.item.maximum]
+
+
+def _needing_help(scored: list[Outcome]) -> list[str | pd.DataFrame]:
+    """Lowest first. Lateness and written answers that wait for a mark count for nothing."""
+    rows = []
+    for outcome in scored:
+        earned = sum(points for _, points in _given(outcome))
+        possible = sum(mark.item.maximum for mark, _ in _given(outcome))
+        if earned < STRUGGLING * possible:
+            lost = [f"{m.item.title} ({p:g} of {m.item.maximum:g})" for m, p in _lost(outcome)]
+            name = " ".join(filter(None, [outcome.first_name, outcome.last_name]))
+            rows.append(
+                (outcome.student, name, earned, "; ".join(lost) if earned else "every item")
+            )
+    table = pd.DataFrame(rows, columns=["student", "name", "points", "needs help with"])
+    who = count(len(rows), "student") if rows else "Nobody"
+    return [
+        f"{who} earned under {STRUGGLING:.0%} of the points marked so far, lateness aside.",
+        table.sort_values("points", kind="stable"),
+    ]
+
+
+def _mistakes(scored: list[Outcome]) -> pd.DataFrame:
+    who: dict[str, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
+    for outcome in scored:
+        for mark, _ in _lost(outcome):
+            for hint in dict.fromkeys(mark.hints or ["(marked by hand)"]):
+                who[mark.item.title][hint].append(outcome.student)
+    items = sorted(who, key=lambda item: -len(set().union(*who[item].values())))
+    rows = [
+        (item, len(students), hint, ", ".join(students))
+        for item in items
+        for hint, students in sorted(who[item].items(), key=lambda pair: -len(pair[1]))
+    ]
+    return pd.DataFrame(rows, columns=["item", "students", "the hint they got", "who"])
 
 
 def _plot_totals(totals: np.ndarray, maximum: float) -> Axes:

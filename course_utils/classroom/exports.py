@@ -1,15 +1,15 @@
 """A lab's marks as tables: our own, Canvas's and Moodle's. No mark is never a 0."""
 
 from collections import Counter
-from collections.abc import Collection
 
 import pandas as pd
 
 from ..grading import LabResults, Outcome
+from ..grading.students import ANONYMOUS
 
 
-def marks_table(results: LabResults, marked_late: Collection[str] = ()) -> pd.DataFrame:
-    """A row a student, with a column an item. ``marked_late`` are late by an unknown time."""
+def marks_table(results: LabResults) -> pd.DataFrame:
+    """A row a student, with a column an item."""
     titles = [item.title for item in results.items]
     rows = [
         {
@@ -20,7 +20,7 @@ def marks_table(results: LabResults, marked_late: Collection[str] = ()) -> pd.Da
             "status": str(outcome.status),
             "why": "; ".join(outcome.reasons),
             "handed in (UTC)": outcome.timestamp and f"{outcome.timestamp:%Y-%m-%d %H:%M:%S}",
-            "late": "yes" if outcome.seconds_late or outcome.student in marked_late else "",
+            "late": "yes" if outcome.is_late else "",
             "hours late": round(outcome.seconds_late / 3600, 2) if outcome.seconds_late else None,
             **dict.fromkeys(titles),
             **{mark.item.title: mark.points for mark in outcome.marks},
@@ -59,4 +59,5 @@ def without_own_email(results: LabResults) -> list[str]:
 
 def _marked(results: LabResults) -> list[Outcome]:
     """Students without a mark get no row, since importing an empty cell can erase a grade."""
-    return [outcome for outcome in results.outcomes if outcome.total is not None]
+    named = (outcome for outcome in results.outcomes if not outcome.student.startswith(ANONYMOUS))
+    return [outcome for outcome in named if outcome.total is not None]

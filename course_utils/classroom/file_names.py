@@ -2,15 +2,18 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterable
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass, replace
 from pathlib import PurePosixPath
 
 from ..base.words import normalise
-from .roster import VALID_ID, Student
+from ..grading.students import ANONYMOUS
+from .roster import VALID_ID, Student, described
 
 _MOODLE = re.compile(r"(?P<name>.*?)_(?P<id>\d+)_assignsubmission_[a-z]+_?/?(?P<file>.+)")
-_CANVAS = re.compile(r"(?P<name>.*?)_(?P<late>late_)?(?P<id>\d+)_\d{3,}_(?P<file>.+)", re.I)
+_UPLOAD = r"_(?:(?P<upload>\d{3,})_|(?=(?:link|text)\.html$))(?P<file>.+)"
+_CANVAS = re.compile(r"(?P<name>.*?)_(?P<late>late_)?(?P<id>\d+)" + _UPLOAD, re.I)
+_ANONYMOUS = re.compile(r"(?P<late>LATE_)?anon_(?P<id>[A-Za-z0-9]{5})" + _UPLOAD)
 
 
 class Unplaced(Exception):
@@ -21,13 +24,17 @@ class Unplaced(Exception):
 class Owner:
     """Whose file it is, its path within their work, and whether Canvas marked it late.
 
-    ``number`` is the one in a name from Canvas or Moodle.
+    ``number`` is the one in a name from ``lms``, Canvas or Moodle, and ``name`` that by which it
+    takes feedback. ``group`` is what the work is called, if that is not the student's name.
     """
 
     student: str
     file: PurePosixPath
-    late: bool = False
+    late: bool | None = None
     number: str = ""
+    lms: str = ""
+    name: str = ""
+    group: str = ""
 
 
 class Owners:
@@ -47,18 +54,45 @@ class Owners:
 
     def of(self, path: PurePosixPath) -> Owner:
         """The owner of a file, given its path inside the download."""
+        return self.all_of(path, {})[0]
+
+    def all_of(self, path: PurePosixPath, groups: Mapping[str, list[str]]) -> list[Owner]:
+        """Its owner or, if it is named after one of the ``groups``, each member."""
         for start, part in enumerate(path.parts):
             rest = "/".join(path.parts[start:])
             if "_assignsubmission_" in part and (found := _MOODLE.fullmatch(rest)):
+                owner = Owner("", PurePosixPath(found["file"]), lms="moodle")
+                if members := groups.get(group := normalise(found["name"])):
+                    return [replace(owner, student=member, group=group) for member in members]
+                # Moodle splits at underscores, and before 4.1 wants the last one.
+                name = f"{found['name'].replace('_', ' ')}_{found['id']}_assignsubmission_file_"
                 student = self._from_moodle(*self._fitting(found))
-                return Owner(student, PurePosixPath(found["file"]), number=found["id"])
+                return [replace(owner, student=student, number=found["id"], name=name)]
+            if found := _ANONYMOUS.fullmatch(part):
+                return [_canvas_owner(ANONYMOUS + found["id"], found, path.parts[start + 1 :])]
             if (found := _CANVAS.fullmatch(part)) and not self._is_id(found):
-                # Canvas numbers a file that is uploaded again, and a module has no hyphen.
-                name = re.sub(r"-\d+(?=\.py$)", "", found["file"])
-                file = PurePosixPath(name, *path.parts[start + 1 :])
-                student = self._from_canvas(*self._fitting(found))
-                return Owner(student, file, bool(found["late"]), found["id"])
-        return self._from_plain_name(path)
+                numbered, named = self._fitting(found)
+                student = self._from_canvas(numbered, named)
+                owner = _canvas_owner(student, found, path.parts[start + 1 :])
+                owner = replace(owner, group="" if named else normalise(found["name"]))
+                members = groups.get(owner.group, [student])
+                if student not in members:
+                    raise Unplaced(f"its number fits {student}, who is not in that group")
+                others = (member for member in members if member != student)
+                return [owner, *(replace(owner, student=m, number="", name="") for m in others)]
+        return [self._from_plain_name(path)]
+
+    def of_row(self, row: dict[str, str]) -> str:
+        """The student in a row of a sheet: by id, else by email, number and name together."""
+        ids, person = described(row)
+        by_id = [self.students[id.casefold()] for id in ids if id.casefold() in self.students]
+        named = self.by_name.get(normalise(person.first_name + person.last_name), set())
+        if person.email:  # a namesake with another address is someone else
+            named = {student for student in named if not student.email}
+        by_email = self.by_name.get(normalise(person.email), set())
+        by_email = {s for s in by_email if s.email.casefold() == person.email.casefold()}
+        numbered = self.by_lms_id.get(person.lms_id, set())
+        return _only(by_email or set(by_id[:1]) or named & numbered or named)
 
     def check_number(self, owner: Owner, numbers: Collection[str]) -> None:
         """``numbers`` are all those that led to this student. Each belongs to another person."""
@@ -113,6 +147,19 @@ class Owners:
         lab = rf"(?<![a-z0-9])({re.escape(self.lab)}|{re.escape(short)})(?![a-z0-9])"
         text = re.sub(rf"{lab}|\(\d+\)|\.(ipynb|zip|pdf|html|py|txt|json)$", "", part, flags=re.I)
         return text.strip(" _-")
+
+
+def _canvas_owner(student: str, found: re.Match[str], inside: tuple[str, ...]) -> Owner:
+    """Canvas numbers a file that is uploaded again, and a module has no hyphen."""
+    file = PurePosixPath(re.sub(r"-\d+(?=\.py$)", "", found["file"]), *inside)
+    name = found[0] if found["upload"] else ""  # a link or a text takes no file in return
+    return Owner(student, file, bool(found["late"]), found["id"], "canvas", name)
+
+
+def upload_number(name: str) -> str:
+    """Canvas's number for a file, which is the same in anonymous and named downloads."""
+    found = _ANONYMOUS.fullmatch(name) or _CANVAS.fullmatch(name)
+    return found["upload"] if found else ""
 
 
 def _disagreement(numbered: set[Student], named: set[Student]) -> Unplaced:

@@ -10,44 +10,63 @@ from pathlib import Path, PurePosixPath
 
 from nbgrader.plugins import FileNameCollectorPlugin
 
+from ..base.errors import InputError
+from ..base.words import normalise
 from ..grading import Course
 from ..grading.master import read_master
 from ..grading.settings import LARGEST_SUBMISSION
 from ..grading.submission import RECEIPTS, list_submission
+from ..grading.term_file import Receipt, editing_term
+from ..grading.times import now
+from .anonymous import reveal
 from .downloads import DAMAGE, LARGEST_FILE, HandedIn, list_download
 from .file_names import Owner, Owners, Unplaced
-from .roster import enrolled
+from .roster import enrolled, read_rows
 
-#: Canvas's downloads say that a file was late, but not when it came.
-LATE_MARKER = "late.txt"
+GROUPS = ("groupname", "group", "groups", "gruppe", "gruppen", "team")
 
 Placed = list[tuple[Owner, HandedIn]]
 
 
 @dataclass(frozen=True)
 class Imported:
-    """Student ids by what happened to their work, and the reason for each file left out."""
+    """Student ids by what happened to their work, and the reason for each file left out.
+
+    ``other_names`` are students whose number came with a name that may be a group's.
+    """
 
     new: list[str] = field(default_factory=list)
     replaced: list[str] = field(default_factory=list)
     unchanged: list[str] = field(default_factory=list)
     left_out: dict[str, str] = field(default_factory=dict)
+    other_names: list[str] = field(default_factory=list)
 
 
-def import_submissions(course: Course, lab: str, download: Path) -> Imported:
+def import_submissions(
+    course: Course, lab: str, download: Path, groups: Path | None = None
+) -> Imported:
     """Copy each student's files to ``submitted/<student>/<lab>/``.
 
     The download is only read. A submission that differs from an earlier one takes its place,
-    and the earlier one moves to ``replaced/``.
+    and the earlier one moves to ``replaced/``. ``groups`` is a sheet of who is in which group.
     """
     read_master(course, lab)  # refuses an unknown lab
-    owners, imported = _owners(course, lab), Imported()
-    with course.lock(), ExitStack() as archives:
+    owners, imported = class_owners(course, lab), Imported()
+    members = _read_groups(groups, owners) if groups else {}
+    with course.lock(), ExitStack() as archives, editing_term(course) as term:
+        receipts = term.labs[lab].receipts
         files = list_download(download, archives)
         files = files if owners.has_roster else _without_wrapper(files, owners)
-        for student, theirs in sorted(_place(files, owners, imported).items()):
+        for student, theirs in sorted(_place(files, owners, imported, members).items()):
+            owner = theirs[0][0]
+            if owner.group and owner.group not in members:
+                imported.other_names.append(student)
             try:
-                _store(course, lab, student, _contents(theirs, lab), imported)
+                contents = _contents(theirs, lab)
+                reveal(course, lab, owner, receipts)
+                _store(course, lab, student, contents, imported)
+                digest = list_submission(course, lab, student).digest()
+                receipts[student] = _receipt(receipts.get(student, Receipt()), digest, owner)
             except DAMAGE as error:
                 damage = f"it cannot be unpacked ({error})"
                 imported.left_out.update({str(file.path): damage for _, file in theirs})
@@ -64,10 +83,10 @@ class Collector(FileNameCollectorPlugin):
         parts = file.relative_to(directory.root).parts
         folder = Path(directory.root, *parts[: parts.index(self.parent.extracted_directory) + 1])
         if self.students is None:
-            owners = _owners(Course.open(directory.root), directory.assignment_id)
+            owners = class_owners(Course.open(directory.root), directory.assignment_id)
             with ExitStack() as archives:
                 notebooks = [f for f in list_download(folder, archives) if f.is_notebook]
-            placed = _place(notebooks, owners, imported := Imported())
+            placed = _place(notebooks, owners, imported := Imported(), {})
             self.students = {f.path: student for student in placed for _, f in placed[student]}
             for name, reason in imported.left_out.items():
                 self.log.warning("%s is left out: %s.", name, reason)
@@ -75,19 +94,47 @@ class Collector(FileNameCollectorPlugin):
         return {"student_id": student, "file_id": directory.assignment_id} if student else None
 
 
-def _owners(course: Course, lab: str) -> Owners:
+def class_owners(course: Course, lab: str) -> Owners:
     students, has_roster = enrolled(course)
     return Owners(students, lab, has_roster)
 
 
-def _place(files: list[HandedIn], owners: Owners, imported: Imported) -> dict[str, Placed]:
+def _read_groups(file: Path, owners: Owners) -> dict[str, list[str]]:
+    """The members of each group, by its normalised name."""
+    labels, rows = read_rows(file)
+    if (heading := next((h for h in GROUPS if h in labels), None)) is None:
+        raise InputError(f'{file.name} has no column of groups. Head one "group".')
+    members = defaultdict(list)
+    for number, row in rows.items():
+        try:
+            if group := normalise(row[heading]):
+                members[group].append(owners.of_row(row))
+        except Unplaced as reason:
+            raise InputError(f"{file.name}, row {number}: {reason}.") from None
+    return {group: sorted(set(students)) for group, students in members.items()}
+
+
+def _receipt(earlier: Receipt, digest: str, owner: Owner) -> Receipt:
+    """New work sheds the times of the old. A file imported by hand keeps its LMS name."""
+    if earlier.digest != digest:
+        earlier = replace(earlier, digest=digest, imported=now().isoformat(), handed_in="")
+        earlier.late = earlier.late or None
+    if not owner.lms:
+        return earlier
+    return replace(earlier, late=owner.late, lms=owner.lms, name=owner.name, group=owner.group)
+
+
+def _place(
+    files: list[HandedIn], owners: Owners, imported: Imported, groups: dict[str, list[str]]
+) -> dict[str, Placed]:
     """The files by student. Those left out are noted, with why."""
     found: Placed = []
     numbers: dict[str, set[str]] = defaultdict(set)
     for file in files:
         try:
-            found.append((owner := owners.of(file.path), file))
-            numbers[owner.student].update(filter(None, [owner.number]))
+            for owner in owners.all_of(file.path, groups):
+                found.append((owner, file))
+                numbers[owner.student].update(filter(None, [owner.number]))
         except Unplaced as reason:
             imported.left_out[str(file.path)] = str(reason)
     placed: dict[str, Placed] = defaultdict(list)
@@ -129,11 +176,9 @@ def _contents(files: Placed, lab: str) -> dict[str, bytes]:
     for owner, file in files:
         path = owner.file.relative_to(home) if owner.file.is_relative_to(home) else owner.file
         name = f"{lab}.ipynb" if notebooks == [owner.file] else str(path).replace("\\", "_")
-        while name in contents or (owner.number and name in RECEIPTS):
+        while name in contents or (owner.lms and name in RECEIPTS):
             name = f"another {name}"
         contents[name] = file.read()
-    if any(owner.late for owner, _ in files):
-        contents[LATE_MARKER] = b"Canvas marked this submission late.\n"
     return contents
 
 

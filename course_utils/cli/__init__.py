@@ -15,6 +15,7 @@ from .lab import lab, validate
 from .peers import peers
 from .regimes import regimes
 from .teach import demo, import_, report, roster
+from .term import deadline, release, return_, term
 from .wording import explain
 
 app = typer.Typer(
@@ -42,4 +43,6 @@ def register(command: Callable[..., None]) -> None:
 
 STUDENTS, ANALYSTS = (lab, validate, doctor), (regimes, peers, features)
 for each in (*STUDENTS, *ANALYSTS, demo, roster, import_, grade, report, hub):
+    register(each)
+for each in (release, deadline, return_, term):
     register(each)

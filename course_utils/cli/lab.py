@@ -21,15 +21,24 @@ def lab(
 ) -> None:
     """Open the course in JupyterLab, in a working folder of your own.
 
-    Lessons and labs that the folder lacks are copied in. Your work is never overwritten.
+    New lessons and labs are copied in, and those that you have not changed are updated. Your
+    work is never overwritten: a new version goes beside it.
     """
     from ..classroom import materials
     from ..classroom.jupyterlab import start_jupyterlab
+    from ..classroom.working_folder import update_folder
 
     folder = folder.expanduser().resolve() if folder else materials.default_working_folder()
-    copied = materials.copy_missing(materials.lessons() | materials.labs(), folder)
-    kept = f", kept {len(copied.kept)} already there" if copied.kept else ""
-    typer.echo(f"Your work is in {folder}: added {count(len(copied.added), 'file')}{kept}.")
+    done = update_folder(materials.lessons() | materials.labs(), folder)
+    updated = f", updated {len(done.updated):,}"
+    typer.echo(f"Your work is in {folder}: added {count(len(done.added), 'file')}{updated}.")
+    for name in done.updated:
+        typer.echo(f"Updated {name}, which you had not changed.")
+    for name, new in done.beside.items():
+        typer.echo(f"Kept your {name}. There is a new version beside it: {new.name}")
+    for name, kept in done.retired.items():
+        fate = f"Your copy is now {kept}." if kept else "You had not changed it, so it is removed."
+        typer.echo(f"{name} has been renamed or replaced in the course. {fate}")
     if not copy_only:
         typer.echo("Starting JupyterLab. To stop it, press Ctrl+C twice in this window.")
         start_jupyterlab(folder, port=port, browser=browser)

@@ -230,7 +230,9 @@ class _Batch:
     def save_unreadable(self, job: _Job, problem: str) -> None:
         """An earlier version's marks and notebook stay, until a file comes that can be read."""
         earlier = job.previous
-        if not (earlier and earlier.scores and earlier.scores == job.scores):
+        scores = earlier.scores if earlier else {}  # items may have come or gone since
+        is_stored = job.scores and all(scores.get(i) == s for i, s in job.scores.items())
+        if not (earlier and scores and is_stored):
             return self.save(job, Record(unreadable=problem), None, self.files(job.submission))
         reasons = [reason for reason in earlier.reasons if not reason.startswith(DAMAGED)]
         reasons += [f"{DAMAGED}: {problem}", *[OUTDATED] * (earlier.master != self.master.digest)]

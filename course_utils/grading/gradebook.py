@@ -11,6 +11,7 @@ from sqlalchemy import select
 
 from ..base.errors import InputError
 from ..base.words import names
+from .cells import follow_cells
 from .course import Course
 from .master import Master, resources
 from .record import Record
@@ -28,13 +29,13 @@ def register(course: Course, gradebook: api.Gradebook, master: Master) -> None:
     notebooks = [notebook.name for notebook in assignment.notebooks]
     if stored == wanted and notebooks == [master.name]:
         return
-    changed = sorted(stored.keys() ^ wanted.keys()) or sorted(set(notebooks) ^ {master.name})
-    if changed and assignment.num_submissions:
-        raise InputError(
-            f"The master of {master.lab} has gained or lost {names(changed)} since it was graded, "
-            "and nbgrader's gradebook cannot follow that. Keep the cell ids and the notebook's "
-            "name; the cells' code and points may change."
-        )
+    if assignment.num_submissions:
+        if notebooks != [master.name]:
+            raise InputError(
+                f"{master.lab} was graded as {names(notebooks)}, and its marks are stored under "
+                "that name. Give the master's notebook its name back."
+            )
+        follow_cells(gradebook, assignment.notebooks[0], master)
     for old in set(notebooks) - {master.name}:
         gradebook.remove_notebook(old, master.lab)
     gradebook.db.commit()

@@ -41,6 +41,7 @@ def mark(work: Work, runs: Runs, student: str, is_personal: bool) -> Record:
         item, maximum = step.slot.id, step.slot.points
         if step.role is not Role.TEST:  # marked by hand, unless there is nothing to mark
             scores[item] = 0.0 if step.is_blank else None
+            lost.update([step.heading] * step.is_blank)
             continue
         run = runs.hidden.get(step)
         points = run.points(maximum) if run else 0.0

@@ -13,11 +13,12 @@ from ..base.results import Result
 from ..base.words import count, names
 from .course import Course
 from .gradebook import stored_grades
-from .lateness import late_penalty, seconds_late
+from .lateness import Deadline
 from .master import Item, Master, read_master
 from .record import Record, read_record
 from .students import class_list
-from .submission import list_submission
+from .submission import LATE_MARKER, list_submission
+from .term_file import Receipt, read_term
 
 
 class Status(StrEnum):
@@ -53,6 +54,8 @@ class Outcome:
     late_penalty: float = 0.0
     marks: tuple[Mark, ...] = ()
     reflection: str = ""
+    due: datetime | None = None
+    is_late: bool = False
 
     @property
     def points(self) -> float | None:
@@ -123,6 +126,8 @@ def read_outcomes(
 ) -> tuple[Outcome, ...]:
     """``digest`` is the master's, or None for a lab that is only in the gradebook."""
     duedate = gradebook.db.query(api.Assignment.duedate).filter_by(name=lab).scalar()
+    deadline = Deadline(course, lab, duedate, read_term(course).labs[lab])
+    maximum = sum(item.maximum for item in items)
     stored, submitters = stored_grades(gradebook, lab), set(course.submitters(lab))
     everyone = class_list(gradebook, submitters.union(stored))
     spellings = Counter(student.casefold() for student in everyone)
@@ -132,25 +137,27 @@ def read_outcomes(
         row = next(iter(grades.values()), None)
         record = read_record(course.autograded(lab, student))
         timestamp, is_new = row and row.timestamp, False
+        receipt = Receipt()
         if student in submitters:
             submission = list_submission(course, lab, student)
-            handed_in = submission.timestamp()
-            is_new = (
-                record.submission != submission.digest()
-                if record
-                else row is None or timestamp != handed_in
-            )
+            handed_in, files = submission.timestamp(), submission.digest()
+            is_new = record.submission != files if record else row is None or timestamp != handed_in
+            receipt = deadline.terms.receipts.get(student, receipt)
+            if receipt.digest != files:
+                receipt = Receipt(late=LATE_MARKER in submission.files or None)
             if is_new or not (record and record.unreadable and record.scores):
-                timestamp = handed_in
-        late = seconds_late(timestamp, duedate, row and row.extension)
-        outcome = Outcome(
-            student, Status.MISSING, **details, timestamp=timestamp, seconds_late=late
-        )
+                timestamp = datetime.fromisoformat(t) if (t := receipt.handed_in) else handed_in
+            else:  # the marks are for an earlier version, which came no later than this one
+                receipt = Receipt(imported=receipt.handed_in or receipt.imported)
+        due = deadline.due_for(student, row and row.extension)
+        late = deadline.lateness(due, timestamp, receipt)
+        outcome = Outcome(student, Status.MISSING, **details, timestamp=timestamp, due=due)
+        outcome = replace(outcome, seconds_late=late.seconds, is_late=late.is_late)
         if grades or student in submitters:
             twice = ["there is also work under this id in another letter case"]
-            doubts = twice * (spellings[student.casefold()] > 1)
+            doubts = twice * (spellings[student.casefold()] > 1) + [late.doubt] * bool(late.doubt)
             outcome = _judge(outcome, items, grades, record, is_new, digest, doubts)
-        penalty = late_penalty(course, lab, student, outcome.points or 0.0, late)
+        penalty = deadline.penalty(student, outcome.points or 0.0, maximum, late.charged_seconds)
         outcomes.append(replace(outcome, late_penalty=penalty))
     return tuple(outcomes)
 

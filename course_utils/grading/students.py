@@ -6,6 +6,8 @@ from typing import Any
 from nbgrader import api
 
 DETAILS = ("first_name", "last_name", "email", "lms_user_id")
+#: Starts the id of work from Canvas's anonymous download, until a named one says whose it is.
+ANONYMOUS = "anon@"
 
 
 def same_id(gradebook: api.Gradebook, student_id: str) -> api.Student | None:
@@ -24,7 +26,8 @@ def class_list(gradebook: api.Gradebook, with_work: Collection[str]) -> dict[str
     spelling: dict[str, str] = {}
     columns = (getattr(api.Student, column) for column in DETAILS)
     for student, *values in gradebook.db.query(api.Student.id, *columns).order_by(api.Student.id):
-        spelling[student.casefold()] = student
+        if not student.startswith(ANONYMOUS):
+            spelling[student.casefold()] = student
         known = details.setdefault(student.casefold(), dict.fromkeys(DETAILS))
         known.update(
             (column, value)

@@ -26,6 +26,8 @@ DEEPEST_FOLDER = 20
 TIMESTAMP = "timestamp.txt"
 #: What nbgrader's exchange adds to a submission, and needs again beside the feedback.
 RECEIPTS = (TIMESTAMP, "submission_secret.txt")
+#: Where release 0.1.0 kept Canvas's late mark.
+LATE_MARKER = "late.txt"
 
 
 class Unreadable(Exception):

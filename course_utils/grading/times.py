@@ -37,11 +37,21 @@ def parse_utc(time: datetime | str | None, home: str = "UTC") -> datetime | None
     """
     if isinstance(time, str):
         text = time.strip()
-        found = _CLOCK_THEN_ZONE.fullmatch(text)
-        clock, zone = found.groups() if found else (text, "")
+        clock, zone = clock_and_zone(text)
         local = _local(clock, text)
         return local - _offset(zone, local, home, text)
     return time.astimezone(UTC).replace(tzinfo=None) if time and time.tzinfo else time
+
+
+def clock_and_zone(text: str) -> tuple[str, str]:
+    """The date and time of day, and whatever follows them."""
+    found = _CLOCK_THEN_ZONE.fullmatch(text)
+    return (found[1], found[2]) if found else (text, "")
+
+
+def now() -> datetime:
+    """In UTC, without a zone."""
+    return datetime.now(UTC).replace(tzinfo=None)
 
 
 def _local(clock: str, text: str) -> datetime:

@@ -9,7 +9,7 @@ import pytest
 from course_utils import InputError
 from course_utils.classroom.hand_in import import_submissions
 from course_utils.classroom.roster import Student, enrol, enrolled
-from course_utils.grading import Course
+from course_utils.grading import Course, read_results
 from course_utils.grading.simulate import copy_course
 
 LAB = "lab1_clustering"
@@ -61,7 +61,7 @@ def test_canvas_download(course):
         },
     )
     files = submitted(course)
-    assert "late" in files.pop("s2/late.txt")
+    assert [o.student for o in read_results(course, LAB).outcomes if o.is_late] == ["s2"]
     assert files.pop("s2/b.txt") == ""
     assert files == {f"s1/{LAB}.ipynb": "one", f"s2/{LAB}.ipynb": "two", "s3/scan.pdf": "three"}
     assert list(done.left_out.values()) == ["it fits nobody on the roster"]

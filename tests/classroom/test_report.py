@@ -12,6 +12,7 @@ from course_utils.grading import Course, grade_lab
 from course_utils.grading.simulate import Answers, copy_course, hand_in, read_answers
 
 LAB = "lab1_clustering"
+HEADINGS = ("Who needs help", "Mistakes")
 
 
 def read(path):
@@ -65,6 +66,10 @@ def test_report(root, tmp_path):
     assert "&lt;i&gt;So&lt;/i&gt;" in page
     assert "Square each one first" in page
     assert "Mean 45.0" in page
+    help_, mistakes = (page.split(f"<h2>{h}</h2>")[1].split("</section>")[0] for h in HEADINGS)
+    assert ("blank" in help_, "every item" in help_, "007" in help_) == (True, True, False)
+    assert mistakes.count("There is no answer.") == 9
+    assert mistakes.index("2. The inertia") < mistakes.index("1. A new centre")
 
 
 @pytest.mark.slow

@@ -50,6 +50,32 @@ def test_moodle_grading_worksheet(tmp_path):
     assert read(tmp_path, text) == [Student("s1", "Test", "One", "s1@example.org", "55")]
 
 
+def test_canvas_export_with_separate_names(tmp_path):
+    text = (
+        "LastName,FirstName,ID,SIS Login ID,Section\n    Points Possible,,,,\n"
+        "One,Test,4101,s1,A\nStudent,Test,4999,f00d,A\n"
+    )
+    assert read(tmp_path, text) == [Student("s1", "Test", "One", lms_id="4101")]
+
+
+def test_moodle_in_german(tmp_path):
+    text = (
+        "ID,Vollständiger Name,E-Mail-Adresse,Zuletzt geändert (Abgabe)\n"
+        "Teilnehmer/in55,Test One,s1@example.org,-\n"
+    )
+    assert read(tmp_path, text) == [Student("s1", "Test", "One", "s1@example.org", "55")]
+
+
+@pytest.mark.parametrize(
+    "header",
+    ["First name,Last name,ID number,Email address", "Vorname,Nachname,ID-Nummer,E-Mail-Adresse"],
+)
+def test_a_teacher_without_an_id_number_is_named_and_left_out(tmp_path, header):
+    with pytest.warns(UserWarning, match="row 2, 'The Teacher'"):
+        found = read(tmp_path, f"{header}\nThe,Teacher,,t@example.org\nTést,One,007,s1@example.org")
+    assert found == STUDENTS[:1]
+
+
 @pytest.mark.parametrize(
     ("text", "message"),
     [

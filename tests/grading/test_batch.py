@@ -105,10 +105,6 @@ def test_a_fault_in_grading_gives_no_mark_and_stops_nobody_else(room, monkeypatc
     results = grade_lab(room.course, LAB)
     assert (results.graded_now, results.outcomes[0].total) == (1, 60)
 
-    room.correct('"grade_id": "item_3"', '"grade_id": "item_4"')
-    with pytest.raises(InputError, match="gained or lost 'item_3', 'item_4'"):
-        grade_lab(room.course, LAB)
-
 
 def test_mistakes_in_the_call_are_named(room, tmp_path):
     with pytest.raises(InputError, match="no nbgrader_config.py"):

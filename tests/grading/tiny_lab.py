@@ -58,6 +58,13 @@ def answer_cell(name, blank, right=None):
     return lab_cell(name, source, solution=True)
 
 
+def essay_cell(name, points):
+    """A written answer, marked by hand."""
+    essay = v4.new_markdown_cell("### BEGIN SOLUTION\nBecause.\n### END SOLUTION", id=name)
+    essay.metadata = lab_cell(name, "", points, solution=True).metadata
+    return essay
+
+
 def master():
     text = v4.new_markdown_cell
     cells = [

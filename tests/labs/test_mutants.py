@@ -2,33 +2,61 @@
 
 import ast
 import warnings
+from contextlib import chdir, suppress
 from copy import deepcopy
 from functools import cache
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
 
-from course_utils.grading import Course
+from course_utils.grading import Course, syntax
 from course_utils.grading.master import Role, read_master
+from tests.labs.labs import ROOT, SHIPPED
 from tests.labs.mutation import mutants, restyled
 from tests.labs.probes import PROBES
 
 pytestmark = pytest.mark.slow
-ROOT = Path(__file__).parents[2]
 COURSE = Course.open(ROOT)
 MASTERS = {lab: read_master(COURSE, lab) for lab in COURSE.labs()}
-ITEMS = [(lab, item.id) for lab, master in MASTERS.items() for item in master.items]
+TESTS = {
+    lab: {slot.id: slot for slot in master.slots if slot.role is Role.TEST}
+    for lab, master in MASTERS.items()
+}
+ITEMS = [
+    (lab, slot.id)
+    for lab, master in MASTERS.items()
+    for slot in master.slots
+    if slot.role is Role.ANSWER and slot.wanted and not slot.is_graded
+    if any(slot.id in cells and item in TESTS[lab] for item, cells in master.answer_cells.items())
+]
+
+
+@pytest.fixture(autouse=True)
+def beside_the_labs_files(lab):
+    with chdir(COURSE.source(lab)):
+        yield
+
+
+def run(source, scope):
+    """Run a cell without its magics, and give the value that it ends in."""
+    body = syntax.statements(source)
+    last = body.pop().value if body and isinstance(body[-1], ast.Expr) else ast.Constant(None)
+    exec(compile(ast.Module(body, []), "cell", "exec"), scope)
+    return eval(ast.unparse(last), scope)
 
 
 class Item:
-    """One item, in a namespace in which the rest of its lab has been answered rightly."""
+    """An answer and its tests, in a namespace in which the rest of its lab is answered rightly."""
 
-    def __init__(self, lab, item):
-        slots = {slot.id: slot for slot in MASTERS[lab].slots}
-        self.test, self.answer = slots[item], slots[MASTERS[lab].answer_cells[item][-1]]
+    def __init__(self, lab, answer):
+        cells = MASTERS[lab].answer_cells
+        self.answer = next(slot for slot in MASTERS[lab].slots if slot.id == answer)
+        self.tests = [test for item, test in TESTS[lab].items() if answer in cells[item]]
         self.scope, self.probes = namespace(lab), PROBES.get(lab, {})
+        self.functions = {name for name in self.answer.wanted if callable(self.scope[name])}
+        if lab not in SHIPPED and self.functions - self.probes.keys():
+            pytest.skip(f"tests/labs/probes.py has no inputs for {sorted(self.functions)}")
         self.right = self.results(self.answer.solved)
 
     def results(self, source):
@@ -52,25 +80,28 @@ class Item:
             return True
 
     def earns_everything(self, source):
-        *body, last = ast.parse(self.test.cell.source).body
         try:
             for name in self.answer.wanted:
                 self.scope.pop(name, None)
             exec(source, self.scope)
-            exec(compile(ast.Module(body, []), "test", "exec"), self.scope)
-            return eval(ast.unparse(last), self.scope) == self.test.points
+            marks = ((run(test.cell.source, self.scope), test.points) for test in self.tests)
+            return all(mark is None or is_full(mark, points) for mark, points in marks)
         except Exception:
             return False
         finally:
             exec(self.answer.solved, self.scope)
 
 
+def is_full(mark, points):
+    return bool(mark) if isinstance(mark, bool | np.bool_) else mark == points
+
+
 @cache
 def namespace(lab):
     scope = {"__name__": "__main__"}
     for slot in MASTERS[lab].slots:
-        if slot.role in (Role.SETUP, Role.ANSWER):
-            exec(slot.solved, scope)
+        if slot.role is not Role.TEST and slot.cell.cell_type == "code":
+            run(slot.solved, scope)
     return scope
 
 
@@ -106,11 +137,22 @@ def test_a_mutant_loses_marks_if_it_changes_a_result(lab, name, record_property)
 @pytest.mark.parametrize(("lab", "name"), ITEMS)
 def test_a_restyled_answer_keeps_its_marks(lab, name):
     item = Item(lab, name)
-    is_function = item.probes.keys() & item.answer.wanted
-    typed = "\n".join(f"{n} = {typed_in(item.scope[n])}" for n in item.answer.wanted)
-    styles = restyled(item.answer.solved) if is_function else [("typed", typed)]
+    body = syntax.statements(item.answer.solved)
+    styles = []
+    if item.functions and len(body) == 1 and isinstance(body[0], ast.FunctionDef):
+        styles = restyled(item.answer.solved)
+    elif not item.functions:
+        with suppress(ValueError, SyntaxError):  # nobody types in a table
+            typed = (f"{n} = {typed_in(item.scope[n], lab)}" for n in item.answer.wanted)
+            styles = [("typed", "\n".join(typed))]
+    if not styles:
+        pytest.skip("the answer is neither one function nor values that could be typed in")
     assert [style for style, source in styles if not item.earns_everything(source)] == []
 
 
-def typed_in(value):
-    return f"{value:.2f}" if isinstance(value, float) else repr(value)
+def typed_in(value, lab):
+    """The course's own labs promise to accept two decimals."""
+    value = value.item() if isinstance(value, np.generic) else value
+    text = f"{value:.2f}" if isinstance(value, float) and lab in SHIPPED else repr(value)
+    ast.literal_eval(text)
+    return text

@@ -4,13 +4,12 @@ import re
 import shutil
 import subprocess
 import sys
-from pathlib import Path
 
 import nbformat
 import pytest
 
-ROOT = Path(__file__).parents[2]
-LABS = sorted(folder.name for folder in (ROOT / "source").iterdir() if folder.is_dir())
+from tests.labs.labs import LABS, ROOT, SHIPPED
+
 SECRET = re.compile(r"### BEGIN (SOLUTION|HIDDEN TESTS)\n(.*?)### END \1", re.DOTALL)
 
 
@@ -41,20 +40,24 @@ def test_release_holds_no_line_of_a_solution_or_hidden_test(lab):
     public = {line.strip() for line in SECRET.sub("", master).splitlines()}
     secret = {line.strip() for _, part in SECRET.findall(master) for line in part.splitlines()}
 
-    assert len(secret - public) > 20
+    assert len(secret - public) > 20 or lab not in SHIPPED
     assert not (secret - public) & {line.strip() for line in released.splitlines()}
     assert not re.search(r"(BEGIN|END) (SOLUTION|HIDDEN)|Marking\(|_hidden", released)
 
 
 @pytest.mark.parametrize("lab", LABS)
 def test_released_headings_state_the_points_of_their_tests(lab):
-    cells = read("release", lab).cells
-    text = "\n".join(cell.source for cell in cells if cell.cell_type == "markdown")
-    tests = [cell for cell in cells if cell.metadata.get("nbgrader", {}).get("grade")]
-    points = [cell.metadata.nbgrader.points for cell in tests]
+    heading, stated, worth = "", {}, {}
+    for cell in read("release", lab).cells:
+        if cell.cell_type == "markdown" and (found := re.findall(r"(?m)^##? .+$", cell.source)):
+            heading = found[-1]
+        if points := cell.metadata.get("nbgrader", {}).get("points"):
+            stated[heading] = [float(p) for p in re.findall(r"\(([\d.]+) points?\)$", heading)]
+            worth[heading] = [worth.get(heading, [0])[0] + points]
 
-    assert [int(p) for p in re.findall(r"(?m)^## \d+\. .+ \((\d+) points\)$", text)] == points
-    assert sum(points) == 100
+    items = [heading for heading in worth if heading.startswith("##") or lab in SHIPPED]
+    assert [stated[heading] for heading in items] == [worth[heading] for heading in items]
+    assert sum(points for (points,) in worth.values()) == 100 or lab not in SHIPPED
 
 
 def test_the_core_lab_has_the_nine_items():

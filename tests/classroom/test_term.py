@@ -1,0 +1,160 @@
+"""Deadlines, real downloads, returned work and the term's total, through the commands."""
+
+import io
+import json
+import shlex
+import zipfile
+
+import nbformat
+import pandas as pd
+import pytest
+from typer.testing import CliRunner
+
+from course_utils.classroom.roster import Student, enrol
+from course_utils.cli import app
+from course_utils.grading import read_results
+from tests.classroom.test_hand_in import zipped
+from tests.grading.tiny_lab import HIDDEN_INPUT, LAB, Classroom, by_student
+
+NAMES = {"ann": "Lee", "bob": "Ray", "cy": "Fox", "di": "Orr"}
+DUE = "deadline tiny '2025-03-28 17:00 Europe/Berlin' --per-day 10 --grace 15"
+
+
+@pytest.fixture
+def room(root, tmp_path, monkeypatch):
+    room = Classroom(tmp_path, root)
+    people = enumerate(NAMES.items(), 101)
+    enrol(room.course, [Student(s, s, name, f"{s}@example.org", str(n)) for n, (s, name) in people])
+    monkeypatch.chdir(tmp_path)
+    return room
+
+
+def course(command, status=0):
+    done = CliRunner().invoke(app, shlex.split(command), catch_exceptions=False)
+    assert done.exit_code == status, done.output
+    return done.output
+
+
+def bring(room, files, options=""):
+    (room.folder / "in.zip").write_bytes(zipped(files))
+    return course(f"import tiny in.zip {options}")
+
+
+def work(room, student, **answers):
+    return json.dumps(room.notebook(student, **answers))
+
+
+def standings(room):
+    return {o.student: (o.total, o.status) for o in read_results(room.course, LAB).outcomes}
+
+
+def returned(room):
+    with zipfile.ZipFile(room.folder / "reports/tiny/feedback.zip") as archive:
+        return {name: archive.read(name) for name in archive.namelist()}
+
+
+def test_moodle_in_german_across_a_change_of_the_clocks(room):
+    course(DUE)
+    course("deadline tiny '2025-04-02 12:00' --student DI")
+    folders = {s: f"{s} {NAMES[s]}_{n}_assignsubmission_file" for n, s in enumerate(NAMES, 71)}
+    bring(room, {f"{folder}/a.ipynb": work(room, s) for s, folder in folders.items()})
+    assert course("grade tiny").count("no hand-in time") == 4
+    times = ["Freitag, 28. März 2025, 17:15", "Freitag, 28. März 2025, 17:16"]
+    times += ["Sonntag, 30. März 2025, 18:10", "Wednesday, 2 April 2025, 11:59 AM"]
+    sheet = {
+        "ID": [f"Teilnehmer/in{n}" for n in range(71, 75)],
+        "E-Mail-Adresse": [f"{student}@example.org" for student in NAMES],
+        "Zuletzt geändert (Abgabe)": times,
+    }
+    pd.DataFrame(sheet).to_csv("sheet.csv", index=False)
+    assert "cy is 48.17 hours late, and loses 12 points" in course(
+        "deadline tiny --times sheet.csv"
+    )
+    totals = {"ann": 60, "bob": 54, "cy": 48, "di": 60}
+    assert standings(room) == {student: (total, "graded") for student, total in totals.items()}
+
+    course("deadline tiny '2999-01-01 12:00' --student di")
+    assert "'di' has until" in course("return tiny --solutions", 1)
+    course("deadline tiny '2025-03-28 17:00' --student di")
+    course("return tiny --solutions")
+    files = returned(room)
+    kinds = ("feedback.html", "solutions.ipynb")
+    assert set(files) == {f"{folder}_/tiny_{kind}" for folder in folders.values() for kind in kinds}
+    assert b"Late penalty" in files[f"{folders['bob']}_/tiny_feedback.html"]
+    solutions = files[f"{folders['bob']}_/tiny_solutions.ipynb"].decode()
+    assert [text in solutions for text in ("2 * x", HIDDEN_INPUT, "BEGIN")] == [True, False, False]
+
+    bring(room, {f"{folders['ann']}/a.ipynb": work(room, "ann", answer_1="mean = 3.0")})
+    assert "ann (60 points): it has no hand-in time" in course("grade tiny")
+
+
+def test_canvas_from_its_late_mark_to_the_terms_total(room):
+    course(DUE)
+    uploads = {
+        "leeann_101_9001_tiny-1.ipynb": work(room, "ann"),
+        "raybob_LATE_102_9002_work.zip": zipped({"a.ipynb": work(room, "bob")}),
+    }
+    bring(room, uploads | {"foxcy_103_link.html": "<a>", "orrdi_LATE_104_text.html": "<p>"})
+    course("grade tiny")
+    unreadable = dict.fromkeys(["cy", "di"], (None, "unreadable"))
+    assert standings(room) == {"ann": (60, "graded"), "bob": (54, "needs a look")} | unreadable
+    course("deadline tiny '2025-04-01 17:00' --student bob")
+    assert standings(room)["bob"] == (60, "needs a look")
+    course("deadline tiny --student bob --handed-in '2025-04-04 09:00'")
+    assert standings(room)["bob"] == (42, "graded")
+
+    assert "Left out cy: they uploaded no file" in course("return tiny --solutions")
+    assert (files := returned(room)).keys() == uploads.keys()
+    notebook, packed = map(files.get, uploads)
+    nbformat.validate(notebook := nbformat.reads(notebook.decode(), 4))
+    assert "1. The mean" in notebook.cells[0].outputs[0].data["text/html"]
+    assert "tiny_feedback.html" in zipfile.ZipFile(io.BytesIO(packed)).namelist()
+
+    enrol(room.course, [Student("absent")])
+    course("term --zero cy:tiny")
+    totals = pd.read_csv("reports/term/canvas.csv", index_col="SIS Login ID")["term"].iloc[1:]
+    assert totals.to_dict() == {"absent": 0, "ann": 100, "bob": 70, "cy": 0}
+    course("deadline tiny '2999-01-01 12:00' --student absent")
+    assert "absent: tiny: not due yet" in course("term")
+
+
+def test_anonymous_work_takes_its_marks_to_its_student(room):
+    bring(room, {"LATE_anon_Ab3x9_9001_a.ipynb": work(room, "ann")})
+    course("grade tiny")
+    room.mark_by_hand("anon@Ab3x9", "item_1", 4)
+    course("return tiny")
+    assert list(returned(room)) == ["LATE_anon_Ab3x9_9001_a.ipynb"]
+    assert "anonymous work" in course("term", 1)
+    bring(room, {"leeann_LATE_101_9001_a.ipynb": work(room, "ann")})
+    outcomes = by_student(read_results(room.course, LAB))
+    assert (outcomes.keys(), outcomes["ann"].total) == (NAMES.keys(), 54)
+
+
+@pytest.mark.parametrize("name", ["team1_101_9001_a", "Team 1_7_assignsubmission_file/a"])
+def test_each_member_of_a_group_gets_its_work(room, name):
+    groups = "name,canvas_user_id,user_id,login_id,group_name\n,101,,ann,Team 1\n,102,,bob,Team 1\n"
+    (room.folder / "groups.csv").write_text(groups)
+    bring(room, {f"{name}.ipynb": work(room, "ann")}, "--groups groups.csv")
+    assert room.course.submitters(LAB) == ["ann", "bob"]
+    course("report tiny")
+    assert pd.read_csv("reports/tiny/similar.csv").empty
+
+
+@pytest.mark.parametrize(
+    ("command", "cause"),
+    [
+        ("deadline tiny '2025-03-28 17:00'", "has no zone"),
+        ("deadline tiny 2025-03-28", "no time of day"),
+        ("deadline tiny --per-day 10", "no due date yet"),
+        ("deadline tiny '2025-03-28 17:00 UTC' --per-day -1", "0 to 100"),
+        ("deadline tiny --student ann --per-day 5", "nothing else"),
+        ("deadline tiny --student al --handed-in '2025-03-28 17:00Z'", "no student 'al'"),
+        ("return tiny", "Import that download"),
+        ("term tiny=much", "as a number"),
+        ("term tiny=1", "no work to count"),
+        ("release tiny", "Release from a clone"),
+    ],
+)
+def test_a_mistake_is_named_and_changes_nothing(room, command, cause):
+    assert cause in course(command, 1)
+    assert not (room.folder / "term.json").exists()
