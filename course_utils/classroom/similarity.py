@@ -22,9 +22,11 @@ from ..grading.restore import Step, restore, solved
 from ..grading.submission import Submission, Unreadable, find_notebook, list_submission
 from ..grading.term_file import read_term
 
-#: By kind: the tokens in a shingle, and the fewest shared shingles that make a match.
+#: By kind: the tokens in a shingle, and the fewest shared shingles that make an answer match.
 LENGTH = {"code": 12, "text": 6}
 FEWEST = {"code": 30, "text": 8}
+#: One short function can match by chance, so a pair needs this many in all, or matching text.
+FEWEST_IN_ALL = 60
 #: The share of the shorter answer's shingles that must be shared.
 MATCH = 0.7
 #: A shingle is common once a tenth of the class has it, within these bounds.
@@ -97,6 +99,7 @@ def _close(
     released = [Step(s.role, s.cell.cell_type, s.released, s.heading) for s in master.slots]
     given = set().union(*_shingles([*steps, *released]).values())
     common = min(max(len(documents) // 10, COMMON[0]), COMMON[1])
+    matches = defaultdict(list)
     for part in dict.fromkeys(part for document in documents for part in document.shingles):
         holders = defaultdict(list)
         for document in documents:
@@ -108,7 +111,12 @@ def _close(
         for (one, other), shared in pairs.items():
             share = shared / min(sizes[one], sizes[other])
             if shared >= FEWEST[part[1]] and share >= MATCH:
-                yield one, other, f"{part[0] or 'the opening'} ({part[1]}, {share:.0%})", shared
+                matches[one, other].append((*part, share, shared))
+    for (one, other), found in matches.items():
+        has_text = any(kind == "text" for _, kind, _, _ in found)
+        if has_text or sum(shared for *_, shared in found) >= FEWEST_IN_ALL:
+            for heading, kind, share, shared in found:
+                yield one, other, f"{heading or 'the opening'} ({kind}, {share:.0%})", shared
 
 
 def _read(submission: Submission, source: str, group: str, master: Master) -> Document | None:

@@ -45,7 +45,7 @@ def update_folder(files: dict[Path, Path], folder: Path) -> Update:
             _copy(original, folder / name)
             done.updated.append(name)
         elif present != new and versions[-1:] != [new]:
-            is_free = {None, new, *versions}.__contains__
+            is_free = {"", new, *versions}.__contains__
             free = (p for p in _numbered(name, ".new") if is_free(fingerprint(folder / p)))
             done.beside[name] = next(free)
             _copy(original, folder / done.beside[name])
@@ -57,10 +57,10 @@ def update_folder(files: dict[Path, Path], folder: Path) -> Update:
     return done
 
 
-def fingerprint(path: Path) -> str | None:
+def fingerprint(path: Path) -> str:
     """Of a notebook, only its cells' text counts, so that running it does not change it."""
     if not path.is_file():
-        return "not a file" if path.exists() else None
+        return "not a file" if path.exists() else ""
     content = path.read_bytes()
     if path.suffix == ".ipynb":
         with suppress(ValueError, KeyError, TypeError):

@@ -42,7 +42,6 @@ def register(command: Callable[..., None]) -> None:
 
 
 STUDENTS, ANALYSTS = (lab, validate, doctor), (regimes, peers, features)
-for each in (*STUDENTS, *ANALYSTS, demo, roster, import_, grade, report, hub):
-    register(each)
-for each in (release, deadline, return_, term):
+INSTRUCTORS = (demo, roster, release, deadline, import_, grade, report, return_, term)
+for each in (*STUDENTS, *ANALYSTS, *INSTRUCTORS, hub):
     register(each)

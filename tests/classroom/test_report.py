@@ -6,9 +6,10 @@ import pandas as pd
 import pytest
 from typer.testing import CliRunner
 
+from course_utils.classroom.class_page import write_class_page
 from course_utils.classroom.roster import Student, enrol
 from course_utils.cli import app
-from course_utils.grading import Course, grade_lab
+from course_utils.grading import Course, Item, LabResults, Mark, Outcome, Status, grade_lab
 from course_utils.grading.simulate import Answers, copy_course, hand_in, read_answers
 
 LAB = "lab1_clustering"
@@ -68,8 +69,18 @@ def test_report(root, tmp_path):
     assert "Mean 45.0" in page
     help_, mistakes = (page.split(f"<h2>{h}</h2>")[1].split("</section>")[0] for h in HEADINGS)
     assert ("blank" in help_, "every item" in help_, "007" in help_) == (True, True, False)
-    assert mistakes.count("There is no answer.") == 9
-    assert mistakes.index("2. The inertia") < mistakes.index("1. A new centre")
+    assert "007" in mistakes
+
+
+def test_the_item_that_most_lost_comes_first_however_its_mistakes_vary(tmp_path):
+    easy, hard = Item("a", "Easy", 10), Item("b", "Hard", 10)
+    marks = [(Mark(easy, 10), Mark(hard, 0, (f"Hint {n}.",))) for n in range(20)]
+    marks += [(Mark(easy, 9, ("One slip.",)), Mark(hard, None))] * 5
+    outcomes = [Outcome(f"s{n}", Status.GRADED, marks=m) for n, m in enumerate(marks)]
+    write_class_page(LabResults("lab", (easy, hard), tuple(outcomes)), 0, tmp_path / "class.html")
+    page = (tmp_path / "class.html").read_text(encoding="utf-8")
+    assert max(page.index(f"Hint {n}.") for n in range(20)) < page.index("One slip.")
+    assert "20 students earned under 60%" in page
 
 
 @pytest.mark.slow

@@ -8,6 +8,8 @@ LONG = """def double(x):
     total, steps = 0, [x for _ in range(2)]
     while len(steps) > 0:
         total = total + steps.pop() * 1.0
+        if not isinstance(total, (int, float)) or total != total:
+            raise ValueError(total, steps[::-1], {x: len(steps) - 1})
     return int(total) if total == int(total) else total"""
 RENAMED = LONG.replace("total", "acc").replace("steps", "todo").replace(":\n", ":  # mine\n\n")
 ESSAY = "I was surprised that a square of pure noise is cut into three tidy parts by the method"
