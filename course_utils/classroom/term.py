@@ -51,7 +51,9 @@ def write_term(
         total = _weighted_mean(counted, weights)
         notes = tuple(f"{lab}: {note}" for lab, (_, note) in standings.items() if note)
         person = next(iter(theirs.values()))[0]
-        status = Status.NOT_GRADED if total is None else Status.GRADED
+        is_doubtful = any(note.startswith(Status.NEEDS_A_LOOK) for _, note in standings.values())
+        status = Status.NEEDS_A_LOOK if is_doubtful else Status.GRADED
+        status = Status.NOT_GRADED if total is None else status
         marks = (Mark(TOTAL, total),)
         totals.append(replace(person, status=status, reasons=notes, marks=marks, late_penalty=0))
         rows.append(

@@ -100,6 +100,7 @@ def test_canvas_from_its_late_mark_to_the_terms_total(room):
     assert standings(room) == {"ann": (60, "graded"), "bob": (54, "needs a look")} | unreadable
     course("deadline tiny '2025-04-01 17:00' --student bob")
     assert standings(room)["bob"] == (60, "needs a look")
+    assert "needs a look        1" in course("term")
     course("deadline tiny --student bob --handed-in '2025-04-04 09:00'")
     assert standings(room)["bob"] == (42, "graded")
 
