@@ -53,6 +53,18 @@ def label_ends(rng):
     return pd.Series(days(40)[np.arange(30) + rng.integers(1, 9, 30)], days(30))
 
 
+def clusters(rng, count):
+    return [rng.normal(0, 3, (rng.integers(1, 5), 2)) for _ in range(count)]
+
+
+def linkage(rng):
+    return str(rng.choice(["single", "complete", "average"]))
+
+
+def shares(rng, rows=None):
+    return rng.dirichlet(np.ones(3), rows)
+
+
 PROBES = {
     "lab2_from_scratch": {
         "distance_table": lambda rng: points(rng)[::2],
@@ -95,5 +107,13 @@ PROBES = {
         "cluster_scores": lambda rng: (returns(rng, False).round(2),),
         "instability": lambda rng: (ranks(rng), rng.integers(1, 5)),
         "training_dates": lambda rng: (label_ends(rng), days(30)[20]),
+    },
+    "lab6_trees_and_mixtures": {
+        "cluster_distance": lambda rng: (*clusters(rng, 2), linkage(rng)),
+        "next_merge": lambda rng: (clusters(rng, 5), linkage(rng)),
+        "rand_index": lambda rng: tuple(rng.integers(3, size=(2, 13))),
+        "e_step": lambda rng: (rng.normal(size=7), shares(rng), *rng.uniform(0.5, 2, (2, 3))),
+        "m_step": lambda rng: (rng.normal(size=7), shares(rng, 7)),
+        "forward_filter": lambda rng: (rng.random((7, 3)), shares(rng, 3), shares(rng)),
     },
 }
