@@ -15,8 +15,13 @@ dependencies:
   - jupyter_core>=5.7
   - jupyter_server>=2.14
   - jupyterlab>=4.4
+  - latex2mathml>=3.77
   - lazy-loader>=0.4
+  - markdown-it-py>=3
+  - markupsafe>=2.1
   - matplotlib-base>=3.9
+  - mdit-py-plugins>=0.4.2
+  - nbclient>=0.10
   - nbconvert>=7.16
   - nbformat>=5.10
   - nbgrader>=0.9.5,<0.10

@@ -11,13 +11,15 @@ from pathlib import Path
 from typing import Any
 
 from ..base.saving import write_text
+from ..reports.markdown import pasted_pictures, to_html
 from . import syntax
 from .execute import Run, Runs, copy_files
 from .master import Master, Role
 from .record import FILE, Record
 from .restore import Step, Work
 
-#: Markdown shows an indented block as it is, so a student's HTML cannot run in Formgrader.
+#: Markdown shows an indented block as it is, so a student's HTML cannot run in nbgrader's
+#: own pages. Ours take the indent off again, and render the text safely.
 AS_TEXT = "    "
 BASE64 = re.compile(r"[A-Za-z0-9+/=\s]*")
 
@@ -28,6 +30,9 @@ def build_notebook(master: Master, work: Work, runs: Runs) -> Json:
     cells = [
         _cell(n, s, runs.hidden.get(s) or runs.visible.get(s)) for n, s in enumerate(work.steps)
     ]
+    revised = {slot.heading for slot in master.slots if slot.id in work.revised}
+    for about in (cell["metadata"]["course"] for cell in cells):
+        about["revised"] = about["heading"] in revised
     metadata = master.notebook.metadata
     return {"cells": cells, "metadata": metadata, "nbformat": 4, "nbformat_minor": 5}
 
@@ -57,17 +62,41 @@ def with_answers(record: Record, notebook: Json) -> Record:
             maxima[about["grade_id"]] = float(about["points"])
         if about.get("solution"):  # comments count only where a person reads the cell
             meaning = source.strip() if about.get("grade") else syntax.canonical(source)
+            meaning += "".join(pasted_pictures(cell.get("attachments")).values())
             answers[about["grade_id"]] = hashlib.sha256(meaning.encode()).hexdigest()[:16]
     return replace(record, answers=answers, maxima=maxima)
 
 
+def cell_html(cell: Json, folder: Path) -> str:
+    """A Markdown cell, rendered. Only the lab's own text may hold HTML."""
+    source, attachments = "".join(cell["source"]), cell.get("attachments")
+    if cell["metadata"].get("course", {}).get("role") == Role.TEXT:
+        return to_html(source, attachments, folder, trusted=True)
+    lines = (line.removeprefix(AS_TEXT) for line in source.splitlines(keepends=True))
+    return to_html("".join(lines), attachments, folder)
+
+
+def output_html(output: Json) -> str:
+    """An output that was displayed as Markdown or as a formula, rendered; otherwise nothing."""
+    is_markdown = output.get("metadata", {}).get("course") == "markdown"
+    return to_html("".join(output["data"]["text/plain"])) if is_markdown else ""
+
+
 def _cell(number: int, step: Step, run: Run | None) -> Json:
     about = {"role": step.role, "heading": step.heading, "personal": bool(run and run.notes)}
+    if step.slot and step.role in (Role.TEXT, Role.SETUP):
+        about["released"] = step.slot.released  # the source may hold a mark scheme
     metadata = dict(step.slot.cell.metadata if step.slot else {}, course=about)
     cell = {"id": f"cell-{number}", "cell_type": step.kind, "metadata": metadata}
     if run:
         outputs = _outputs(run, number)
         return cell | {"source": step.source, "execution_count": number, "outputs": outputs}
+    attachments = step.attachments or (step.slot and step.slot.cell.get("attachments"))
+    if step.kind == "markdown" and (pictures := pasted_pictures(attachments)):
+        bundles = (
+            [address.removeprefix("data:").split(";base64,")] for address in pictures.values()
+        )
+        cell["attachments"] = dict(zip(pictures, map(dict, bundles), strict=True))
     indent = "" if step.role is Role.TEXT else AS_TEXT
     return cell | {"source": textwrap.indent(step.source, indent)}
 
@@ -78,9 +107,11 @@ def _outputs(run: Run, number: int) -> list[Json]:
         if kind in ("stdout", "stderr"):
             outputs.append({"output_type": "stream", "name": kind, "text": text})
         else:
-            mimetype = "image/png" if kind == "image" and BASE64.fullmatch(text) else "text/plain"
+            picture = "image/jpeg" if text.startswith("/9j/") else "image/png"
+            mimetype = picture if kind == "image" and BASE64.fullmatch(text) else "text/plain"
+            metadata = {"course": kind} if kind == "markdown" else {}
             outputs.append(
-                {"output_type": "display_data", "data": {mimetype: text}, "metadata": {}}
+                {"output_type": "display_data", "data": {mimetype: text}, "metadata": metadata}
             )
     if run.accident:
         outputs.append(_error("CellLost", run.accident, run.trouble))

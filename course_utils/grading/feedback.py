@@ -1,8 +1,7 @@
-"""One page for each student: points, hints and their own work, and nothing of any test."""
+"""One page for each student: questions, their answers, points and hints, and nothing of a test."""
 
 import json
 import re
-import textwrap
 from collections import defaultdict
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -11,15 +10,19 @@ from typing import Any
 from nbgrader import api
 
 from ..base.saving import write_text
+from ..reports.markdown import to_html
 from ..reports.rendering import render
+from .autograded import cell_html, output_html
 from .course import Course
 from .execute import copy_files
 from .master import Role, read_master
 from .record import Record, read_record
 from .results import Mark, Outcome, Status, results_of
 from .submission import RECEIPTS
+from .syntax import HEADING
 
 COLOUR_CODE = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
+REVISED = "Your copy of the lab had an earlier version of this question."
 
 
 @dataclass
@@ -49,7 +52,7 @@ def write_feedback(course: Course, lab: str, students: str = "*") -> list[Path]:
                 continue
             notebook = graded / f"{master.name}.ipynb"
             cells = json.loads(notebook.read_bytes())["cells"] if notebook.exists() else []
-            sections = _sections(cells, outcome, comments[outcome.student])
+            sections = _sections(cells, outcome, comments[outcome.student], graded)
             unreadable = (read_record(graded) or Record()).unreadable
             about = {"results": results, "outcome": outcome, "unreadable": unreadable}
             write_text(render("feedback.html", sections=sections, **about), page)
@@ -78,37 +81,56 @@ def _comments(gradebook: api.Gradebook, lab: str) -> dict[str, dict[str, str]]:
     return comments
 
 
-def _sections(cells: list[Any], outcome: Outcome, comments: dict[str, str]) -> list[Section]:
-    """Only cells that grading marked as the student's own are quoted."""
+def _sections(
+    cells: list[Any], outcome: Outcome, comments: dict[str, str], folder: Path
+) -> list[Section]:
+    """Only cells that grading marked as the student's own are quoted, and the lab as released."""
     marks = {mark.item.id: mark for mark in outcome.marks}
     sections: dict[str, Section] = {}
     for cell in cells:
         about = cell["metadata"].get("course", {})
         label = cell["metadata"].get("nbgrader", {}).get("grade_id")
         heading = about.get("heading", "")
-        section = sections.setdefault(heading, Section(heading or "Your work"))
+        notes = [("note", REVISED)] if about.get("revised") else []
+        section = sections.setdefault(heading, Section(heading or "Your work", blocks=notes))
         if label in marks:
             section.marks.append(marks[label])
         if about.get("role") in (Role.ANSWER, Role.EXTRA):
-            source = "".join(cell["source"])
-            is_code = cell["cell_type"] == "code"
-            section.blocks.append(
-                ("code", source) if is_code else ("note", textwrap.dedent(source))
-            )
+            if cell["cell_type"] == "code":
+                section.blocks.append(("code", "".join(cell["source"])))
+            else:
+                section.blocks.append(("written", cell_html(cell, folder)))
             section.blocks += map(_block, cell.get("outputs", []))
         elif about.get("role") == Role.SETUP and about["personal"]:
-            section.blocks += [("note", text) for _, text in map(_block, cell["outputs"])]
+            shown = map(_block, cell["outputs"])
+            section.blocks += [("note" if kind == "output" else kind, text) for kind, text in shown]
+        elif about.get("role") == Role.SETUP:
+            section.blocks.append(("given", about.get("released", "")))
+        elif cell["cell_type"] == "markdown":
+            text = _without_heading(about.get("released", ""), heading)
+            question = to_html(text, cell.get("attachments"), folder, trusted=True)
+            section.blocks.append(("question", question))
         if label in comments:
-            section.blocks.append(("comment", comments[label]))
+            section.blocks.append(("comment", to_html(comments[label])))
     for section in sections.values():
         section.blocks = [(kind, text) for kind, text in section.blocks if text.strip()]
-    return [section for section in sections.values() if section.marks or section.blocks]
+    return [
+        section
+        for section in sections.values()
+        if section.marks or {kind for kind, _ in section.blocks} - {"question", "given"}
+    ]
+
+
+def _without_heading(text: str, title: str) -> str:
+    return HEADING.sub(lambda found: "" if found[1] == title else found[0], text)
 
 
 def _block(output: dict[str, Any]) -> tuple[str, str]:
     data = output.get("data", {})
-    if "image/png" in data:
-        return "image", "".join(data["image/png"])
+    if picture := data.get("image/png") or data.get("image/jpeg"):
+        return "image", f"data:{next(iter(data))};base64,{''.join(picture)}"
+    if rendered := output_html(output):
+        return "written", rendered
     if output["output_type"] == "error":
         return "error", "\n".join(output["traceback"])
     return "output", COLOUR_CODE.sub("", "".join(output.get("text") or data.get("text/plain", "")))

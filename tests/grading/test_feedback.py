@@ -6,9 +6,12 @@ from pathlib import Path
 
 import pytest
 from nbconvert import HTMLExporter
+from nbgrader.server_extensions.formgrader.handlers import template_path
+from traitlets.config import Config
 
-from course_utils.grading import write_feedback
+from course_utils.grading import formgrader, write_feedback
 from tests.grading.tiny_lab import HIDDEN_ANSWER, HIDDEN_INPUT, LAB, Classroom, insert
+from tests.reports.samples import PICTURE, PNG, WORKING
 
 SCRIPT = "<script>alert(1)</script>"
 SHOW_ALL = "print(seen, In, globals(), [open(f).read() for f in os.listdir() if f == 'log'])"
@@ -29,9 +32,22 @@ LEAKS = {
 }
 
 
+FORMULA = r"""from IPython.display import Markdown, Math
+display(Math(r"\sqrt{9}"), Markdown("*so* <script>window.ran = true</script>"))
+mean = 3"""
+SETTINGS = "c.ClearMarkScheme.enforce_metadata = False"
+SCHEME = r"\n=== BEGIN MARK SCHEME ===\nHIDDEN: accept three\n=== END MARK SCHEME ==="
+
+
+def paste_working(notebook):
+    insert(WORKING, before="answer_1", kind="markdown")(notebook)
+    next(c for c in notebook.cells if c.source == WORKING).attachments = {"sum.png": PICTURE}
+
+
 @pytest.fixture(scope="module")
 def graded(tmp_path_factory, root):
-    room = Classroom(tmp_path_factory.mktemp("feedback"), root)
+    room = Classroom(tmp_path_factory.mktemp("feedback"), root, SETTINGS)
+    room.correct("Answer each one.", f"Answer each one.{SCHEME}")
     for student, answers in LEAKS.items():
         room.hand_in(student, **answers)
     room.hand_in("ann", answer_1="mean = 12  # my own words", answer_3="last_value = 1 / 0")
@@ -45,11 +61,14 @@ def graded(tmp_path_factory, root):
         answer_1=f"from IPython.display import HTML\ndisplay(HTML({SCRIPT!r}))\nprint({SCRIPT!r})\n"
         f"display({{'image/png': '\">' + {SCRIPT!r}}}, raw=True)\nraise ValueError({SCRIPT!r})",
     )
+    room.hand_in("working", paste_working, answer_1=FORMULA)
     room.write("broken", "tiny.ipynb", "{")
     api = room.api()
     assert api.autograde(LAB, "*")["success"]
     with room.course.gradebook() as gradebook:
-        gradebook.find_comment("answer_1", LAB, LAB, "ann").manual_comment = "See me <soon>."
+        gradebook.find_comment(
+            "answer_1", LAB, LAB, "ann"
+        ).manual_comment = "See me <soon>. *Why* $n$?"
         gradebook.find_grade("item_3", LAB, LAB, "ann").manual_score = 5
         gradebook.db.commit()
     assert api.generate_feedback(LAB)["success"]
@@ -69,6 +88,32 @@ def test_the_page_has_points_hints_comments_and_the_students_work(graded):
         assert text in page
     for text in ("# my own words", "ZeroDivisionError", "See me &lt;soon&gt;.", "Numbers for ann"):
         assert text in page
+
+
+def test_each_question_stands_before_its_answer_and_the_comment_after(graded):
+    pieces = ["What is the mean of <code>values</code>?", "# my own words", "<em>Why</em>"]
+    pieces += ["<mi>n</mi>", "Write a function that doubles.", "return 2 * x"]
+    assert re.search(".*".join(map(re.escape, pieces)), graded.page("ann"), re.DOTALL)
+    assert "values = [1, 2, 3, 6]" in graded.page("ann") and "Answer each" in graded.page("ann")
+
+
+def marking_page(graded, student):
+    config = Config()
+    config.HTMLExporter.template_name = "formgrade"
+    config.HTMLExporter.extra_template_basedirs = [template_path]
+    formgrader.install(config)
+    resources = {"index": 0, "total": 1, "base_url": ""}
+    return HTMLExporter(config=config).from_filename(graded.autograded(student), resources)[0]
+
+
+@pytest.mark.parametrize("show", [Classroom.page, marking_page])
+def test_working_is_rendered_offline_and_safely(graded, show):
+    page = show(graded, "working")
+    for piece in ("<strong>working</strong>", "<mfrac>", "<msqrt>", "<em>so</em>", PNG):
+        assert piece in page
+    assert "What is the mean of <code>values</code>?" in page
+    assert "<script>window.ran" not in page and "@cell@" not in page
+    assert not [about for _, about in tags(page) if re.match("http|//", about.get("src", ""))]
 
 
 def test_a_failed_visible_check_gives_its_message(graded):
@@ -96,6 +141,11 @@ def test_student_text_stays_text_in_formgraders_exporter(graded):
     html, _ = HTMLExporter(template_name="basic").from_filename(graded.autograded("<b>markup"))
     assert "alert(1)" in html
     assert not {"script", "img"} & {tag for tag, _ in tags(html)}
+
+
+def test_displayed_markdown_stays_text_in_nbgraders_own_page(graded):
+    html, _ = HTMLExporter(template_name="basic").from_filename(graded.autograded("working"))
+    assert "window.ran" in html and "script" not in {tag for tag, _ in tags(html)}
 
 
 def test_an_unreadable_submission_is_told_so(graded):

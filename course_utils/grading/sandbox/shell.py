@@ -18,7 +18,9 @@ MAX_TEXT = 20_000
 MAX_IMAGE_TEXT = 3_000_000
 MAX_OUTPUTS = 100
 CUT = "\n[output cut short]\n"
-TEXT_TYPES = ["text/markdown", "text/plain"]
+#: The kinds of text that are kept, best first. A formula comes between Markdown's dollar signs.
+TEXT_TYPES = {"text/markdown": "markdown", "text/latex": "markdown", "text/plain": "text"}
+PICTURE_TYPES = ("image/png", "image/jpeg")
 
 
 class Outputs:
@@ -48,10 +50,10 @@ class Outputs:
         for mimetype, note in data.items():
             if mimetype.startswith("application/vnd.course.") and len(self.notes) < MAX_OUTPUTS:
                 self.notes.append((mimetype, {str(k): str(v)[:2000] for k, v in note.items()}))
-        if image := data.get("image/png"):
+        if image := next(filter(None, map(data.get, PICTURE_TYPES)), None):
             self.add("image", image if isinstance(image, str) else base64.b64encode(image).decode())
-        elif text := next((data[kind] for kind in TEXT_TYPES if kind in data), None):
-            self.add("text", str(text))
+        elif mimetype := next(filter(data.get, TEXT_TYPES), ""):
+            self.add(TEXT_TYPES[mimetype], str(data[mimetype]))
 
 
 class Stream(io.TextIOBase):
@@ -101,7 +103,7 @@ class Shell(InteractiveShell):
         """Start a cell's record, undoing any redirection that an earlier cell left behind."""
         self.outputs, self.error = Outputs(), None
         sys.stdout, sys.stderr = Stream(self, "stdout"), Stream(self, "stderr")
-        self.display_formatter.active_types = [*TEXT_TYPES, *["image/png"] * pictures]
+        self.display_formatter.active_types = [*TEXT_TYPES, *PICTURE_TYPES * pictures]
 
     def showtraceback(self, *args: Any, **kwargs: Any) -> None:
         self.error = sys.exception()
