@@ -14,6 +14,7 @@ from .hub import hub
 from .lab import lab, validate
 from .peers import peers
 from .regimes import regimes
+from .slides import slides
 from .teach import demo, import_, report, roster
 from .term import deadline, release, return_, term
 from .wording import explain
@@ -43,5 +44,5 @@ def register(command: Callable[..., None]) -> None:
 
 STUDENTS, ANALYSTS = (lab, validate, doctor), (regimes, peers, features)
 INSTRUCTORS = (demo, roster, release, deadline, import_, grade, report, return_, term)
-for each in (*STUDENTS, *ANALYSTS, *INSTRUCTORS, hub):
+for each in (*STUDENTS, *ANALYSTS, *INSTRUCTORS, slides, hub):
     register(each)

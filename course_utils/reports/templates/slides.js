@@ -1,0 +1,28 @@
+const slides = [...document.querySelectorAll("section")];
+const STEPS = { ArrowRight: 1, ArrowDown: 1, PageDown: 1, " ": 1, ArrowLeft: -1, ArrowUp: -1, PageUp: -1 };
+
+// Shrink a slide's text until it ends above the footer.
+function fit(slide) {
+  const [content, footer] = slide.children;
+  for (let size = 100; size >= 40; size -= 4) {
+    content.style.fontSize = `${size}%`;
+    if (content.offsetTop + content.offsetHeight <= footer.offsetTop) break;
+  }
+}
+
+addEventListener("keydown", (press) => {
+  if (press.altKey || press.ctrlKey || press.metaKey) return;
+  if (press.key === "f") document.documentElement.requestFullscreen();
+  if (!(press.key in STEPS) || (press.target.type === "range" && /Left|Right/.test(press.key))) return;
+  press.preventDefault();
+  document.activeElement.blur();
+  const next = slides[Math.round(scrollY / slides[0].offsetHeight) + STEPS[press.key]];
+  if (next) location.replace(`#${next.id}`);
+});
+addEventListener("input", ({ target }) => {
+  const frames = target.closest(".slider").querySelectorAll("img");
+  frames.forEach((frame, position) => (frame.hidden = position !== target.valueAsNumber));
+  target.nextElementSibling.value = frames[target.valueAsNumber].alt;
+});
+for (const event of ["load", "resize", "beforeprint"]) addEventListener(event, () => slides.forEach(fit));
+addEventListener("toggle", (change) => fit(change.target.closest("section")), true);
