@@ -33,7 +33,10 @@ def launch_chromium():
 
 class Visitor:
     def __init__(self, chromium):
-        self.context = chromium.new_context(viewport={"width": 1400, "height": 1000})
+        self.context = chromium.new_context(
+            viewport={"width": 1400, "height": 1000},
+            ignore_https_errors=True,  # the test's own certificate
+        )
         self.context.set_default_timeout(PATIENCE * 1000)
         self.outside_requests = []
         self.context.route(self._is_outside, self._refuse)

@@ -42,10 +42,10 @@ def hand_in(student, notebook):
     for index, cell in enumerate(notebook.cells):
         if cell.metadata.get("nbgrader", {}).get("solution"):
             student.type_in_cell(index, cell.source)
-    student.save()
-    assert "Only the form was checked" in student.validate()
-    student.assignments("fetched").get_by_role("button", name="Submit").click()
+    student.assignments("fetched").get_by_role("button", name="Submit").click()  # nothing saved
     expect(student.page.locator("#submitted_assignments_list")).to_contain_text(LAB)
+    student.page.get_by_role("tab", name=f"{LAB}.ipynb").click()
+    assert "Only the form was checked" in student.validate()
 
 
 def read_feedback(student):
@@ -76,9 +76,7 @@ def test_a_lab_goes_from_release_to_feedback(root, log_in):
     for name, (way, _) in CLASS.items():
         students[name] = log_in(name)
         notebook = simulated_notebook(root, LAB, answers[way], name)
-        notebook.cells[
-            2
-        ].source += '\nfrom IPython.display import HTML\nHTML("<script>window.ran = true</script>")'
+        notebook.cells[2].source += SCRIPT_OUTPUT
         hand_in(students[name], notebook)
 
     teacher.press_in_formgrader(LAB, "collect")
@@ -104,6 +102,19 @@ def test_a_lab_goes_from_release_to_feedback(root, log_in):
     marking = teacher.formgrader.locator("#notebook").first
     expect(marking).to_contain_text("window.ran")
     assert marking.evaluate("() => window.ran") is None
+
+
+def test_nothing_is_handed_in_when_the_answers_on_screen_cannot_be_saved(running_hub, log_in):
+    student, inbound = log_in("20270002"), running_hub.hub.exchange / "clustering" / "inbound"
+    student.page.goto(f"{student.server}/lab/tree/{LAB}/{LAB}.ipynb?reset")
+    student.wait_for_notebook(f"{LAB}.ipynb")
+    student.type_in_cell(2, "student_id = 'changed'")
+    before = set(inbound.iterdir())
+    student.page.route("**/api/contents/**/*.ipynb*", lambda route: route.abort())
+    student.assignments("fetched").get_by_role("button", name="Submit").click()
+    student.page.locator(".jp-Dialog button").last.click()  # JupyterLab's own error
+    expect(student.page.get_by_text("Nothing was handed in")).to_be_visible()
+    assert set(inbound.iterdir()) == before
 
 
 def test_a_lesson_runs_and_its_widget_responds(root, running_hub, log_in):

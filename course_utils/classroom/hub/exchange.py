@@ -13,12 +13,12 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Any
 
-from jupyter_core.paths import jupyter_runtime_dir
 from nbgrader.exchange.default import ExchangeCollect
 from traitlets.config import Config
 
-from ...grading import safeguards
+from ...grading import formgrader, safeguards
 from .accounts import find
+from .feedback import AnyNameFetch, FreshRelease
 from .layout import COURSE_ID, ROOT_VARIABLE, Hub
 
 #: How long after its timestamp a submission's files may still be arriving.
@@ -35,15 +35,15 @@ def configure(c: Config) -> None:
     safeguards.install(c)  # the course folder's own settings may be from an earlier release
     c.Exchange.root = str(hub.exchange)
     c.CourseDirectory.course_id = COURSE_ID
-    # Any user of the machine could listen to a kernel on a TCP port, and so read its cells.
-    c.Validator.Execute.KernelManager.transport = "ipc"
-    c.Validator.Execute.KernelManager.ip = str(Path(jupyter_runtime_dir(), "validate"))
     if person == hub.owner:
         c.CourseDirectory.root = str(hub.course)
         c.ExchangeFactory.collect = f"{__name__}.{OwnWorkCollect.__name__}"
+        c.ExchangeFactory.release_feedback = FreshRelease
         c.ExchangeCollect.check_owner = False  # it expects the account's name to be the id
+        formgrader.install(c)
     else:
         c.CourseDirectory.student_id = person
+        c.ExchangeFactory.fetch_feedback = AnyNameFetch
         c.Exchange.assignment_dir = str(hub.home(person))
 
 

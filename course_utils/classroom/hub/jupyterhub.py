@@ -1,17 +1,19 @@
 """JupyterHub's settings: who logs in, as which account, and what their server offers."""
 
 import os
+import pwd
 import sys
 from pathlib import Path
 from typing import Any
 
 from jupyterhub.auth import PAMAuthenticator
 from jupyterhub.spawner import LocalProcessSpawner
-from traitlets import Instance
+from traitlets import Instance, Integer
 from traitlets.config import Config
 
 from ..jupyterlab import SETTINGS, WELCOME_URL, environment
 from .layout import ROOT_VARIABLE, Hub
+from .limits import limit_this_process, memory_watch
 
 
 class RosterAuthenticator(PAMAuthenticator):
@@ -31,15 +33,38 @@ class RosterAuthenticator(PAMAuthenticator):
 
 
 class RosterSpawner(LocalProcessSpawner):
-    """Start a server under the person's system account, with the settings for their role."""
+    """Start a server under the person's system account, with the settings for their role.
+
+    ``mem_limit``, ``cpu_limit`` and ``process_limit`` hold for each student. The instructor's
+    server grades the class, and has none.
+    """
 
     course_hub = Instance(Hub, config=True)
+    process_limit = Integer(512, min=0, help="Processes and threads; 0 for any.").tag(config=True)
+
+    async def poll(self) -> int | None:
+        """The hub also calls this for the servers that outlived its restart."""
+        if (status := await super().poll()) is None:
+            self.watch_memory()
+        return status
+
+    async def start(self) -> Any:
+        self.watch_memory()
+        return await super().start()
+
+    def watch_memory(self) -> None:
+        if self.mem_limit and self.user.name != self.course_hub.owner:
+            account = pwd.getpwnam(self.course_hub.account(self.user.name))
+            memory_watch(self.log).limits[account.pw_uid] = self.mem_limit
 
     def make_preexec_fn(self, name: str) -> Any:
         hub = self.course_hub
         become_user = super().make_preexec_fn(hub.account(name))
+        uid = pwd.getpwnam(hub.account(name)).pw_uid
 
         def enter() -> None:
+            if name != hub.owner:
+                limit_this_process(uid, self.process_limit, self.cpu_limit)
             become_user()
             os.chdir(hub.course if name == hub.owner else hub.home(name))
 
@@ -48,7 +73,9 @@ class RosterSpawner(LocalProcessSpawner):
     def user_env(self, env: dict[str, str]) -> dict[str, str]:
         hub, person = self.course_hub, self.user.name
         role = [] if person == hub.owner else [SETTINGS / "student"]
-        return env | {
+        return {
+            "LANG": "C.UTF-8",  # a service may have none
+            **env,
             **environment(SETTINGS / "hub", *role),
             ROOT_VARIABLE: str(hub.root),
             "HOME": str(hub.home(person)),
@@ -86,6 +113,8 @@ def configure(c: Config, root: Path) -> None:
     c.Spawner.cmd = [sys.executable, "-P", "-m", f"{__package__}.server"]
     c.Spawner.default_url = WELCOME_URL
     c.Spawner.env_keep = ["LANG", "LC_ALL"]
+    c.Spawner.mem_limit = "3G"
+    c.Spawner.cpu_limit = 2
 
     _share_course(c, hub)
 

@@ -1,0 +1,59 @@
+"""Returning feedback through the exchange: as the marks now stand, whatever the notebook's name.
+
+nbgrader files a page under a hash of the submission's secret and the notebook's name. The
+instructor's side takes that name from the master, and the student's from the file handed in.
+"""
+
+from pathlib import Path
+
+from nbgrader.exchange.default import ExchangeFetchFeedback, ExchangeReleaseFeedback
+from nbgrader.utils import notebook_hash
+
+from ...base.errors import InputError
+from ...base.words import count, names
+from .layout import replace_text
+
+
+class FreshRelease(ExchangeReleaseFeedback):
+    """Write each page anew, and release it under every name that its student may ask for."""
+
+    def copy_files(self) -> None:
+        from ...grading import Course, write_feedback  # a student's server needs none of it
+
+        lab, chosen = self.coursedir.assignment_id, self.coursedir.student_id or "*"
+        course = Course(self.coursedir, self.config, self.log)
+        try:
+            pages = {page.parent: page for page in write_feedback(course, lab, chosen)}
+        except InputError as error:
+            self.fail(str(error))
+        released, waiting = 0, []
+        for student in course.submitters(lab, chosen):
+            folder = course.submitted(lab, student)
+            secret = folder / "submission_secret.txt"
+            if not (page := pages.get(course.feedback(lab, student))):
+                waiting.append(student)
+            elif not secret.is_file():
+                self.log.warning("%s did not hand in on the hub. Send them %s", student, page)
+            else:
+                for name in {lab, page.stem, *(path.stem for path in folder.glob("*.ipynb"))}:
+                    key = notebook_hash(secret=secret.read_text(), notebook_id=name)
+                    replace_text(
+                        Path(self.dest_path, f"{key}.html"), page.read_text("utf-8"), 0o644
+                    )
+                released += 1
+        done = f"Released {count(released, 'feedback page')} for {lab}."
+        if waiting:
+            self.fail(f"{done} Grade {names(waiting, 20)}, then release feedback again.")
+        if not released:
+            self.fail(f"{done} Collect and grade the submissions first.")
+        self.log.info("%s", done)
+
+
+class AnyNameFetch(ExchangeFetchFeedback):
+    """Also fetch for a submission whose notebook lost its ending or lies in a subfolder."""
+
+    def init_src(self) -> None:
+        for copy in Path(self.cache, self.coursedir.course_id).glob("*+*+*"):
+            if not any(copy.glob("[!.]*.ipynb")):  # nbgrader looks only for these, by name
+                (copy / f"{copy.name.split('+')[1]}.ipynb").touch()
+        super().init_src()
