@@ -67,6 +67,9 @@ NOISE: dict[str, Family] = {
     ),
     "Lognormal": noise(NOISES["skewed"]),
     "Exponential, correlated": noise(lambda rng, shape: rng.exponential(size=shape), True),
+    "Binomial counts": noise(lambda rng, shape: rng.binomial(10, 0.5, shape)),
+    "Poisson counts": noise(lambda rng, shape: rng.poisson(3, shape)),
+    "Rounded Gaussian": noise(lambda rng, shape: (1.5 * rng.standard_normal(shape)).round()),
 }
 BLOBS: dict[str, Family] = {
     "Blobs 6 apart": partial(blobs, gap=6),

@@ -93,14 +93,36 @@ def _one_peak(X: np.ndarray) -> Draw:
     normal = (normal - normal.mean(axis=0)) / normal.std(axis=0)
     _, singular, directions = np.linalg.svd(normal / np.sqrt(len(X)), full_matrices=False)
     mixing = singular[:, None] * directions
-    quantiles = [_fill_valleys(column) for column in np.sort(X.T)]
+    quantiles = [_one_peaked_quantiles(column) for column in np.sort(X.T)]
 
     def draw(rng: np.random.Generator) -> np.ndarray:
         uniform = ndtr(rng.standard_normal((len(X), len(mixing))) @ mixing)
         pairs = zip(uniform.T, quantiles, strict=True)
-        return np.column_stack([np.interp(u, levels, values) for u, values in pairs])
+        return np.column_stack([quantile(u) for u, quantile in pairs])
 
     return draw
+
+
+def _one_peaked_quantiles(values: np.ndarray) -> Callable[[np.ndarray], np.ndarray]:
+    """The quantile function of sorted values with their valleys filled in, and their rounding.
+
+    Counts have gaps that are no valleys, and clusters of equal values have high silhouettes. So
+    a repeated value is spread over the interval that rounds to it, and draws are rounded again.
+    """
+    distinct, first, counts = np.unique(values, return_index=True, return_counts=True)
+    gaps = np.diff(distinct)
+    widths = np.minimum(np.r_[np.inf, gaps], np.r_[gaps, np.inf]) * (counts > 1)
+    places = (np.arange(len(values)) - first.repeat(counts) + 0.5) / counts.repeat(counts)
+    spread = values + (places - 0.5) * widths.repeat(counts)
+    filled, levels = spread[0] + _fill_valleys(spread), (np.arange(len(values)) + 0.5) / len(values)
+
+    def quantile(u: np.ndarray) -> np.ndarray:
+        drawn = np.interp(u, levels, filled)
+        nearest = (distinct[:-1] + gaps / 2).searchsorted(drawn)
+        rounds = np.abs(drawn - distinct[nearest]) <= widths[nearest] / 2
+        return np.where(rounds, distinct[nearest], drawn)
+
+    return quantile
 
 
 def _fill_valleys(values: np.ndarray) -> np.ndarray:

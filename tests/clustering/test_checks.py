@@ -100,3 +100,16 @@ def test_an_impossible_k_is_named(k, message):
 def test_noise_is_rarely_supported_and_blobs_nearly_always():
     assert supported(NOISE, rows=[100]).mean().item() <= 0.1
     assert supported(BLOBS, rows=[100]).drop("The same, then standardised").mean().item() >= 0.9
+
+
+@pytest.mark.parametrize(
+    ("draw", "supported"),
+    [
+        (lambda rng: rng.binomial(10, 0.5, 150), False),
+        (lambda rng: rng.poisson(3, 150), False),
+        (lambda rng: rng.normal(size=150).round(), False),
+        (lambda rng: rng.poisson([3, 25, 70] * 50), True),
+    ],
+)
+def test_counts_are_supported_only_if_they_have_several_peaks(draw, supported):
+    assert check_clusters(draw(np.random.default_rng(0)), 3).supported == supported
