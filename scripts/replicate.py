@@ -1,6 +1,6 @@
 """Run Man and Chan's studies over many seeds, and write docs/replication.md with its figure.
 
-python -m scripts.replicate [--workbook PredictorData2019.xlsx]
+python -m scripts.replicate [--workbook PredictorData2019.xlsx] [--only SECTION]
 """
 
 import argparse
@@ -10,8 +10,10 @@ from course_utils.base.arguments import check_int
 from course_utils.base.errors import InputError
 from course_utils.data import load_goyal_welch
 
-from .replication.page import write_page
+from .replication.page import rewrite_section, write_page
 from .replication.trials import run_trials
+
+STUDIES = ("classification", "regression", "breast cancer", "excess returns", "meta-labelling")
 
 
 def main(arguments: list[str] | None = None) -> None:
@@ -20,11 +22,22 @@ def main(arguments: list[str] | None = None) -> None:
     parser.add_argument("--seeds", type=int, default=20, help="seeds 0 to SEEDS - 1 are run")
     parser.add_argument("--jobs", type=int, default=1, help="processes; the page is the same")
     parser.add_argument("--docs", type=Path, default=Path(__file__).parent.parent / "docs")
+    parser.add_argument(
+        "--only",
+        choices=[*STUDIES, "attributions"],
+        default="",
+        help="rewrite just this section, and not the summaries",
+    )
     given = parser.parse_args(arguments)
+    if given.only == "excess returns" and not given.workbook:
+        parser.error("that study needs --workbook")
     try:
         workbook = load_goyal_welch(given.workbook) if given.workbook else None
-        trials = run_trials(check_int(given.seeds, "--seeds"), workbook, given.jobs)
-        print(f"Wrote {write_page(trials, given.docs)}")
+        trials = run_trials(check_int(given.seeds, "--seeds"), workbook, given.jobs, given.only)
+        if given.only:
+            print(f"Wrote {rewrite_section(trials, given.seeds, given.docs)}")
+        else:
+            print(f"Wrote {write_page(trials, given.docs)}")
     except (InputError, OSError) as error:
         parser.exit(1, f"{error}\n")
 

@@ -7,7 +7,7 @@ import typer
 
 from .. import data, reports
 from ..base.errors import InputError
-from ..base.words import count, name, names
+from ..base.words import count, name
 from . import analyse_options as shared
 from .analyse_options import option, with_options
 
@@ -27,7 +27,13 @@ def features(
     task: Annotated[
         str | None, option("NAME", "classification or regression. By default, from the target.")
     ] = None,
-    horizon: Annotated[int, option("N", "How many dates ahead the target looks.")] = 0,
+    model: Annotated[str, option("NAME", "forest, boosting, lightgbm or xgboost.")] = "forest",
+    rule: Annotated[
+        str, option("NAME", "tested, or rank for Man and Chan's clustering and rule.")
+    ] = "tested",
+    horizon: Annotated[
+        int | None, option("N", "How many dates ahead the target looks. By default, estimated.")
+    ] = None,
     runs: Annotated[int, typer.Option(min=2, metavar="N", help="Shuffles of each cluster.")] = 100,
     seed: shared.Seed = 0,
     **options: Any,
@@ -53,26 +59,28 @@ def features(
     else:
         read, origin = data.read_features(table, target, drop=drop or (), **reading), table.name
 
-    compared = compare_selections(
-        read.X, read.y, n_clusters=k, task=task, horizon=horizon, n_runs=runs, random_state=seed
-    )
+    chosen: dict[str, Any] = {"task": task, "horizon": horizon, "n_runs": runs, "rule": rule}
+    if rule == "rank":
+        chosen |= {"distance": "pearson", "criterion": "ratio"}
+    compared = compare_selections(read.X, read.y, model, n_clusters=k, random_state=seed, **chosen)
     cmda = compared.cmda
     members = dict(zip(cmda.names, cmda.clusters, strict=True))
     ranked = cmda.scores.sort_values(ascending=False, kind="stable").index
     rows = [(f, c, round(cmda.scores[c], 4), cmda.chosen[c]) for c in ranked for f in members[c]]
     labels = pd.DataFrame(rows, columns=["feature", "cluster", "cluster_score", "selected"])
     kind = f"{read.y.nunique()} classes" if "AUC" in compared.metrics else "a quantity"
-    dated = isinstance(read.X.index, pd.DatetimeIndex)
-    split = "are split in time order" if dated else "have no dates, so are split at random"
+    split = "in time order" if not compared.split.shuffled else "at random"
+    if not isinstance(read.X.index, pd.DatetimeIndex):
+        split += ": they have no dates" + ", but resemble their neighbours" * (split != "at random")
     opening = [
         f"{count(len(read.X), 'row')} and {count(read.X.shape[1], 'feature')}. "
-        f"The target is {name(read.y.name)} ({kind}). Rows {split}.",
+        f"The target is {name(read.y.name)} ({kind}). Rows are split {split}.",
         *read.notes,
     ]
-    chosen = [f"  {names(members[cluster], 4)}" for cluster in ranked if cmda.chosen[cluster]]
+    answer = reports.feature_answer(compared)
     summary = [
-        "\n".join(opening),
-        "\n".join([cmda.headline(), *chosen[:10]]),
+        "\n".join(answer),
+        "\n".join([*opening, cmda.headline()]),
         "Check: " + repr(compared).removeprefix(f"cMDA: {cmda.headline()}").lstrip(),
     ]
 
@@ -80,4 +88,4 @@ def features(
         return reports.feature_sections(compared, opening)
 
     title, labels = f"Features that predict {read.y.name}", labels.set_index("feature")
-    deliver(title, origin, summary, compared.headline(), labels, page, context.params)
+    deliver(title, origin, summary, "", labels, page, context.params)

@@ -62,6 +62,7 @@ def feature_distances(X: Any, distance: str = "absolute") -> pd.DataFrame:
         for i in np.flatnonzero(categorical):
             others = zip(ranked.T, categorical, strict=True)
             rho[i] = rho[:, i] = np.round([association(values[:, i], *x) for x in others], 12)
+        np.fill_diagonal(rho, 1)
         matrix = correlation_distance(rho, absolute=distance == "absolute")
     np.fill_diagonal(matrix, 0)
     return pd.DataFrame(matrix, columns, columns, copy=False)

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.base import clone, is_classifier
+from sklearn.base import BaseEstimator, ClassifierMixin, clone, is_classifier
 from sklearn.exceptions import NotFittedError
 from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.utils.validation import check_is_fitted, has_fit_parameter
@@ -16,14 +16,14 @@ from ..base.errors import InputError
 from ..base.tables import as_table, column_order
 from ..base.words import name, names
 from .categories import CategoryEncoder, is_categorical
-from .inputs import Rows
+from .inputs import Rows, as_frame
 from .serial_dependence import MAX_CLASSES, holds_classes
 
 #: By name: the library, what its classes' names start with, and their arguments.
 MODELS: dict[str, tuple[str, str, dict[str, Any]]] = {
     "forest": ("sklearn.ensemble", "RandomForest", {}),
     "boosting": ("sklearn.ensemble", "HistGradientBoosting", {}),
-    "lightgbm": ("lightgbm", "LGBM", {"verbose": -1}),
+    "lightgbm": ("lightgbm", "LGBM", {"verbose": -1, "n_jobs": 0}),  # 0 heeds OMP_NUM_THREADS
     "xgboost": ("xgboost", "XGB", {"enable_categorical": True}),
 }
 
@@ -138,7 +138,28 @@ def _named_model(model: str, classifies: bool) -> Any:
         kind = getattr(import_module(library), prefix + ("Regressor", "Classifier")[classifies])
     except ImportError as error:
         raise InputError(f"{library} is not installed. Run: pip install {library}") from error
-    return kind(**arguments) if "sklearn" in library else _behind_encoder(kind(**arguments))
+    if "sklearn" in library:
+        return kind(**arguments)
+    encoded = _behind_encoder(kind(**arguments))
+    return NumberedClasses(encoded) if library == "xgboost" and classifies else encoded
+
+
+class NumberedClasses(ClassifierMixin, BaseEstimator):
+    """Any labels for a classifier that, like XGBoost's, takes only 0, 1, 2, ..."""
+
+    def __init__(self, estimator: Any) -> None:
+        self.estimator = estimator
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> "NumberedClasses":
+        self.classes_, numbers = np.unique(y, return_inverse=True)
+        self.estimator_ = _fitted(self.estimator, Rows(as_frame(X), numbers, sample_weight, None))
+        return self
+
+    def predict_proba(self, X: Any) -> np.ndarray:
+        return self.estimator_.predict_proba(X)
+
+    def predict(self, X: Any) -> np.ndarray:
+        return self.classes_[self.estimator_.predict(X)]
 
 
 def _behind_encoder(model: Any) -> Pipeline:

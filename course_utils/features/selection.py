@@ -84,7 +84,8 @@ class ClusterImportance(Result):
     @property
     def standard_error(self) -> pd.Series:
         """Of the mean drop, over samples of validation rows. More runs do not shrink it."""
-        variance = self.measurement.drop.variance if self.measurement else np.nan
+        known = self.measurement and self.measurement.is_drop
+        variance = self.measurement.drop.variance if known else np.nan
         return pd.Series(np.sqrt(variance), self.drops.columns, name="standard_error")
 
     @property
@@ -127,11 +128,13 @@ class ClusterImportance(Result):
         if self.chosen.any():
             features = "" if unit == "feature" else f" ({count(len(self.selected), 'feature')})"
             untested = " The rank rule does not test them against chance." * (self.rule == "rank")
+            if self.rule == "tested" and self.measurement and not self.measurement.is_drop:
+                untested = " The test is of the rise in loss when each is shuffled."
             return (
                 f"Selected {self.chosen.sum()} of {among}{features}, by "
                 f"{self.loss} over {count(len(self.drops), 'run')}.{untested}{self._passed_over()}"
             )
-        if self.rule == "tested" and self.measurement and self.standard_error.isna().all():
+        if self.rule == "tested" and self.measurement and not self.measurement.drop.freedom:
             why = "the validation rows all have one date, which leaves nothing to test with"
         elif self.rule == "tested" and self.model_p_value > self.alpha:
             why = (

@@ -20,6 +20,9 @@ from .trees import name_rows, plot_tree
 if TYPE_CHECKING:
     from ..features import ClusterImportance, Comparison, FeatureClusters
 
+#: A legend between the axes and the title, where it covers nothing.
+_ABOVE: dict[str, Any] = {"loc": "lower center", "bbox_to_anchor": (0.5, 1), "borderaxespad": 0}
+
 
 def plot_feature_tree(
     clusters: "FeatureClusters",
@@ -113,10 +116,12 @@ def plot_importance(
         ax.set_xlim(min(1.5 * drops.min(), -linear / 4), max(1.5 * drops.max(), linear))
     lanes(ax, map(_short, best.index))
     ax.set_xlabel(plain(importance.label) + " (log scale)" * bool(log))
-    ax.legend(frameon=False, loc="best", fontsize="small")
+    ax.legend(ncols=3, frameon=False, fontsize="small", **_ABOVE)
     total = count(len(importance.clusters), importance.unit)
     shown = f" (best {len(best)} shown)" if len(best) < len(importance.clusters) else ""
-    return titled(ax, title, f"{importance.chosen.sum() or 'None'} of {total} selected{shown}")
+    return titled(
+        ax, title, f"{importance.chosen.sum() or 'None'} of {total} selected{shown}", pad=22
+    )
 
 
 def plot_instability(
@@ -192,8 +197,7 @@ def plot_splits(cv: Any, X: Any, ax: Axes | None = None, *, title: str | None = 
     ax.spines["left"].set_visible(False)
     ax.set_xlabel("Row" if dates is None else "Date")
     patches = [Patch(color=colour, label=label) for label, colour in legend.items()]
-    above: dict[str, Any] = {"loc": "lower center", "bbox_to_anchor": (0.5, 1), "borderaxespad": 0}
-    ax.legend(handles=patches[: int(roles.max()) + 1], ncols=4, frameon=False, fontsize=8, **above)
+    ax.legend(handles=patches[: int(roles.max()) + 1], ncols=4, frameon=False, fontsize=8, **_ABOVE)
     return titled(ax, title, "The rows that fit the model, and those held out", pad=22)
 
 

@@ -1,3 +1,4 @@
+from .feature_summary import feature_answer as feature_answer
 from .features import feature_sections as feature_sections
 from .page import Picture as Picture
 from .page import Section as Section

@@ -1,5 +1,6 @@
 """The replication page and its figure."""
 
+import re
 from importlib.metadata import version
 from pathlib import Path
 
@@ -9,6 +10,7 @@ from matplotlib.ticker import MaxNLocator
 
 from course_utils.plots.style import BLUE, ORANGE, axes
 
+from . import attributions
 from .sections import Section, main_metric, sections
 from .trials import Trials
 from .verdicts import DEPENDS, FAILS, MOST, REPLICATES, WITHIN, spread
@@ -67,12 +69,26 @@ def write_page(trials: Trials, docs: Path) -> Path:
         blocks.append("The S&P 500 study was not run: it needs `--workbook PATH`.")
     blocks += [METHOD, INSTABILITY, _instability(studies)]
     blocks += [block for study in studies for block in _section(study)]
+    blocks += attributions.section(len(studies[0].facts))
 
     (docs / PICTURE).parent.mkdir(parents=True, exist_ok=True)
     _picture(studies).savefig(docs / PICTURE, dpi=80, metadata={"Software": None})
-    text = "\n\n".join(block if isinstance(block, str) else _markdown(block) for block in blocks)
-    (docs / "replication.md").write_text(text + "\n", encoding="utf-8")
+    (docs / "replication.md").write_text(_text(blocks) + "\n", encoding="utf-8")
     return docs / "replication.md"
+
+
+def rewrite_section(trials: Trials, n_seeds: int, docs: Path) -> Path:
+    """Replace the section of the one study in ``trials``, or with none that on SHAP and LIME."""
+    page = docs / "replication.md"
+    old = re.split(r"(?m)^(?=## )", page.read_text(encoding="utf-8"))
+    new = _text(_section(sections(trials)[0]) if trials else attributions.section(n_seeds))
+    by_title = {text.splitlines()[0]: text.strip() for text in [*old, new]}
+    page.write_text("\n\n".join(by_title.values()) + "\n", encoding="utf-8")
+    return page
+
+
+def _text(blocks: list[str | pd.DataFrame]) -> str:
+    return "\n\n".join(block if isinstance(block, str) else _markdown(block) for block in blocks)
 
 
 def _summary(studies: list[Section]) -> list[str]:
@@ -89,7 +105,7 @@ def _summary(studies: list[Section]) -> list[str]:
     return [
         *blocks,
         "**Meta-labelling** uses proprietary data and cannot be replicated. "
-        "Our stand-in is in the last section.",
+        "Our stand-in has its own section.",
     ]
 
 

@@ -1,6 +1,8 @@
 """What the article reports for each study, set beside our trials."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
 
 import pandas as pd
 
@@ -27,13 +29,14 @@ class Section:
 
 def sections(trials: Trials) -> list[Section]:
     """The studies that were run, in the article's order."""
-    return [
-        _synthetic("classification", trials["classification"]),
-        _synthetic("regression", trials["regression"]),
-        _breast_cancer(trials["breast cancer"]),
-        *([_excess_returns(trials)] if "excess returns" in trials else []),
-        _meta_labelling(trials["meta-labelling"]),
-    ]
+    builders: dict[str, Callable[[pd.DataFrame], Section]] = {
+        "classification": partial(_synthetic, "classification"),
+        "regression": partial(_synthetic, "regression"),
+        "breast cancer": _breast_cancer,
+        "excess returns": lambda _: _excess_returns(trials),
+        "meta-labelling": _meta_labelling,
+    }
+    return [build(trials[name]) for name, build in builders.items() if name in trials]
 
 
 def _synthetic(task: str, facts: pd.DataFrame) -> Section:

@@ -49,11 +49,15 @@ PREPARATIONS = {
 }
 
 
-def run_trials(n_seeds: int, workbook: pd.DataFrame | None, n_jobs: int = 1) -> Trials:
-    """Every study with seeds 0 to ``n_seeds - 1``."""
+def run_trials(
+    n_seeds: int, workbook: pd.DataFrame | None, n_jobs: int = 1, only: str = ""
+) -> Trials:
+    """Every study, or those whose names start with ``only``, with seeds 0 to ``n_seeds - 1``."""
     trials = {}
     with Parallel(n_jobs, return_as="generator") as parallel:
         for name, trial in prepare_studies(workbook).items():
+            if not name.startswith(only):
+                continue
             facts = parallel(map(delayed(trial), range(n_seeds)))
             trials[name] = pd.DataFrame(list(tqdm(facts, name, n_seeds, disable=None)))
     return trials

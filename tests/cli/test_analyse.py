@@ -130,7 +130,7 @@ def test_features_of_a_dated_table_with_labels_and_report():
     table = pd.DataFrame(np.c_[signal, noise], dates, [ODD, "s2", "s3", "n1", "n2", "n3"])
     table.assign(desk="A", won=np.where(signal[:, 0] > 0, "yes", "no")).to_csv("trades.csv")
     printed = course(f"features trades.csv --target won --runs 5 -k 2 {OUTPUTS}")
-    for part in ["split in time order", "Left out (not numbers): 'desk'", "Check: Scores on 60"]:
+    for part in ["split in time order", "Keep 3 of the 7 features", "Check: Scores on 60"]:
         assert part in printed
     labels = pd.read_csv("labels.csv", index_col="feature")
     assert list(labels.index[labels["selected"]]) == [f"'{ODD}", "s2", "s3"]

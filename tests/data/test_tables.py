@@ -114,7 +114,7 @@ def test_whatever_is_left_out_is_said(saved):
     assert table.y.to_dict() == {2: 1, 4: 0}
     assert table.notes == (
         "Left out (row numbers): 'id'.",
-        "Left out (not numbers): 'town'.",
+        "Left out (names, not categories): 'town'.",
         "Left out (empty): 'void'.",
         "Left out (no target): 1 row.",
     )

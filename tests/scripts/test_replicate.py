@@ -35,13 +35,26 @@ def test_a_bad_workbook_is_refused_before_any_work_and_the_page_is_kept(tmp_path
 
 
 @pytest.mark.slow
-def test_without_the_workbook_the_page_says_what_was_not_run(tmp_path):
+def test_without_the_workbook_the_page_says_what_was_not_run(tmp_path, monkeypatch):
+    pytest.importorskip("shap")
+    monkeypatch.setattr("scripts.replication.attributions.RUNS", 1)
     main(["--seeds", "1", "--docs", str(tmp_path)])
     page = (tmp_path / "replication.md").read_text(encoding="utf-8")
     assert "The S&P 500 study was not run" in page and "## S&P" not in page
     assert "gives the published clusters | 1 of 1 | replicates |" in page
+    assert "| Breast cancer | LIME |" in page
     assert "| cMDA: MSE | 545,461 |" in page
     assert (tmp_path / "figures/instability.png").stat().st_size < 150_000
+
+
+@pytest.mark.slow
+def test_one_section_is_rewritten_and_the_others_are_kept(tmp_path):
+    page = tmp_path / "replication.md"
+    page.write_text("# Title\n\n## Breast cancer\n\nold\n\n## Last\n\nkept\n")
+    main(["--seeds", "1", "--only", "breast cancer", "--docs", str(tmp_path)])
+    text = page.read_text(encoding="utf-8")
+    assert text.startswith("# Title\n\n## Breast") and text.endswith("\n\n## Last\n\nkept\n")
+    assert "\nold\n" not in text and "gives the published clusters | 1 of 1 |" in text
 
 
 @pytest.mark.slow

@@ -19,6 +19,7 @@ from .sheet import open_sheet
 from .tables import Grid
 
 _ROW_NAME = re.compile(r"id|index|row|row[ _]?(id|number)|unnamed: \d+", re.IGNORECASE)
+_TIME = re.compile(r"(?i:time(stamp)?|epoch|unix|(\b|_)(ts|at|t))(\b|_)")
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,10 +44,10 @@ def read_features(
 ) -> FeatureTable:
     """Read a table with a row an observation, for :func:`compare_selections`.
 
-    Every column of numbers but ``target`` and those in ``drop`` is a feature. A column of dates
-    becomes the index and sorts the rows, so that they are split in time order. Text columns, row
-    numbers and rows with no target are left out, and ``notes`` says so. The other arguments are
-    those of :func:`read_prices`.
+    Every column of numbers or categories but ``target`` and those in ``drop`` is a feature. A
+    column of dates becomes the index and sorts the rows, so that they are split in time order.
+    Names, row numbers, totals and rows with no target are left out, and ``notes`` says so. The
+    other arguments are those of :func:`read_prices`.
     """
     check_date_options(date_order, None)
     with open_sheet(path, sheet, encoding) as opened:
@@ -77,15 +78,18 @@ def read_features(
                 features[label] = values
         if len(features) < 2:
             raise InputError(
-                f"Beside the target it has {count(len(features), 'column')} of numbers, "
-                "and at least two are needed."
+                f"Beside the target it has {count(len(features), 'column')} of numbers or "
+                "categories, and at least two are needed."
             )
         index = pd.Index(grid.row_numbers, name="row")
         y = pd.Series(grid.values(goal, decimal), index, name=grid.labels[goal])
         known = y.notna().to_numpy()
         if not known.any():
             raise InputError(f"The target, {name(y.name)}, is empty.")
-        X, y = pd.DataFrame(features, index)[known], y[known]
+        X, unknown = pd.DataFrame(features, index), int((~known).sum())
+        if totals := _ends_in_totals(pd.concat([X, y], axis=1)):
+            known = known & (index != index[-1])
+        X, y = X[known], y[known]
         if dated is not None:
             dates = _dates(grid, dated, date_order, known)
             X, y = (part.set_axis(dates).sort_index(kind="stable") for part in (X, y))
@@ -94,8 +98,10 @@ def read_features(
         f"Left out ({reason}): {names([c for c in left_out if left_out[c] == reason], 10)}."
         for reason in dict.fromkeys(left_out.values())
     ]
-    if not known.all():
-        notes.append(f"Left out (no target): {count(int((~known).sum()), 'row')}.")
+    if unknown:
+        notes.append(f"Left out (no target): {count(unknown, 'row')}.")
+    if totals:
+        notes.append(f"Left out (totals or averages): row {index[-1]}.")
     whole = y.dtype.kind == "f" and (y % 1 == 0).all() and y.abs().max() < 2**53
     return FeatureTable(X, y.astype(int) if whole else y, tuple(notes))
 
@@ -104,8 +110,11 @@ def _unfit(label: str, values: np.ndarray | None) -> str | None:
     """Why a column is no feature, if it is not."""
     if not label:
         return "no label"
-    if values is None or values.dtype.kind != "f":
-        return "not numbers"
+    if values is None:
+        return "dates"
+    if values.dtype.kind != "f":
+        texts = pd.Series(values)
+        return "names, not categories" if texts.nunique() > texts.count() / 2 else None
     if np.isnan(values).all():
         return "empty"
     whole = (values == values.round()).all()
@@ -114,12 +123,30 @@ def _unfit(label: str, values: np.ndarray | None) -> str | None:
     return None
 
 
+def _ends_in_totals(table: pd.DataFrame) -> bool:
+    """Whether each number in the last row is the sum or the mean of those above, as rounded."""
+    numbers = table.select_dtypes("number")
+    above, last = numbers.iloc[:-1], numbers.iloc[-1].dropna()
+    # Each value was rounded by up to half of its last digit; errors add up as a square root.
+    digit = last.map(lambda value: 10.0 ** -len(f"{value:.9f}".rstrip("0").split(".")[1]))
+    digit = np.minimum(digit, above.std() / 100)
+    is_sum = (last - above.sum()).abs() <= digit * len(above) ** 0.5
+    is_mean = (last - above.mean()).abs() <= digit
+    varies = above[last.index].nunique() > 1
+    matches = (is_sum | is_mean)[varies.index[varies]]
+    # Columns of 0 and 1 could match by chance, but not with a value that they never hold.
+    is_new = (above[last.index] != last).all().any()
+    return bool(len(above) >= 10 and len(matches) >= 2 and matches.all() and is_new)
+
+
 def _holds_dates(grid: Grid, position: int) -> bool:
     label = grid.labels[position]
     named = field_of(label) is Field.DATE or re.search(r"(?i)(^|[\W_])date($|[\W_])", label)
     cells = [str(cell).strip() for cell in grid.columns[position][:20].to_pylist()]
     # A count of days under "time" or "period" is likelier a duration than a date.
     counted = bool(named) and label.lower() not in ("time", "period", "day")
+    # Under any label that speaks of time, ten digits or more are Unix time.
+    counted |= bool(_TIME.search(label)) and all(len(cell) >= 10 for cell in cells if cell)
     dates = sum(is_date(cell, counted) for cell in cells)
     return dates > sum(map(bool, cells)) / 2
 

@@ -1,6 +1,7 @@
 """Cluster-based mean decrease in accuracy (cMDA) for a fitted model."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from difflib import get_close_matches
 from functools import partial
 from inspect import isfunction, signature
@@ -17,13 +18,16 @@ from ...base.words import names
 from ..inputs import as_groups, as_rows
 from ..models import for_model, refitted
 from ..selection import ClusterImportance, check_rule
+from .attribution import ATTRIBUTIONS, mean_attributions
 from .evaluator import Answer, Evaluator, measure_all
 from .permutation import Scoring, permutation_evaluator
-from .predictions import Permutations
+from .predictions import Permutations, Predictor
 
 MAX_RUNS = 100_000
 #: By ``method``: what makes an Evaluator from a model, ``scoring`` and the Evaluator's arguments.
-METHODS: dict[str, Callable[..., Evaluator]] = {"permutation": permutation_evaluator}
+METHODS: dict[str, Callable[..., Evaluator]] = dict.fromkeys(
+    ["permutation", *ATTRIBUTIONS], permutation_evaluator
+)
 
 
 def cluster_importance(
@@ -61,7 +65,9 @@ def cluster_importance(
     clusters : FeatureClusters, lists of column names, or a dict from topic to column names
         ``None`` puts each feature alone, which is plain MDA. Columns that are left out are
         never shuffled or selected.
-    method : {"permutation"}
+    method : {"permutation", "shap", "lime"}
+        The last two rank the clusters by their mean absolute attribution, on up to 100 rows that
+        each run resamples. That is above zero for noise too, so the test stays that of the drop.
     n_runs : int
     scoring : str or scorer(model, X, y), optional
         As in scikit-learn: higher is better. By default squared error, or log-loss with a floor:
@@ -110,6 +116,20 @@ def cluster_importance(
         return baseline, rises, evaluator.skill
 
     drops = measure_all(measure, given, seed, training is not None, n_jobs, progress)
+    if method in ATTRIBUTIONS:  # These rank by their own measure, and keep the test of the drop.
+        attribute, label = ATTRIBUTIONS[method]
+
+        def attributed(predictor: Predictor, runs: range) -> np.ndarray:
+            return mean_attributions(attribute, predictor, columns, given.shares, runs, seed)
+
+        if training is None:
+            sizes = attributed(given.predictor, range(n_runs))
+        else:
+            models = (refitted(model, training, seed, run) for run in range(n_runs))
+            each = enumerate(Predictor(copy, given.rows.X) for copy in models)
+            sizes = np.vstack([attributed(copy, range(run, run + 1)) for run, copy in each])
+        named: dict[str, Any] = {"loss": label, "label": label[0].upper() + label[1:]}
+        drops = replace(drops, drops=sizes, is_drop=False, **named)
     # 3. Rank the clusters in each run, score them by their mean ranks, and keep the best.
     return drops.select(groups, rule, alpha)
 

@@ -101,6 +101,7 @@ class Measurement:
     loss: str
     label: str
     weight: float  # of all the validation rows
+    is_drop: bool = True  # False if `drops` holds attributions, of which `drop` is no estimate
 
     def __getitem__(self, clusters: slice) -> "Measurement":
         return replace(self, drops=self.drops[:, clusters], drop=self.drop[clusters])

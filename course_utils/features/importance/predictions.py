@@ -1,5 +1,6 @@
 """A model's predictions when one cluster's columns are permuted, for many runs at a time."""
 
+from copy import copy
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -72,6 +73,19 @@ class Predictor:
         if isinstance(self.X, np.ndarray):
             return values
         return pd.DataFrame(values, self.X.index[rows], self.X.columns, values.dtype, copy=False)
+
+    def response_to(self, sources: np.ndarray) -> np.ndarray:
+        """The response, (rows, outputs), where cell (i, j) is from row ``sources[i, j]``."""
+        mixed = copy(self)
+        mixed.forest = None
+        if self.values is None:
+            cells = zip(self.X.items(), sources.T, strict=True)
+            mixed.X = pd.concat([c.take(s).reset_index(drop=True) for (_, c), s in cells], axis=1)
+        else:
+            mixed.X = mixed.values = np.take_along_axis(self.values, sources, axis=0)
+            if isinstance(self.X, pd.DataFrame):
+                mixed.X = pd.DataFrame(mixed.values, columns=self.X.columns)
+        return Predictions(mixed, np.arange(0), np.arange(len(sources))[None]).response()[0]
 
 
 @dataclass(frozen=True, eq=False)
