@@ -1,7 +1,11 @@
 """Regimes, on the bundled index and on simulated markets.
 
-`track_regimes` races the same walk forward written with scikit-learn: pandas features, then a
-`StandardScaler` and ten starts of `KMeans` at each quarter's refit. The jump model races
+The default, tracked over 30 simulated years with yearly refits, races `hmmlearn` and `statsmodels`
+fitting three variances to the same returns on the same dates. Both are given a good start, and
+`hmmlearn` also runs from its own. Our accuracy must be within a point of each, or better.
+
+By k-means, `track_regimes` races the same walk forward written with scikit-learn: features, a
+`StandardScaler` and twenty starts of `KMeans` at each quarter's refit. The jump model races
 `jumpmodels` with ten starts each and the same penalty. The HMM races `hmmlearn`'s `GaussianHMM` in
 its faster, scaling mode, from the same two starts and with the same tolerance. Every side begins
 from prices, and the labels must agree on at least 97% of dates. The jump model has many
@@ -28,9 +32,11 @@ from course_utils import find_regimes, load_index, track_regimes
 from course_utils.regimes import Regimes, check_regimes, simulate_market
 from course_utils.regimes.models import METHODS, jump
 from course_utils.regimes.models.hmm import MAX_ROUNDS, TOLERANCE
+from course_utils.regimes.models.kmeans import STARTS
 from course_utils.widgets.regimes import cost_slider, history_slider, penalty_slider
 
 from .harness import Reading, Row, race, timed
+from .regime_peers import Hmmlearn, HmmlearnUnaided, Statsmodels
 
 PENALTY = jump.JumpModel.penalty
 
@@ -49,7 +55,7 @@ def by_volatility(states: np.ndarray, centres: np.ndarray) -> np.ndarray:
 
 
 def sklearn_regimes(prices: pd.Series, k: int) -> np.ndarray:
-    model = KMeans(k, n_init=10, random_state=0).fit(scaled(prices))
+    model = KMeans(k, n_init=STARTS, random_state=0).fit(scaled(prices))
     return by_volatility(model.labels_, model.cluster_centers_)
 
 
@@ -61,7 +67,7 @@ def sklearn_tracking(prices: pd.Series, k: int) -> np.ndarray:
     states = []
     for refit, until in pairwise([*refits, len(X)]):
         scaler = StandardScaler()
-        model = KMeans(k, n_init=10, random_state=0).fit(scaler.fit_transform(X[: refit + 1]))
+        model = KMeans(k, n_init=STARTS, random_state=0).fit(scaler.fit_transform(X[: refit + 1]))
         nearest = model.predict(scaler.transform(X[refit:until]))
         states.append(by_volatility(nearest, model.cluster_centers_))
     return np.concatenate(states)
@@ -118,7 +124,35 @@ def peak_megabytes(work: Callable[[], object]) -> float:
     return peak / 1e6
 
 
+def peer_tracking(prices: pd.Series, model: Any) -> np.ndarray:
+    returns = np.log(prices).diff().iloc[20:]
+    X, dates = returns.to_numpy()[:, None], returns.index
+    first = dates.searchsorted(prices.index[0] + pd.DateOffset(years=2))
+    refits = first + np.flatnonzero(np.diff(dates.year[first:], prepend=0))
+    stretches = pairwise([*refits, len(X)])
+    return np.concatenate([model.fit(X[: a + 1]).predict_online(X[:b])[a:] for a, b in stretches])
+
+
+def default_race() -> Row:
+    market = simulate_market(7_560)
+
+    def as_accurate(ours: Regimes, theirs: np.ndarray) -> bool:
+        truth = market.labels[ours.states.index]
+        to_beat = (np.take(ours.names, theirs) == truth).mean()
+        return (ours.labels == truth).mean() >= to_beat - 0.01
+
+    models = {
+        "hmmlearn": Hmmlearn(),
+        "hmmlearn from its own start": HmmlearnUnaided(),
+        "statsmodels": Statsmodels(),
+    }
+    peers = {peer: partial(peer_tracking, market.prices, model) for peer, model in models.items()}
+    ours = partial(track_regimes, market.prices, refit_every="year")
+    return race("track_regimes, 30 simulated years", ours, peers, as_accurate, 10)
+
+
 def races() -> Iterator[Row]:
+    yield default_race()
     index = load_index("2003")
     histories = {
         "4 years, k = 3": (index["2007":"2010"], 3),
@@ -126,8 +160,20 @@ def races() -> Iterator[Row]:
         "40 simulated years, k = 2": (simulate_market(10_080).prices, 2),
     }
     contests: list[tuple[str, Callable, str, Callable, int]] = [
-        ("find_regimes", find_regimes, "scikit-learn", sklearn_regimes, 2),
-        ("track_regimes", track_regimes, "scikit-learn loop", sklearn_tracking, 5),
+        (
+            "find_regimes by k-means",
+            partial(find_regimes, method="kmeans"),
+            "scikit-learn",
+            sklearn_regimes,
+            2,
+        ),
+        (
+            "track_regimes by k-means",
+            partial(track_regimes, method="kmeans"),
+            "scikit-learn loop",
+            sklearn_tracking,
+            5,
+        ),
         ("Jump model", partial(find_regimes, method="jump"), "jumpmodels", jumpmodels_regimes, 10),
         ("HMM", partial(find_regimes, method="hmm"), "hmmlearn", hmmlearn_regimes, 2),
     ]

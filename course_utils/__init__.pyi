@@ -30,6 +30,7 @@ from .peers import hedge_with_peers as hedge_with_peers
 from .peers import peer_drift as peer_drift
 from .peers import risk_parity as risk_parity
 from .peers import track_peers as track_peers
+from .regimes import RegimeModel as RegimeModel
 from .regimes import backtest_regimes as backtest_regimes
 from .regimes import check_regimes as check_regimes
 from .regimes import compare_regimes as compare_regimes

@@ -33,7 +33,7 @@ def as_prices(prices: pd.Series | pd.DataFrame) -> pd.DataFrame:
         raise InputError(_NEED_DATES)
     if prices.empty:
         raise InputError("There are no prices: the table is empty.")
-    dates = _checked_dates(prices.index)
+    dates = checked_dates(prices.index)
     if prices.columns.nlevels > 1:
         raise InputError("Prices need one column a ticker. Pick one field: prices['Close'].")
     if prices.columns.has_duplicates:
@@ -90,7 +90,7 @@ def _check_one_calendar(dates: pd.DatetimeIndex, gaps: np.ndarray, run: int = 12
         )
 
 
-def _checked_dates(index: pd.Index) -> pd.DatetimeIndex:
+def checked_dates(index: pd.Index) -> pd.DatetimeIndex:
     """Timestamps, dates, periods (by their last day) or text such as ``2020-03-31``."""
     if isinstance(index, pd.PeriodIndex):
         index = index.to_timestamp(how="end").normalize()

@@ -109,7 +109,7 @@ def deliver(
         import matplotlib
 
         matplotlib.use("Agg")
-        subtitle = f"From {origin}.\n{verdict}"
+        subtitle = f"From {origin}.\n{verdict}".strip()
         reports.write_page(report, title, page(), subtitle=subtitle, reword=worded)
         _say(f"Wrote {report}")
 

@@ -38,7 +38,7 @@ class Backtest(Result):
     periods_per_year: int
     description: str
     notes: tuple[str, ...]
-    cash_rate: float = 0.0
+    cash_rate: float | pd.Series = 0.0
     hindsight: bool = False
 
     formats: ClassVar[dict[str, str]] = {
@@ -115,4 +115,4 @@ class Backtest(Result):
         return self.summary
 
     def _excess(self) -> pd.DataFrame:
-        return self.returns - self.cash_rate / self.periods_per_year
+        return self.returns.sub(self.cash_rate / self.periods_per_year, axis=0)

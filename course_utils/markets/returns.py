@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from ..base.errors import InputError
 from ..base.jit import compiled
 from ..base.words import count, name, names
 
@@ -10,6 +11,8 @@ from ..base.words import count, name, names
 STALE_AFTER = 5
 #: The usual spacing of a history's prices is read from this many returns.
 OPENING = 20
+#: A price that moves by the first factor in one period, or by the second and later back, is wrong.
+UNIT_CHANGE, MISPRINT = 40, 5
 
 
 @compiled()
@@ -62,6 +65,22 @@ def _fill_returns(
             returns[stock, t - 1] = change if days[t] - last_day <= longest else np.nan
             if is_open[t] or not np.isnan(price):
                 last, last_day = price, days[t]
+
+
+def refuse_price_errors(prices: pd.Series) -> None:
+    """Name the date of a change of units, or of a misprint, in a history with no missing prices."""
+    moves = np.diff(np.log(prices.to_numpy()))
+    rows = np.flatnonzero(np.abs(moves) > np.log(MISPRINT))
+    for row, following in zip(rows, np.roll(rows, -1), strict=True):
+        undone = row < following <= row + OPENING and abs(moves[[row, following]].sum()) < 0.25
+        if undone or abs(moves[row]) > np.log(UNIT_CHANGE):
+            before, after = prices.iloc[row : row + 2]
+            back = f", and back on {name(prices.index[following + 1])}" if undone else ""
+            raise InputError(
+                f"{name(prices.name)} goes from {before:g} to {after:g} on "
+                f"{name(prices.index[row + 1])}{back}. That looks like a misprint or a change of "
+                "units, such as pence to pounds. Correct it, or use the prices on one side of it."
+            )
 
 
 def log_returns(prices: pd.Series) -> tuple[pd.Series, list[str]]:

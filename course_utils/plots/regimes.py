@@ -11,7 +11,7 @@ from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap, to_hex
 from matplotlib.patches import Patch
 
-from ..regimes import RegimeCheck, Regimes
+from ..regimes import RegimeCheck, Regimes, VolatilityForecast
 from ..regimes.result import regime_names
 from . import style
 from .portfolios import plot_backtest as plot_backtest
@@ -25,6 +25,7 @@ REGIME_COLOURS = {
     "turbulent": style.PINK,
     "crisis": style.VERMILION,
 }
+RECENT = 250
 _RAMP = LinearSegmentedColormap.from_list("regimes", list(REGIME_COLOURS.values()))
 
 
@@ -54,13 +55,15 @@ def plot_regimes(
         ax.plot(later.index, later.to_numpy(), color=GREY, linewidth=0.6, alpha=0.6)
         prices = pd.concat([prices, later]).rename(prices.name)
     _shade(ax, regimes, (0, 1), transform=ax.get_xaxis_transform())
+    end = regimes.prices.iloc[-1:]
+    ax.plot(end.index, end.to_numpy(), "ko", markerfacecolor="white", clip_on=False, zorder=5)
     log_scale(ax, prices)
     date_axis(ax, prices.index)
     ax.set_ylabel(f"{plain(prices.name)} (log scale)")
     _legend(ax, regimes, shares=True)
     view = "with hindsight" if regimes.hindsight else "as known at the time"
-    last = f"the last {regimes.history.period} is {regimes.current}"
-    return titled(ax, title, f"Regimes {view}: {last}")
+    last = f"the last {regimes.history.period} is {regimes.current_in_words}"
+    return titled(ax, title, f"{view.capitalize()}, {last}")
 
 
 def plot_regime_strips(
@@ -94,6 +97,9 @@ def plot_regime_scatter(
     ax.scatter(*means, s=90, marker="X", color="black", edgecolors="white")
     ax.axhline(0, color=GREY, linewidth=0.6, zorder=0)
     period = regimes.history.period
+    last = f"last {period}: {features[-1, 0]:.0%}"
+    x, y = features[-1:].T
+    ax.scatter(x, y, s=70, color="white", edgecolors="black", linewidths=2, label=last)
     past = f"the past {regimes.recipe.window} {period}s"
     ax.set(xlabel=f"Yearly volatility over {past}", ylabel=f"Log return over {past}")
     ax.xaxis.set_major_formatter(ticker.PercentFormatter(1))
@@ -102,6 +108,38 @@ def plot_regime_scatter(
     for handle in filter(None, legend.legend_handles):
         handle.set(sizes=[40])
     return titled(ax, title, f"Each point is a {period}; a cross marks each regime's mean")
+
+
+def plot_probabilities(
+    regimes: Regimes, ax: Axes | None = None, *, title: str | None = None
+) -> Axes:
+    """Each regime's probability on the last 250 dates, stacked with the roughest at the bottom."""
+    ax, k = axes(ax, (9, 2.8)), regimes.recipe.k
+    recent = regimes.probabilities.iloc[-RECENT:]
+    below = recent.iloc[:, ::-1].cumsum(axis=1)
+    for state, (label, colour) in enumerate(regime_colours(k).items()):
+        band = below[label] - recent[label], below[label]
+        ax.fill_between(recent.index, *band, color=colour, alpha=_opacity(state, k), linewidth=0)
+    ax.set(ylim=(0, 1), ylabel="Probability")
+    ax.yaxis.set_major_formatter(ticker.PercentFormatter(1))
+    date_axis(ax, recent.index)
+    _legend(ax, regimes, shares=False)
+    return titled(ax, title, f"The last {regimes.history.period} is {regimes.current_in_words}")
+
+
+def plot_forecast(
+    forecast: VolatilityForecast, ax: Axes | None = None, *, title: str | None = None
+) -> Axes:
+    """The three forecasts of volatility on the last 250 dates, with a dot on the latest."""
+    ax, recent = axes(ax, WIDE), forecast.forecasts.iloc[-RECENT:]
+    for (label, values), colour in zip(recent.items(), (BLUE, GREY, "black"), strict=True):
+        text = f"{label}: {values.iloc[-1]:.1%}"
+        ax.plot(values, color=colour, label=text, marker="o", markevery=[-1], clip_on=False)
+    ax.set(ylim=(0, None), ylabel="Yearly volatility")
+    ax.yaxis.set_major_formatter(ticker.PercentFormatter(1))
+    date_axis(ax, recent.index)
+    legend_below(ax)
+    return titled(ax, title, f"Volatility forecast for the next {forecast.period}")
 
 
 def plot_transitions(regimes: Regimes, ax: Axes | None = None, *, title: str | None = None) -> Axes:
@@ -150,8 +188,8 @@ def plot_regime_check(
     ax.set_ylabel("Shuffles")
     ax.xaxis.set_major_formatter(ticker.PercentFormatter(1))
     ax.legend(frameon=False)
-    finding = "more" if check.supported else "not clearly more"
-    return titled(ax, title, f"These regimes say {finding} than shuffled returns do")
+    finding = "say" if check.supported else "do not clearly say"
+    return titled(ax, title, f"The labels {finding} more than those of shuffled returns")
 
 
 def _opacity(state: int, k: int) -> float:

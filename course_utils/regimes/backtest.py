@@ -11,6 +11,7 @@ from ..base.prices import TRADING_DAYS, periods_per_year
 from ..base.words import name, names
 from ..markets.amounts import check_amount
 from ..markets.backtest import Backtest
+from ..markets.dated_values import as_dated, as_of
 from ..markets.stock_splits import describe_jumps, split_like_jumps
 from .history import Prices, one_series
 from .result import Regimes
@@ -25,7 +26,8 @@ def backtest_regimes(
     *,
     cost: float = 0.001,
     delay: int = 1,
-    cash_rate: float = 0.0,
+    cash_rate: float | pd.Series = 0.0,
+    causal: bool = False,
     allow_hindsight: bool = False,
 ) -> Backtest:
     """Hold a share of the asset that depends on the last known regime, and the rest in cash.
@@ -38,8 +40,8 @@ def backtest_regimes(
     ----------
     prices : Series, or DataFrame with one column
         The asset to trade. It need not be the one whose regimes were tracked.
-    regimes : Regimes
-        The result of :func:`track_regimes`.
+    regimes : Regimes, or Series of labels by date
+        The result of :func:`track_regimes`, or labels of your own with ``causal=True``.
     exposure : dict, optional
         The share held in each regime. By default it falls evenly from 1 in the calmest to 0.
     cost : float
@@ -47,18 +49,19 @@ def backtest_regimes(
     delay : int
         With 1, a label known at one close decides what is held over the next period. With 2,
         the trade waits for the next close.
-    cash_rate : float
-        The yearly interest on cash, and on borrowing.
+    cash_rate : float, or Series by date
+        The yearly interest on cash, and on borrowing. A period earns the rate known at its start.
+    causal : bool
+        Your word that each label in a Series was known at the close of its date.
     allow_hindsight : bool
         Accept labels that may have used later prices: the result of :func:`find_regimes`, a bare
         Series, or weekly or monthly labels for more frequent prices.
     """
     series = one_series(prices)
     periods = periods_per_year(series.index)
-    labels, hindsight = _labels_of(regimes, periods, allow_hindsight)
+    labels, hindsight = _labels_of(regimes, periods, causal, allow_hindsight)
     exposure = _checked_exposure(exposure, regimes)
     cost = check_amount(cost, "cost", most=0.05, advice="Write ten basis points as 0.001.")
-    cash_rate = check_amount(cash_rate, "cash_rate", -0.1, 0.9, advice="Write 3% as 0.03.")
     delay = check_int(delay, "delay")
 
     # Past the last label, only the trade that it decided can be made.
@@ -72,11 +75,14 @@ def backtest_regimes(
         )
     gains = series.pct_change().loc[positions.index]
     traded = (positions - positions.shift(fill_value=0)).abs()
-    returns = positions.mul(gains, axis=0) + (1 - positions) * cash_rate / periods - cost * traded
+    bought = series.index[-len(positions) - 1 : -1]
+    cash_rate = _checked_rates(cash_rate, bought, positions.index)
+    interest = (1 - positions).mul(cash_rate, axis=0) / periods
+    returns = positions.mul(gains, axis=0) + interest - cost * traded
     ruined = returns[RULE] <= -1
     if ruined.any():
         raise InputError(f"The rule loses everything on {name(ruined.idxmax())}. Hold less.")
-    weights = positions[RULE].set_axis(series.index[-len(positions) - 1 : -1]).to_frame(series.name)
+    weights = positions[RULE].set_axis(bought).to_frame(series.name)
     jumps = split_like_jumps(gains.to_frame(), periods)
     rule = ", ".join(f"{held:.0%} when {label}" for label, held in exposure.items())
     description = (
@@ -98,15 +104,33 @@ def backtest_regimes(
     )
 
 
+def _checked_rates(given: float | pd.Series, starts: pd.Index, ends: pd.Index) -> float | pd.Series:
+    """One yearly rate or, by the end of each period, the rate known at its start."""
+    advice = "Write 3% as 0.03."
+    if not isinstance(given, pd.Series):
+        return check_amount(given, "cash_rate", -0.1, 0.9, advice)
+    known = as_dated(given, "cash_rate").iloc[:, 0].dropna()
+    for date in (known.idxmin(), known.idxmax()):
+        check_amount(float(known[date]), f"cash_rate on {name(date)}", -0.1, 0.9, advice)
+    if known.index[0] > starts[0]:
+        raise InputError(
+            f"cash_rate begins on {name(known.index[0])}, but trading on {name(starts[0])}. "
+            "Give earlier rates, or later prices."
+        )
+    return as_of(known, starts, "cash_rate").set_axis(ends)
+
+
 def _labels_of(
-    regimes: Regimes | pd.Series, periods: int, allow_hindsight: bool
+    regimes: Regimes | pd.Series, periods: int, causal: bool, allow_hindsight: bool
 ) -> tuple[pd.Series, bool]:
     """The labels, and whether they may have used prices later than their dates."""
     doubt, cure = "", "Pass the whole result of track_regimes(prices)"
     if isinstance(regimes, Regimes):
+        if causal:
+            raise InputError("causal is for a Series of your own labels. Leave it out.")
         labels, period = regimes.labels, regimes.history.period
         if regimes.hindsight:
-            doubt = "find_regimes labels a date using later prices, so nobody could trade on that."
+            doubt = "These labels were fitted to later prices, so nobody could trade on them."
         elif regimes.history.periods_per_year < min(periods, TRADING_DAYS):
             doubt = (
                 f"There is one label a {period}, but the prices are more frequent. Many files date "
@@ -115,7 +139,9 @@ def _labels_of(
             cure = "Track and trade prices of the same frequency"
     elif isinstance(regimes, pd.Series) and isinstance(regimes.index, pd.DatetimeIndex):
         labels = regimes.dropna().tz_localize(None).sort_index()
-        doubt = "A bare Series of labels does not say whether it was made using later prices."
+        if not causal:
+            doubt = "A bare Series of labels does not say whether it was made using later prices."
+            cure = f"If each was known on its date, pass causal=True. {cure}"
     else:
         raise InputError("regimes must be the result of track_regimes(prices).")
     if doubt and not allow_hindsight:

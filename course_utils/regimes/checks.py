@@ -1,4 +1,4 @@
-"""Are the regimes more than the same returns would give in a random order?"""
+"""Do the labels foretell volatility better than they would for the same returns, shuffled?"""
 
 from dataclasses import dataclass
 from typing import ClassVar
@@ -11,7 +11,7 @@ from ..base.seeds import Seed, as_generator
 from ..base.threads import map_threads
 from ..base.verdicts import SIGNIFICANT, Verdict, monte_carlo_p_value
 from .find import find_regimes
-from .history import Prices, window_features
+from .history import History, Prices, window_features
 from .recipe import Recipe
 from .result import Regimes
 
@@ -48,6 +48,9 @@ def check_regimes(
     The test therefore looks a whole window ahead, where no return is shared. Shuffling keeps each
     return, so heavy tails alone pass no more than 5% of the time.
 
+    Passing shows that volatility persists and that the labels capture some of that. It does not
+    show that there are distinct regimes, or k of them: smoothly changing volatility passes too.
+
     Parameters
     ----------
     regimes : Regimes, or prices
@@ -62,28 +65,36 @@ def check_regimes(
         regimes = find_regimes(regimes)
     recipe, history = regimes.recipe, regimes.history
     history.require(recipe.fewest_returns + recipe.window, "checking regimes")
-    returns = history.returns.to_numpy()
-    real = pd.Series(_persistence(returns, recipe))
+    size = len(history.returns)
+    real = pd.Series(_persistence(history, np.arange(size), recipe))
     draws = map_threads(
-        lambda rng: _persistence(rng.permutation(returns), recipe),
+        lambda rng: _persistence(history, rng.permutation(size), recipe),
         rng.spawn(n_shuffles),
-        operations=n_shuffles * recipe.operations(len(returns)),
+        operations=n_shuffles * recipe.operations(size),
     )
     shuffled, period = pd.DataFrame(draws), history.period
     p_value = monte_carlo_p_value(shuffled["carry_over"] >= real["carry_over"])
     supported = p_value <= SIGNIFICANT
     verdict = (
-        f"The regimes are {'' if supported else 'not clearly '}more than shuffled returns would "
-        f"give (p = {p_value:.2g}, {n_shuffles:,} shuffles). A {period}'s regime explains "
+        f"The labels {'say' if supported else 'do not clearly say'} more about coming volatility "
+        f"than shuffled returns would (p = {p_value:.2g}, {n_shuffles:,} shuffles). "
+        f"A {period}'s regime explains "
         f"{real['carry_over']:.0%} of how the next {recipe.window} {period}s rank by volatility, "
         f"against {shuffled['carry_over'].mean():.0%} after shuffling."
     )
-    return RegimeCheck(supported, verdict, (), p_value, real, shuffled, recipe, period)
+    untested = (
+        f"That does not show that there are distinct regimes, or {recipe.k} of them: volatility "
+        "that changes smoothly passes too.",
+    )
+    reasons = untested if supported else ()
+    return RegimeCheck(supported, verdict, reasons, p_value, real, shuffled, recipe, period)
 
 
-def _persistence(returns: np.ndarray, recipe: Recipe) -> dict[str, float]:
-    features = window_features(returns, recipe.window)
-    states = recipe.fit(features).states
+def _persistence(history: History, order: np.ndarray, recipe: Recipe) -> dict[str, float]:
+    features = window_features(history.returns.to_numpy()[order], recipe.window)
+    rows = recipe.rows(history, order)
+    # Labels with hindsight have seen the window that they are to explain, so these are online.
+    states = recipe.fit(rows).predict_proba_online(rows).argmax(axis=1)
     now = states[: -recipe.window]
     later = pd.Series(features[recipe.window :, 0]).rank().to_numpy()
     means = np.bincount(now, weights=later) / np.maximum(np.bincount(now), 1)

@@ -2,11 +2,10 @@
 
 from typing import Any
 
-import pandas as pd
-
 from ..base.seeds import Seed
-from .history import Prices, read_history, window_features
-from .recipe import Recipe
+from .history import Features, History, Prices, read_history
+from .models import DEFAULT
+from .recipe import Fit, Recipe
 from .result import Regimes
 
 
@@ -15,11 +14,12 @@ def find_regimes(
     *,
     k: int | None = None,
     window: int = 20,
-    method: Any = "kmeans",
+    method: Any = DEFAULT,
     penalty: float | None = None,
+    features: Features | None = None,
     random_state: Seed = 0,
 ) -> Regimes:
-    """Group the dates of a price history by their recent volatility and return.
+    """Group the dates of a price history into regimes, from calm to crisis.
 
     Every label draws on the whole history, later prices included. That suits describing the
     past. To learn what could have been known on the day, use :func:`track_regimes`.
@@ -31,25 +31,34 @@ def find_regimes(
     k : int, optional
         The number of regimes, from 2 to 12. By default 3, or that of a model given as ``method``.
     window : int
-        How many returns each date's features look back over (see :func:`regime_features`).
-    method : {"kmeans", "hmm", "jump"}, or a model
-        k-means, a Gaussian hidden Markov model, k-means with a penalty for switching, or any
-        object like a :class:`RegimeMethod`. Each sees the same two features, standardised.
+        How many returns a date's volatility and return span (see :func:`regime_features`).
+    method : {"student", "kmeans", "hmm", "jump"}, or a model
+        By default a hidden Markov model of the returns, with heavy tails. The others see the
+        window's volatility and return, standardised: k-means, a Gaussian hidden Markov model,
+        k-means with a penalty for switching, or any object like a :class:`RegimeMethod`.
     penalty : float, optional
         For ``method="jump"`` only: what one switch costs, in the units of the inertia. 20 if None.
+    features : Series or DataFrame by date, optional
+        Features of your own, such as the VIX, each dated by the close at which it was known.
     random_state : int, Generator, RandomState or None
-        Seeds the starting centres.
+        Seeds the starting centres. The default method draws none.
 
     Returns
     -------
     Regimes
         With ``labels`` for all but the first ``window`` dates.
     """
-    recipe = Recipe.of(k, window, method, penalty, random_state)
-    history = read_history(prices)
+    history = read_history(prices, features)
+    return fit_history(history, k, window, method, penalty, random_state)[0]
+
+
+def fit_history(
+    history: History, k: int | None, window: int, method: Any, penalty: float | None, seed: Seed
+) -> tuple[Regimes, Fit]:
+    """The regimes with hindsight, and the fit that gave them."""
+    recipe = Recipe.of(k, window, method, penalty, seed, history.days)
     # Each regime needs a window of its own, though a year of prices is always enough to ask.
     needed = max(recipe.fewest_returns, min(recipe.k * window, history.periods_per_year))
     history.require(needed, f"finding {recipe.k} regimes with a window of {window}")
-    fit = recipe.fit(window_features(history.returns.to_numpy(), window))
-    states = pd.Series(fit.states, history.returns.index[window - 1 :], name="state")
-    return Regimes(states, hindsight=True, recipe=recipe, history=history)
+    fit = recipe.fit(recipe.rows(history))
+    return Regimes.of(fit.weights, True, recipe, history), fit

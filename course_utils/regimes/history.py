@@ -15,22 +15,34 @@ from ..base.arguments import check_int
 from ..base.errors import InputError
 from ..base.prices import as_prices, periods_per_year
 from ..base.words import count, name, names
-from ..markets.returns import log_returns
+from ..markets.dated_values import as_dated, as_of, spacing
+from ..markets.returns import OPENING, log_returns, refuse_price_errors
 from ..markets.stock_splits import describe_jumps, split_like_jumps
 
 Prices: TypeAlias = pd.Series | pd.DataFrame
+Features: TypeAlias = pd.Series | pd.DataFrame
 
 _PERIODS = {252: "day", 365: "day", 52: "week", 26: "fortnight", 12: "month", 4: "quarter"}
 
 
 @dataclass(frozen=True, eq=False)
 class History:
-    """Checked prices, their usable log returns, and notes on what was left out."""
+    """Checked prices, their usable log returns, and notes on what was left out.
+
+    ``features_given`` has the user's own features as known on each date, or else no columns.
+    """
 
     prices: pd.Series
     returns: pd.Series
     periods_per_year: int
     left_out: list[str]
+    features_given: pd.DataFrame
+
+    @cached_property
+    def days(self) -> int:
+        """The trading days in a period. It is read from the opening dates, so it never changes."""
+        gap = spacing(self.prices.index[: OPENING + 1])
+        return min((1, 5, 10, 21, 63, 252), key=lambda days: abs(np.log(1.45 * days / gap)))
 
     @cached_property
     def jumps(self) -> pd.DataFrame:
@@ -104,12 +116,39 @@ def one_series(prices: Prices) -> pd.Series:
             f"Regimes are found in one price series, but there are {prices.shape[1]:,} columns: "
             f"{names(prices.columns)}. Pick one: prices[{name([*closes, *prices.columns][0])}]."
         )
-    return as_prices(prices).iloc[:, 0]
+    series = as_prices(prices).iloc[:, 0]
+    refuse_price_errors(series)
+    return series
 
 
-def read_history(prices: Prices) -> History:
+def as_features(features: Features) -> pd.DataFrame:
+    """The user's own features, checked."""
+    return as_dated(features, "features")
+
+
+def _features_on(dates: pd.Index, features: Features) -> pd.DataFrame:
+    """Each feature's latest value on each of these dates, from the first that has them all."""
+    table = as_features(features)
+    for label, values in table.items():
+        if spacing(values.dropna().index) > 2 * spacing(dates) + 1:
+            raise InputError(
+                f"The feature {name(label)} is less frequent than the prices. Many files date a "
+                "month's value by its first day, which would look ahead. Date each value by when "
+                "it was known, then fill forward: feature.reindex(prices.index, method='ffill')."
+            )
+    known = pd.DataFrame({c: as_of(table[c], dates, "features") for c in table}).dropna()
+    if known.empty:
+        raise InputError(f"The features begin after the last price, on {name(dates[-1])}.")
+    return known
+
+
+def read_history(prices: Prices, features: Features | None = None) -> History:
     """Check the prices and take log returns, leaving out stale prices and moves across gaps."""
-    series = one_series(prices)
+    series = whole = one_series(prices)
+    own = pd.DataFrame(index=series.index)
+    if features is not None:
+        own = _features_on(series.index, features)
+        series = series[own.index]
     if len(series) < 3:
         raise InputError(f"The history is too short: it has {count(len(series), 'price')}.")
     if series.min() == series.max():
@@ -117,4 +156,6 @@ def read_history(prices: Prices) -> History:
             f"The price of {name(series.name)} is always {series.iloc[0]:g}, so it has no regimes."
         )
     returns, left_out = log_returns(series)
-    return History(series, returns, periods_per_year(series.index), left_out)
+    if len(series) < len(whole):
+        left_out.append(f"Left out the prices before the features begin, on {name(own.index[0])}.")
+    return History(series, returns, periods_per_year(series.index), left_out, own)

@@ -12,6 +12,7 @@ from ..base.arguments import check_int, check_option
 from ..base.errors import InputError
 from ..base.seeds import Seed, as_seed
 from ..markets.returns import OPENING, log_returns
+from .history import History, window_features
 from .models import METHODS
 from .models.jump import state_means
 
@@ -20,18 +21,18 @@ MAX_REGIMES = 12
 
 @dataclass(frozen=True, eq=False)
 class Fit:
-    """A fitted model, its scaling, each state's rank by volatility, and the fitted rows' ranks."""
+    """A fitted model, its scaling, its states calmest first, and the fitted rows' weights."""
 
     model: Any
     mean: np.ndarray
     spread: np.ndarray
-    rank: np.ndarray
-    states: np.ndarray
+    order: np.ndarray
+    weights: np.ndarray
 
-    def predict_online(self, features: np.ndarray) -> np.ndarray:
-        """Each row's state from that row and earlier ones only, 0 being the calmest."""
-        states = self.model.predict_online((features - self.mean) / self.spread)
-        return self.rank[_checked_states(states, len(features), len(self.rank))]
+    def predict_proba_online(self, rows: np.ndarray) -> np.ndarray:
+        """P(state | that row and earlier ones) as (rows, k), calmest first."""
+        weights = _online_weights(self.model, (rows - self.mean) / self.spread, len(self.order))
+        return weights[:, self.order]
 
 
 @dataclass(frozen=True)
@@ -46,8 +47,16 @@ class Recipe:
     model: Any = field(repr=False, compare=False)
 
     @classmethod
-    def of(cls, k: int | None, window: int, method: Any, penalty: float | None, seed: Seed) -> Self:
-        """The recipe for the arguments of ``find_regimes``."""
+    def of(
+        cls,
+        k: int | None,
+        window: int,
+        method: Any,
+        penalty: float | None,
+        seed: Seed,
+        days: int = 1,
+    ) -> Self:
+        """The recipe for the arguments of ``find_regimes``, and ``days`` trading days a row."""
         own_k = getattr(method, "k", getattr(method, "n_components", None))
         k = check_int((own_k or 3) if k is None else k, "k", least=2)
         if k > MAX_REGIMES:
@@ -56,9 +65,10 @@ class Recipe:
         options = {} if penalty is None else {"penalty": penalty}
         if isinstance(method, str):
             check_option(method, "method", METHODS)
-            unused = [key for key in options if key not in signature(METHODS[method]).parameters]
-            if unused:
-                raise InputError(f"{unused[0]} does not apply to method={method!r}. Leave it out.")
+            accepted = signature(METHODS[method]).parameters
+            if options and "penalty" not in accepted:
+                raise InputError(f"penalty does not apply to method={method!r}. Leave it out.")
+            options |= {"days": days} if "days" in accepted else {}
             model = METHODS[method](k=k, random_state=seed, **options)
         elif isinstance(method, type) or not all(
             hasattr(method, needed) for needed in ("fit", "predict_online")
@@ -87,43 +97,79 @@ class Recipe:
         """Roughly the arithmetic in one fit, if threads may share it: a user's model gets none."""
         return 400 * self.k * rows if isinstance(self.method, str) else 0
 
-    def fit(self, features: np.ndarray) -> Fit:
-        """Fit rows of (volatility, return), in time order."""
-        mean, spread = features.mean(axis=0), features.std(axis=0)
-        if spread.min() < 1e-9:
-            feature = ("volatility", "return")[spread.argmin()]
-            raise InputError(
-                f"The {feature} is the same in every window, so there are no regimes to find."
-            )
-        X, model = (features - mean) / spread, deepcopy(self.model)
-        model.fit(X)
-        states = model.labels_ if hasattr(model, "labels_") else model.predict_online(X)
-        states = _checked_states(states, len(X), self.k)
-        centres = getattr(model, "centres_", np.full((self.k, 1), np.inf))
-        volatility = state_means(features[:, :1], states, centres[:, :1] * spread[0] + mean[0])
-        rank = volatility[:, 0].argsort(kind="stable").argsort()
-        return Fit(model, mean, spread, rank, rank[states])
+    @property
+    def takes_returns(self) -> bool:
+        """Whether the model reads each return as it is, and numbers its states calmest first."""
+        return getattr(self.model, "takes_returns", False)
 
-    def track(self, features: np.ndarray, known: int) -> np.ndarray:
-        """Fit the first ``known`` rows, then label the last of them and each later row online."""
-        fit = self.fit(features[:known])
-        states = fit.predict_online(features)
+    def rows(self, history: History, order: np.ndarray | slice = slice(None)) -> np.ndarray:
+        """What the model reads on each date that ends a window, with the dates in this order."""
+        returns, first = history.returns.to_numpy()[order], self.window - 1
+        rows = returns[first:, None] if self.takes_returns else window_features(returns, first + 1)
+        if history.features_given.empty:
+            return rows
+        own = history.features_given.loc[history.returns.index].to_numpy()[order]
+        return np.column_stack([rows, own[first:]])
+
+    def fit(self, rows: np.ndarray) -> Fit:
+        """Fit these ``rows``, in time order."""
+        mean, spread, model = rows.mean(axis=0), rows.std(axis=0), deepcopy(self.model)
+        if spread.min() < 1e-9:
+            ours = ["return"] if self.takes_returns else ["volatility", "return"]
+            column = spread.argmin()
+            if column >= len(ours):
+                raise InputError(f"Feature {column - len(ours) + 1} never changes. Leave it out.")
+            raise InputError(
+                f"The {ours[column]} is the same in every window, so there are no regimes to find."
+            )
+        if self.takes_returns:
+            mean[0], spread[0] = 0, 1
+        X = (rows - mean) / spread
+        model.fit(X)
+        if hasattr(model, "probabilities_"):
+            weights = model.probabilities_
+        elif hasattr(model, "labels_"):
+            weights = _one_hot(model.labels_, len(X), self.k)
+        else:
+            weights = _online_weights(model, X, self.k)
+        order = np.arange(self.k)
+        if not self.takes_returns:
+            centres = getattr(model, "centres_", np.full((self.k, 1), np.inf))
+            empty = centres[:, :1] * spread[0] + mean[0]
+            volatility = state_means(rows[:, :1], weights.argmax(axis=1), empty)
+            order = volatility[:, 0].argsort(kind="stable")
+        return Fit(model, mean, spread, order, weights[:, order])
+
+    def track(self, rows: np.ndarray, known: int) -> np.ndarray:
+        """Fit the first ``known`` rows; give the last of them and each later one its weights."""
+        fit = self.fit(rows[:known])
+        weights = fit.predict_proba_online(rows)
         # A user's model is asked again with later rows cut off, to catch one that looks ahead.
-        for cut in () if isinstance(self.method, str) else (known, (known + len(states)) // 2):
-            if not np.array_equal(fit.predict_online(features[:cut]), states[:cut]):
+        for cut in () if isinstance(self.method, str) else (known, (known + len(rows)) // 2):
+            if not np.allclose(fit.predict_proba_online(rows[:cut]), weights[:cut]):
                 raise InputError(
                     f"{self.title} looks ahead: its predict_online changes a row's state when "
                     "later rows are added."
                 )
-        return states[known - 1 :].copy()
+        return weights[known - 1 :].copy()
 
 
-def _checked_states(given: Any, rows: int, k: int) -> np.ndarray:
+def _online_weights(model: Any, X: np.ndarray, k: int) -> np.ndarray:
+    """The model's probabilities or, if it has none, 1 for the state that it gives."""
+    if not hasattr(model, "predict_proba_online"):
+        return _one_hot(model.predict_online(X), len(X), k)
+    weights = np.asarray(model.predict_proba_online(X), dtype=float)
+    if weights.shape != (len(X), k) or not np.abs(weights @ np.ones(k) - 1).max() < 1e-6:
+        raise InputError(f"predict_proba_online must give each row {k} numbers that sum to 1.")
+    return weights
+
+
+def _one_hot(given: Any, rows: int, k: int) -> np.ndarray:
     states = np.asarray(given)
     whole = states.shape == (rows,) and states.dtype.kind in "biu"
     if not (whole and states.min() >= 0 and states.max() < k):
         raise InputError(f"The model must give each row a whole number from 0 to k - 1 = {k - 1}.")
-    return states.astype(np.intp, copy=False)
+    return np.eye(k).take(states.astype(np.intp, copy=False), axis=0)
 
 
 def precompile() -> None:

@@ -1,7 +1,7 @@
 """What ``find_regimes`` and ``track_regimes`` return."""
 
 from dataclasses import dataclass
-from typing import ClassVar
+from typing import ClassVar, Self
 
 import numpy as np
 import pandas as pd
@@ -10,6 +10,11 @@ from ..base.results import Result
 from ..base.words import count, name
 from .history import History
 from .recipe import Recipe
+
+#: A volatility this many times its regime's mean, or the reverse, is far from it.
+FAR = 1.6
+#: So is one return of this many of its regime's standard deviations.
+SURPRISE = 5
 
 _NAMES = {
     2: ("calm", "turbulent"),
@@ -32,6 +37,8 @@ class Regimes(Result):
     ----------
     states : Series of int, by date
         0 for the calmest regime, up to k - 1. ``labels`` has their names.
+    probabilities : DataFrame, dates by regime names
+        Rows sum to 1. A method that has no probabilities gives 1 to the date's label.
     hindsight : bool
         Whether later prices had a say in a date's label.
     recipe : Recipe
@@ -41,6 +48,7 @@ class Regimes(Result):
     """
 
     states: pd.Series
+    probabilities: pd.DataFrame
     hindsight: bool
     recipe: Recipe
     history: History
@@ -51,6 +59,14 @@ class Regimes(Result):
         "mean_return": "+.1%",
         "mean_duration": ".1f",
     }
+
+    @classmethod
+    def of(cls, weights: np.ndarray, hindsight: bool, recipe: Recipe, history: History) -> Self:
+        """From the probabilities (dates, k) of the history's last dates."""
+        dates = history.returns.index[-len(weights) :]
+        states = pd.Series(weights.argmax(axis=1), dates, name="state")
+        probabilities = pd.DataFrame(weights, dates, regime_names(recipe.k))
+        return cls(states, probabilities, hindsight, recipe, history)
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -137,6 +153,31 @@ class Regimes(Result):
         return self.names[self.states.iloc[-1]]
 
     @property
+    def current_in_words(self) -> str:
+        """The last date's regime, with its probability if the method gives one."""
+        if not hasattr(self.recipe.model, "predict_proba_online"):
+            return self.current
+        chance = self.probabilities[self.current].iloc[-1]
+        return f"{self.current} (probability {'over 99%' if chance > 0.99 else f'{chance:.0%}'})"
+
+    @property
+    def today(self) -> str:
+        """The last date's regime and its own volatility, and a warning if the two disagree."""
+        period, returns = self.history.period, self.history.returns
+        own, usual = self.features["volatility"].iloc[-1], self.summary["volatility"][self.current]
+        text = (
+            f"The last {period} is {self.current_in_words}, in a spell that began on "
+            f"{name(self.spells['start'].iloc[-1])}. Its volatility over {self.recipe.window} "
+            f"{period}s is {own:.1%}, against {usual:.1%} for the regime."
+        )
+        far = f"{text} It lies far from its regime:"
+        if not usual / FAR <= own <= usual * FAR:
+            return f"{far} that is much {'rougher' if own > usual else 'quieter'} than usual."
+        if abs(returns.iloc[-1]) * self.history.periods_per_year**0.5 > SURPRISE * usual:
+            return f"{far} the price moved {np.expm1(returns.iloc[-1]):+.1%}."
+        return text
+
+    @property
     def notes(self) -> tuple[str, ...]:
         """What was left out or looks wrong, and any regime that no date fell in."""
         seen = set(self.states.unique())
@@ -150,8 +191,7 @@ class Regimes(Result):
             [
                 f"{self.recipe.k} regimes by {self.recipe.title}, {view}: "
                 f"{count(len(dates), period)} from {name(dates[0])} to {name(dates[-1])}.",
-                f"The last {period} is {self.current}, in a spell that began on "
-                f"{name(self.spells['start'].iloc[-1])}.",
+                self.today,
                 f"Volatility is yearly, returns are over the past {self.recipe.window} {period}s, "
                 f"and durations are in {period}s.",
                 *self.notes,

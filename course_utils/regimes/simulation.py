@@ -43,6 +43,7 @@ def simulate_market(
     volatilities: Sequence[float] = (0.10, 0.22, 0.50),
     drifts: Sequence[float] = (0.15, 0.0, -0.50),
     durations: Sequence[float] = (200, 80, 50),
+    degrees: float | None = None,
     random_state: Seed = 0,
 ) -> SimulatedMarket:
     """A market that starts calm and steps up or down one regime at a time.
@@ -53,6 +54,8 @@ def simulate_market(
         How many daily returns to draw. Each is normal, given its regime.
     volatilities, drifts, durations : sequences with one number a regime, calmest first
         The yearly volatility, the yearly mean log return, and the mean days in a spell.
+    degrees : float, optional
+        For heavy tails: draw from Student's t with these degrees of freedom, at least 3.
     """
     if check_int(days, "days", least=2) > MAX_DAYS:
         raise InputError(f"days can be at most {MAX_DAYS:,}, not {days:,}.")
@@ -76,9 +79,13 @@ def simulate_market(
         states[day : day + length] = state
         day += length
         state = rng.choice([step for step in (state - 1, state + 1) if 0 <= step < k])
-    returns = rng.normal(
-        np.take(drifts, states) / TRADING_DAYS, np.take(volatilities, states) / TRADING_DAYS**0.5
-    )
+    if degrees is None:
+        shocks = rng.standard_normal(days)
+    else:
+        degrees = check_amount(degrees, "degrees", least=3)
+        shocks = rng.standard_t(degrees, days) * (1 - 2 / degrees) ** 0.5
+    spreads = np.take(volatilities, states) / TRADING_DAYS**0.5
+    returns = np.take(drifts, states) / TRADING_DAYS + spreads * shocks
     weekdays = np.busday_offset(np.datetime64("2000-01-03"), np.arange(days + 1))
     dates = pd.DatetimeIndex(weekdays, name="date")
     prices = pd.Series(100 * np.exp(np.r_[0, returns.cumsum()]), dates, name="simulated")

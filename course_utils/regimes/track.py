@@ -11,7 +11,8 @@ from ..base.errors import InputError
 from ..base.seeds import Seed
 from ..base.threads import map_threads
 from ..base.words import name
-from .history import History, Prices, read_history, window_features
+from .history import Features, History, Prices, read_history
+from .models import DEFAULT
 from .recipe import Recipe
 from .result import Regimes
 
@@ -24,8 +25,9 @@ def track_regimes(
     *,
     k: int | None = None,
     window: int = 20,
-    method: Any = "kmeans",
+    method: Any = DEFAULT,
     penalty: float | None = None,
+    features: Features | None = None,
     warm_up: int | None = None,
     refit_every: str | int = "quarter",
     look_back: int | None = None,
@@ -39,7 +41,7 @@ def track_regimes(
 
     Parameters
     ----------
-    prices, k, window, method, penalty, random_state
+    prices, k, window, method, penalty, features, random_state
         As for :func:`find_regimes`.
     warm_up : int, optional
         How many returns come before the first fit. By default two years' worth, or more if a
@@ -52,14 +54,13 @@ def track_regimes(
     Returns
     -------
     Regimes
-        With ``labels`` from the end of the warm-up. "Crisis" means the most volatile regime *so
-        far*, which after a quiet warm-up can be mild.
+        With ``labels`` from the end of the warm-up.
     """
-    recipe = Recipe.of(k, window, method, penalty, random_state)
+    history = read_history(prices, features)
+    recipe = Recipe.of(k, window, method, penalty, random_state, history.days)
     if look_back is not None:
         check_int(look_back, "look_back", least=recipe.fewest_returns)
-    history = read_history(prices)
-    features = window_features(history.returns.to_numpy(), window)
+    rows = recipe.rows(history)
     dates = history.returns.index[window - 1 :]
     first = _warm_up(history, recipe, warm_up) - window
     refits = first + _refit_rows(dates[first:], refit_every)
@@ -68,14 +69,13 @@ def track_regimes(
         refit, until = stretch
         oldest = 0 if look_back is None else max(0, refit + window - look_back)
         try:
-            return recipe.track(features[oldest:until], refit + 1 - oldest)
+            return recipe.track(rows[oldest:until], refit + 1 - oldest)
         except InputError as error:
             raise InputError(f"In the prices up to {name(dates[refit])}: {error}") from None
 
     stretches = pairwise([*refits, len(dates)])
-    labelled = map_threads(label, stretches, len(refits) * recipe.operations(len(features) // 2))
-    states = pd.Series(np.concatenate(labelled), dates[first:], name="state")
-    return Regimes(states, hindsight=False, recipe=recipe, history=history)
+    labelled = map_threads(label, stretches, len(refits) * recipe.operations(len(rows) // 2))
+    return Regimes.of(np.concatenate(labelled), False, recipe, history)
 
 
 def _warm_up(history: History, recipe: Recipe, asked: int | None) -> int:

@@ -26,13 +26,13 @@ def penalty_slider(prices: Prices, *, k: int = 3, window: int = 20) -> ipywidget
 
 def history_slider(prices: Prices, *, k: int = 3, window: int = 20) -> ipywidgets.VBox:
     """Let the prices end later and later, and watch hindsight relabel the same early dates."""
-    whole = find_regimes(prices, k=k, window=window)
+    whole = find_regimes(prices, k=k, window=window, method="kmeans")
     dates = whole.history.returns.index
     shortest = min(len(dates) - 1, max(k * window, whole.recipe.fewest_returns, len(dates) // 9))
     ends = dates[np.linspace(shortest, len(dates) - 1, 17).astype(int)]
 
     def draw(ax: Axes, end: str) -> None:
-        found = find_regimes(whole.prices.loc[:end], k=k, window=window)
+        found = find_regimes(whole.prices.loc[:end], k=k, window=window, method="kmeans")
         roughest = found.summary["volatility"].iloc[-1]
         title = f"With prices to {end}, {found.names[-1]} means a volatility of {roughest:.0%}"
         plot_regimes(found, ax, later=whole.prices.loc[end:], title=title)

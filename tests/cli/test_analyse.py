@@ -11,7 +11,7 @@ from typer.testing import CliRunner
 
 from course_utils import data, find_peers, find_regimes, load_index, load_stocks
 from course_utils.cli import app
-from course_utils.regimes import track_regimes
+from course_utils.regimes import RegimeModel, track_regimes
 
 OUTPUTS = "--labels labels.csv --report report.html"
 ODD = "=<b>$x_{$</b>"
@@ -46,19 +46,43 @@ def test_regimes_of_a_file_with_labels_and_report():
     prices.to_csv("index.csv", sep=";", decimal=",", date_format="%d.%m.%Y")
     printed = course(f"regimes index.csv {OUTPUTS}")
     assert f"Regimes of {ODD}" in printed
-    assert "Check: The regimes are more than shuffled returns" in printed
+    assert "Check: The labels say more about coming volatility" in printed
     labels = pd.read_csv("labels.csv", index_col="date", parse_dates=True)
     assert labels["regime_with_hindsight"].to_dict() == find_regimes(prices).labels.to_dict()
     assert (
         labels["regime_known_that_day"].dropna().to_dict() == track_regimes(prices).labels.to_dict()
     )
-    assert "buy and hold" in report(pictures=6)
+    page = report(pictures=8)
+    assert page.index(track_regimes(prices).today) < page.index("How far") < page.index("try next")
+    assert (
+        "than holding: 1 became" in page
+        and "buy and hold" in page
+        and "_" not in page.replace(ODD, "")
+    )
+
+
+def test_regimes_with_a_feature_a_cash_rate_a_choice_and_a_saved_model():
+    prices = load_index()[:"2009"]
+    drawdown = (prices / prices.cummax() - 1).rename("fall")
+    drawdown.to_frame().assign(rate=2.0).to_csv("own.csv")
+    own = "--feature own.csv:fall"
+    fit = f"regimes --end 2009-06 {own} --choose --save-model model.json --cash-percent"
+    printed = course(f"{fit} own.csv:rate")
+    assert "Of 4 candidates" in printed and printed == course(f"{fit} 2")
+    wanted = RegimeModel.load("model.json").track(prices, drawdown)
+    assert wanted.today in course(
+        f"regimes --end 2009 {own} --model model.json --labels labels.csv"
+    )
+    assert pd.read_csv("labels.csv")["regime_known_that_day"].iloc[-1] == wanted.current
+    assert "--k does not apply" in refusal("regimes --model model.json -k 2")
+    assert "would overwrite" in refusal("regimes --save-model own.csv")
+    assert "a file and its column" in refusal("regimes --feature own.csv")
 
 
 def test_a_penalty_is_for_the_jump_model_only():
     printed = course("regimes --start 2007 --end 2008 --method jump --penalty 3")
     assert repr(find_regimes(load_index()["2007":"2008"], method="jump", penalty=3)) in printed
-    assert "penalty does not apply to --method kmeans" in refusal("regimes --penalty 3")
+    assert "penalty does not apply to --method student" in refusal("regimes --penalty 3")
     assert "penalty does not apply to --method hmm" in refusal("regimes --method hmm --penalty 3")
 
 

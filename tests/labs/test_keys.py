@@ -4,6 +4,7 @@ import nbformat
 import pytest
 
 from course_utils.exercises.marking import Marking
+from course_utils.exercises.versions import REVISED_VARIABLE
 
 
 def marked(root, lab, item, old="", new=""):
@@ -20,9 +21,19 @@ def marked(root, lab, item, old="", new=""):
     return (mark := Marking(1)).run(scope["_hidden"]), " ".join(mark.hints)
 
 
+@pytest.mark.parametrize("method", ["", ', method="kmeans"'])
+@pytest.mark.parametrize(("lab", "item"), [(1, 5), (3, 7)])
+def test_a_copy_that_asked_for_the_default_regimes_keeps_its_marks(
+    root, monkeypatch, lab, item, method
+):
+    monkeypatch.setenv(REVISED_VARIABLE, f'["item_{item}"]')
+    assert marked(root, lab, item, ', method="kmeans"', method) == (1, "")
+
+
 @pytest.mark.parametrize("seed", [0, 1, 2])
 @pytest.mark.parametrize(
-    ("lab", "item", "call"), [(3, 7, "(bank"), (3, 5, "past), 3"), (5, 7, 'rule="rank"')]
+    ("lab", "item", "call"),
+    [(3, 7, '(bank, method="kmeans"'), (3, 5, "past), 3"), (5, 7, 'rule="rank"')],
 )
 def test_a_key_holds_with_any_seed(root, lab, item, call, seed):
     assert marked(root, lab, item, f"{call})", f"{call}, random_state={seed})") == (1, "")
@@ -31,7 +42,9 @@ def test_a_key_holds_with_any_seed(root, lab, item, call, seed):
 @pytest.mark.parametrize(
     ("lab", "item", "old", "new", "hint"),
     [
-        (1, 5, "(decade)", "(load_index())", "whole index"),
+        (1, 5, "(decade,", "(load_index(),", "whole index"),
+        (1, 5, ', method="kmeans"', "", "default method"),
+        (3, 7, ', method="kmeans"', "", "default method"),
         (1, 5, "find_regimes(", "__import__('course_utils').track_regimes(", "track_regimes"),
         (3, 7, ", cost=0.003", "", "default cost"),
         (3, 7, "0.003", "0.03", "too high a cost"),

@@ -25,7 +25,7 @@ def test_the_fifth_repeat_makes_a_price_stale(prices, repeats):
     assert run.isin(find_regimes(prices[ticker]).labels.index).sum() == min(repeats, 4)
 
 
-@pytest.mark.parametrize(("factor", "found"), [(1 / 2, 1), (2 / 3, 1), (100, 1), (0.58, 0)])
+@pytest.mark.parametrize(("factor", "found"), [(1 / 2, 1), (2 / 3, 1), (20, 1), (0.58, 0)])
 def test_the_same_jumps_look_like_splits(prices, factor, found):
     prices.iloc[300:, 0] *= factor
     alone, in_panel = find_regimes(prices.iloc[:, 0]).jumps, clean_returns(prices).jumps

@@ -5,7 +5,12 @@ from matplotlib import dates as mdates
 
 from course_utils import find_regimes, load_index, track_regimes
 from course_utils.plots import regimes as plots
-from course_utils.regimes import backtest_regimes, check_regimes, regime_features
+from course_utils.regimes import (
+    backtest_regimes,
+    check_regimes,
+    forecast_volatility,
+    regime_features,
+)
 
 
 @pytest.fixture(scope="module")
@@ -23,6 +28,8 @@ def test_each_picture_draws_on_the_axes_given_and_keeps_a_name_as_text(prices):
         plots.plot_regime_strips: {prices.name: found, "tracked": tracked},
         plots.plot_feature_history: regime_features(prices),
         plots.plot_regime_check: check_regimes(found, n_shuffles=19),
+        plots.plot_probabilities: tracked,
+        plots.plot_forecast: forecast_volatility(tracked),
         plots.plot_backtest: backtest,
     }
     figure, axes = plt.subplots(len(pictures))

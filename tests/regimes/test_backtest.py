@@ -122,3 +122,22 @@ def test_prices_from_other_dates_are_refused(prices, tracked, years):
 def test_ruin_is_reported_with_its_date():
     with pytest.raises(InputError, match="everything on 2024-01-04"):
         backtest_regimes(PRICES, LABELS, {"calm": 1, "crisis": 3}, allow_hindsight=True)
+
+
+def test_cash_earns_the_rate_known_when_the_period_began():
+    rates = pd.Series([0.0, 0.252, 0.504], DATES[[0, 2, 3]])
+    backtest = backtest_regimes(PRICES, LABELS, cost=0, cash_rate=rates, **BY_HAND)
+    assert backtest.returns["regime rule"].tolist() == pytest.approx([0.1, -0.1, 0.001, 1])
+    excess = np.mean([0.1, -0.1, 0, 0.998]) / np.std([0.1, -0.1, 0.001, 1], ddof=1)
+    assert backtest.summary["sharpe"]["regime rule"] == pytest.approx(excess * 252**0.5)
+    for spoilt, message in [(rates * 10, "on 2024-01-04.*0.03"), (rates[1:], "begins on")]:
+        with pytest.raises(InputError, match=message):
+            backtest_regimes(PRICES, LABELS, cash_rate=spoilt, **BY_HAND)
+
+
+def test_causal_labels_of_your_own_are_not_called_hindsight(prices, tracked):
+    exposure = {"calm": 1, "middling": 0.5, "crisis": 0}
+    own = backtest_regimes(prices, tracked.labels, exposure, causal=True)
+    assert repr(own) == repr(backtest_regimes(prices, tracked)) and not own.hindsight
+    with pytest.raises(InputError, match="causal is for a Series"):
+        backtest_regimes(prices, find_regimes(prices), causal=True)

@@ -20,13 +20,14 @@ def passes(prices, method, seed):
 def test_the_index_has_regimes_though_shuffled_ones_last_nearly_as_long(index):
     check = check_regimes(index, n_shuffles=39)
     assert check.supported and check.p_value == 1 / 40
-    assert "are more than" in check.verdict
+    assert "say more about coming volatility" in check.verdict
+    assert "does not show that there are distinct regimes, or 3" in check.headline()
     assert check.shuffled["stay"].mean() > 0.85
     assert check.real["carry_over"] > 5 * check.shuffled["carry_over"].max()
 
 
 def test_carry_over_is_the_explained_variance_of_later_ranks(prices):
-    found = find_regimes(prices)
+    found = find_regimes(prices, method="kmeans")
     later = found.features["volatility"].shift(-20).dropna().rank()
     wanted = later.groupby(found.labels).transform("mean").var() / later.var()
     assert check_regimes(found, n_shuffles=19).real["carry_over"] == pytest.approx(wanted)
@@ -40,7 +41,7 @@ def test_independent_returns_seldom_pass(tails):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("tails", [None, 2.5])
-@pytest.mark.parametrize("method", ["hmm", "jump"])
+@pytest.mark.parametrize("method", ["student", "hmm", "jump"])
 def test_nor_do_they_under_the_other_methods(method, tails):
     assert sum(passes(independent_prices(s, tails, 300), method, s) for s in range(25)) < 6
 
@@ -52,7 +53,14 @@ def test_simulated_regimes_nearly_always_pass():
 
 
 def test_one_regime_for_every_date_is_not_supported(prices):
-    check = check_regimes(find_regimes(prices, method="jump", penalty=1e6), n_shuffles=19)
+    class AlwaysCalm:
+        def fit(self, X):
+            return self
+
+        def predict_online(self, X):
+            return np.zeros(len(X), int)
+
+    check = check_regimes(find_regimes(prices, method=AlwaysCalm()), n_shuffles=19)
     assert check.p_value == 1 and "not clearly" in check.verdict
 
 

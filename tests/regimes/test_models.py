@@ -35,7 +35,9 @@ def test_the_cheapest_path_is_the_best_of_all_paths(seed, n, penalty):
 
 
 def test_a_jump_model_without_a_penalty_is_k_means(prices):
-    assert find_regimes(prices, method="jump", penalty=0).labels.equals(find_regimes(prices).labels)
+    assert find_regimes(prices, method="jump", penalty=0).labels.equals(
+        find_regimes(prices, method="kmeans").labels
+    )
 
 
 def test_a_higher_penalty_switches_less(index):
@@ -63,6 +65,7 @@ def test_the_jump_model_by_hand():
 
 
 @pytest.mark.parametrize("n_features", [1, 5])
+@pytest.mark.parametrize("method", ["kmeans", "hmm", "jump"])  # the default reads returns
 def test_each_method_finds_known_states_in_any_number_of_features(method, n_features):
     truth = np.repeat([0, 1, 0, 1], 50)
     X = np.random.default_rng(0).normal(4 * truth[:, None], 0.3, (200, n_features))

@@ -38,12 +38,17 @@ class HiddenMarkovModel(RegimeMethod):
         fits = (baum_welch(X, states, self.k) for states in (natural, equal))
         self.log_likelihood_, self.parameters_, smoothed = max(fits, key=lambda fit: fit[0])
         self.centres_, self.labels_ = self.parameters_.centres, smoothed.argmax(axis=0)
+        self.probabilities_ = smoothed.T
         return self
+
+    def predict_proba_online(self, X: Any) -> np.ndarray:
+        """The forward filter's probabilities, of shape (rows, k)."""
+        densities, _ = gaussian_densities(as_rows(X, self.centres_), self.parameters_)
+        return forward_filter(densities, self.parameters_.transitions)[0].T
 
     def predict_online(self, X: Any) -> np.ndarray:
         """The likeliest state of each row under the forward filter."""
-        densities, _ = gaussian_densities(as_rows(X, self.centres_), self.parameters_)
-        return forward_filter(densities, self.parameters_.transitions)[0].argmax(axis=0)
+        return self.predict_proba_online(X).argmax(axis=1)
 
 
 def baum_welch(X: np.ndarray, states: np.ndarray, k: int) -> tuple[float, Parameters, np.ndarray]:
@@ -63,11 +68,19 @@ def baum_welch(X: np.ndarray, states: np.ndarray, k: int) -> tuple[float, Parame
 def expectation(X: np.ndarray, parameters: Parameters) -> tuple[np.ndarray, np.ndarray, float]:
     """P(state at t | all rows), the expected count of each move, and the log-likelihood."""
     densities, log_scale = gaussian_densities(X, parameters)
-    filtered, evidence = forward_filter(densities, parameters.transitions)
-    revision = backward_pass(densities, parameters.transitions, evidence)
+    weights, moves, evidence = forward_backward(densities, parameters.transitions)
+    return weights, moves, float(np.log(evidence).sum() + log_scale)
+
+
+def forward_backward(
+    densities: np.ndarray, transitions: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """P(state at t | all rows), the expected count of each move, and each row's evidence."""
+    filtered, evidence = forward_filter(densities, transitions)
+    revision = backward_pass(densities, transitions, evidence)
     arrivals = densities * revision / evidence
-    moves = parameters.transitions * (filtered[:, :-1] @ arrivals[:, 1:].T)
-    return filtered * revision, moves, float(np.log(evidence).sum() + log_scale)
+    moves = transitions * (filtered[:, :-1] @ arrivals[:, 1:].T)
+    return filtered * revision, moves, evidence
 
 
 def maximisation(X: np.ndarray, weights: np.ndarray, moves: np.ndarray) -> Parameters:

@@ -6,9 +6,9 @@ from typing import Any, Self
 import numpy as np
 
 from ...base.jit import compiled
-from ...clustering import best_fit, seed_centres
+from ...clustering import seed_centres
 from ...markets.amounts import check_amount
-from .kmeans import squared_distances
+from .kmeans import KMeansModel, squared_distances
 from .method import RegimeMethod, as_rows
 
 MAX_ROUNDS, RANDOM_STARTS = 300, 9
@@ -28,7 +28,7 @@ class JumpModel(RegimeMethod):
     def fit(self, X: Any) -> Self:
         """Descend from the centres of k-means and from random ones, and keep the cheapest fit."""
         X = as_rows(X)
-        k_means = best_fit(X, self.k, random_state=self.random_state).centres
+        k_means = KMeansModel(self.k, self.random_state).fit(X).centres_
         starts = [k_means, *seed_centres(X, self.k, RANDOM_STARTS, self.random_state)]
         fits = (coordinate_descent(X, centres, self.penalty) for centres in starts)
         self.cost_, self.centres_, self.labels_ = min(fits, key=lambda fit: fit[0])

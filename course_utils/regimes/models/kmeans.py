@@ -7,14 +7,17 @@ import numpy as np
 from ...clustering import best_fit
 from .method import RegimeMethod, as_rows
 
+#: Ten starts miss the best optimum of 33 years of SPY for one seed in five.
+STARTS = 20
+
 
 class KMeansModel(RegimeMethod):
-    """The best of ten runs of k-means. A row is in the state of its nearest centre."""
+    """The best of twenty runs of k-means. A row is in the state of its nearest centre."""
 
     title = "k-means"
 
     def fit(self, X: Any) -> Self:
-        best = best_fit(as_rows(X), self.k, random_state=self.random_state)
+        best = best_fit(as_rows(X), self.k, n_init=STARTS, random_state=self.random_state)
         self.centres_, self.labels_ = best.centres, best.labels
         return self
 

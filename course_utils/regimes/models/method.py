@@ -19,6 +19,7 @@ class RegimeMethod(ABC):
     Any object with the two methods will do, whether or not it inherits from this class. ``fit`` may
     also set ``labels_``, the fitted rows' states with hindsight (else ``predict_online`` gives
     them), and ``centres_`` (k, features), which ranks a state that has no rows (else it is last).
+    A method with probabilities has ``predict_proba_online``, and may set ``probabilities_``.
     """
 
     k: int = 3

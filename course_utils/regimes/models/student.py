@@ -1,0 +1,160 @@
+"""The default: a hidden Markov model of returns, whose states differ in the scale of a Student's t.
+
+A prior keeps the scales about ``RATIO`` apart. So a crisis that the past has not seen stays
+unused, where a free fit would give its name to the roughest of the quiet days.
+"""
+
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+
+from ...base.arguments import check_int
+from ...base.errors import InputError
+from ...base.jit import compiled
+from .hmm import forward_backward, forward_filter
+from .method import RegimeMethod, as_rows
+
+#: Degrees of freedom. Odd, so that the density is a whole power.
+DEGREES = 5
+#: A return beyond this many of the roughest state's scales is that state's, even on its own.
+CRASH = 10
+#: The prior: each of three scales over the one below, and the days in a spell.
+RATIO, SPELL = 2.1, 100
+#: How many days of data the prior on each scale, and on each state's moves, is worth.
+SCALE_PRIOR, MOVE_PRIOR = 200, 3000
+#: The calmest scale starts from the mean size of this many returns, at this quantile of the past.
+STRETCH, QUIET = 40, 1 / 6
+#: Fitting stops when a round changes no scale by this share.
+TOLERANCE, MAX_ROUNDS = 3e-3, 100
+
+
+@dataclass(eq=False)
+class StudentHMM(RegimeMethod):
+    """Column 0 of ``X`` is a log return: ``scales_[state]`` times a draw from Student's t.
+
+    The returns alone define the states, calmest first. Further columns are evidence of the state:
+    each has a centre and a spread in each. ``days`` is the number of trading days in a row of X.
+    """
+
+    days: int = 1
+    title = "Student's t hidden Markov model"
+    takes_returns = True
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self.k, self.days = check_int(self.k, "k", least=2), check_int(self.days, "days")
+
+    def fit(self, X: Any) -> Self:
+        X = as_rows(X)
+        self.scales_, self.transitions_, weights = baum_welch(X[:, 0] ** 2, self.k, self.days)
+        self.evidence_ = [fit_evidence(values, weights) for values in X.T[1:]]
+        if self.evidence_:
+            weights = forward_backward(self._densities(X), self.transitions_)[0]
+        self.probabilities_ = weights.T
+        return self
+
+    @property
+    def labels_(self) -> np.ndarray:
+        return self.probabilities_.argmax(axis=1)
+
+    def predict_proba_online(self, X: Any) -> np.ndarray:
+        """P(state | that row and earlier ones), of shape (rows, k)."""
+        X = as_rows(X, np.empty((0, 1 + len(self.evidence_))))
+        return forward_filter(self._densities(X), self.transitions_)[0].T
+
+    def predict_online(self, X: Any) -> np.ndarray:
+        return self.predict_proba_online(X).argmax(axis=1)
+
+    def _densities(self, X: np.ndarray) -> np.ndarray:
+        densities = return_densities(X[:, 0] ** 2, self.scales_)
+        for values, (centres, spreads, power) in zip(X.T[1:], self.evidence_, strict=True):
+            for s in range(self.k):
+                density = t_densities((values - centres[s]) ** 2, spreads[s : s + 1])[0]
+                densities[s] *= density ** (power / len(self.evidence_))
+        return densities
+
+
+def baum_welch(squares: np.ndarray, k: int, days: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """From squared returns: the scales, the transitions and P(state | all rows) as (k, n)."""
+    if not squares.any():
+        raise InputError("Every return is zero, so there are no regimes to find.")
+    ladder, usual_moves = RATIO ** np.linspace(0, min(k - 1, 2), k), prior_transitions(k, days)
+    scales, transitions = ladder * quiet_scale(squares), usual_moves
+    scale_prior, move_prior = SCALE_PRIOR / days**0.5, MOVE_PRIOR / days
+    for _ in range(MAX_ROUNDS):
+        weights, moves, _ = forward_backward(return_densities(squares, scales), transitions)
+        sizes, sums = weighted_squares(squares, scales, weights)
+        usual = ladder**2 * (sums / ladder**2).sum() / len(squares)  # the ladder that fits best
+        variances = (sums + scale_prior * usual) / (sizes + scale_prior)
+        moved = np.sqrt(np.sort(variances))
+        if np.abs(moved / scales - 1).max() < TOLERANCE:
+            break
+        moves += move_prior * usual_moves
+        scales, transitions = moved, moves / moves.sum(axis=1, keepdims=True)
+    return scales, transitions, weights
+
+
+def return_densities(squares: np.ndarray, scales: np.ndarray) -> np.ndarray:
+    """p(return t | state s) as (k, n), up to a constant factor."""
+    densities = t_densities(squares, scales)
+    densities[:-1, np.flatnonzero(squares > (CRASH * scales[-1]) ** 2)] = 0
+    return densities
+
+
+def quiet_scale(squares: np.ndarray) -> float:
+    """The scale of the past's quieter stretches. A t's is about 1.1 times its mean size."""
+    totals, rows = np.sqrt(squares[squares > 0]).cumsum(), min(STRETCH, (squares > 0).sum())
+    sizes = totals[rows - 1 :] - np.r_[0, totals[:-rows]]
+    rank = int(QUIET * len(sizes))
+    return float(1.1 * np.partition(sizes, rank)[rank] / rows)
+
+
+def prior_transitions(k: int, days: int) -> np.ndarray:
+    """Spells of ``SPELL`` days. Each further step that a move skips makes it 20 times rarer."""
+    steps = np.abs(np.subtract.outer(range(k), range(k)))
+    leave = np.where(steps > 0, 20.0**-steps, 0)
+    daily = np.eye(k) * (1 - 1 / SPELL) + leave / leave.sum(axis=1, keepdims=True) / SPELL
+    return np.linalg.matrix_power(daily, days)
+
+
+def fit_evidence(values: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray, float]:
+    """A feature's centre and spread in each state, and the power that its density is raised to.
+
+    A state with few rows takes its centre from a straight line through the others. A feature that
+    changes slowly repeats yesterday's evidence, so the power is ``sqrt(1 - autocorrelation^2)``.
+    """
+    states, sizes, prior = np.arange(len(weights)), weights.sum(axis=1) + 1e-9, 20
+    line = np.polyval(np.polyfit(states, weights @ values / sizes, 1, w=sizes**0.5), states)
+    centres = (weights @ values + prior * line) / (sizes + prior)
+    sums = (weights * (values - centres[:, None]) ** 2).sum(axis=1)
+    spreads = np.sqrt((sums + prior * values.var()) / (sizes + prior))
+    offsets = values - values.mean()
+    autocorrelation = offsets[1:] @ offsets[:-1] / (offsets @ offsets)
+    return centres, spreads, float(np.sqrt(1 - autocorrelation**2))
+
+
+@compiled(error_model="numpy")
+def t_densities(squares: np.ndarray, scales: np.ndarray) -> np.ndarray:
+    """``(1 + x^2 / (v scale^2)) ^ -((v + 1) / 2) / scale`` as (k, n), for v degrees of freedom."""
+    densities = np.empty((len(scales), len(squares)))
+    for s, scale in enumerate(scales):
+        precision = 1 / (DEGREES * scale**2)
+        for t in range(len(squares)):
+            densities[s, t] = 1 / (scale * (1 + squares[t] * precision) ** ((DEGREES + 1) // 2))
+    return densities
+
+
+@compiled(error_model="numpy", fastmath={"reassoc"})
+def weighted_squares(
+    squares: np.ndarray, scales: np.ndarray, weights: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Each state's weight, and its sum of ``weight * x^2 * (v + 1) / (v + x^2 / scale^2)``."""
+    sizes, sums = np.empty(len(scales)), np.empty(len(scales))
+    for s, scale in enumerate(scales):
+        size, total, precision = 0.0, 0.0, 1 / scale**2
+        for t in range(len(squares)):
+            size += weights[s, t]
+            total += weights[s, t] * squares[t] / (DEGREES + squares[t] * precision)
+        sizes[s], sums[s] = size, total * (DEGREES + 1)
+    return sizes, sums
