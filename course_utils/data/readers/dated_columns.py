@@ -24,7 +24,7 @@ def read_column(
         wanted = find(column, grid.labels)
         dated = _date_position(grid, [p for p in range(len(grid.labels)) if p != wanted])
         values = grid.values(wanted, decimal)
-        if dated is None or values.dtype.kind != "f":
+        if dated is None or values.dtype.kind != "f" or np.isnan(values).all():
             raise InputError(f"It needs a column of dates, and only numbers under {name(column)}.")
         known = ~np.isnan(values)
         dates = _dates(grid, dated, date_order, known)
