@@ -122,6 +122,10 @@ def _grader_digest(course: Course) -> str:
     ).hexdigest()
 
 
+#: Released hidden tests that follow a changed default: the master passes, and right answers fail.
+OUTDATED_KEYS = ('find_regimes(load_index(start="2000").loc[:"2009"]).summary',)
+
+
 class _Batch:
     def __init__(self, course: Course, master: Master, sandbox: Sandbox, writer: Writer) -> None:
         self.course, self.master, self.sandbox, self.writer = course, master, sandbox, writer
@@ -133,6 +137,11 @@ class _Batch:
         Whatever it imports is then loaded for everyone. Returns whether numbers are personal.
         """
         master, work = self.master, solved(self.master)
+        if any(key in slot.solved for slot in master.slots for key in OUTDATED_KEYS):
+            raise InputError(
+                f"Nothing was graded, because the master of {master.lab} works out its key with a "
+                "default that has changed. Take this release's master, from source/."
+            )
         try:
             runs = execute(work, master, self.sandbox, self.course.settings, True)
         except (EOFError, ConnectionError) as error:

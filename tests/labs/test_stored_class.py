@@ -24,7 +24,7 @@ TOTALS = {
 }
 FIRST, *OTHERS = TOTALS
 #: Their stored masters rely on a default that has changed, so only today's can grade them.
-OUTDATED = {"lab5_cmda"}
+OUTDATED = {"lab1_clustering", "lab3_regimes", "lab5_cmda"}
 
 
 @pytest.fixture
