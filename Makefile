@@ -1,11 +1,14 @@
 # Every target sets up what it needs. `make help` lists them.
 PYTHON ?= python3
 VENV ?= .venv
-BIN := $(abspath $(VENV))/bin
+# Relative, since make splits a path at its spaces, and this folder's may have some.
+BIN := $(VENV)/bin
 LAB ?= *
-export PATH := $(BIN):$(PATH)
+export PATH := $(abspath $(BIN)):$(PATH)
+# What runs again with the lowest and the newest versions: every lesson, command, reader and example.
+END_TO_END := tests/notebooks tests/cli tests/data tests/docs tests/labs/test_marks.py
 
-.PHONY: help lab test test-slow test-install test-hub test-conda lint release demo site bench scorecard
+.PHONY: help lab test test-slow test-install test-hub test-conda test-lowest test-newest lint release demo site bench scorecard
 
 help:
 	@sed -n 's/^\([a-z-]*\):.*## /\1|/p' Makefile | awk -F'|' '{printf "make %-13s %s\n", $$1, $$2}'
@@ -32,8 +35,20 @@ test-hub: $(VENV)/.test $(VENV)/.site $(VENV)/.browser ## A real hub in Chromium
 	$(BIN)/pytest -m hub tests/hub $(ARGS)
 
 test-conda: ## Create environment.yml with micromamba, and run the main suite in it
-	micromamba create -y -q -p $(abspath build/conda) -f environment.yml
-	micromamba run -p $(abspath build/conda) python -m pytest -n 2 --dist worksteal $(ARGS)
+	micromamba create -y -q -p "$(CURDIR)/build/conda" -f environment.yml
+	micromamba run -p "$(CURDIR)/build/conda" python -m pytest -n 2 --dist worksteal $(ARGS)
+
+test-lowest: $(VENV)/.test ## The end-to-end tests, with the lowest versions that pyproject.toml allows
+	$(BIN)/uv venv -q --clear --python $(BIN)/python build/lowest
+	$(BIN)/uv pip install -q --python build/lowest --resolution lowest-direct --only-binary :all: -e .
+	$(BIN)/uv pip install -q --python build/lowest hypothesis openpyxl pytest pytest-xdist
+	build/lowest/bin/pytest -n 2 --dist worksteal $(END_TO_END) $(ARGS)
+
+test-newest: ## `make lab`'s set-up and the end-to-end tests, on the newest Python; needs micromamba
+	micromamba create -y -q -p "$(CURDIR)/build/python" -c conda-forge python=3.15
+	$(MAKE) VENV=build/newest PYTHON=build/python/bin/python build/newest/.core
+	build/newest/bin/python -m pip install -q hypothesis openpyxl pytest pytest-xdist
+	build/newest/bin/pytest -n 2 --dist worksteal $(END_TO_END) $(ARGS)
 
 lint: $(VENV)/.lint $(VENV)/.test ## ruff, mypy and the import layers
 	$(BIN)/ruff check .
@@ -54,11 +69,15 @@ $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or later is needed: make PYTHON=python3.12 ...")'
 	$(PYTHON) -m venv $(VENV) || { rm -f $@; exit 1; }
 
+# The tested versions where they have wheels, and otherwise the newest that do.
 $(VENV)/.core: pyproject.toml constraints.txt | $(BIN)/python
-	$(BIN)/python -m pip install -c constraints.txt -e .
+	cp constraints.txt $(VENV)/pins.txt
+	$(BIN)/python -m pip install --only-binary :all: -c $(VENV)/pins.txt -e . || { \
+	  echo "Trying again without the pinned versions."; : > $(VENV)/pins.txt; \
+	  $(BIN)/python -m pip install --only-binary :all: -e .; }
 	@touch $@
 
 # One stamp for each extra in pyproject.toml.
 $(VENV)/.%: $(VENV)/.core
-	$(BIN)/python -m pip install -q -c constraints.txt -e '.[$*]'
+	$(BIN)/python -m pip install -q --prefer-binary -c $(VENV)/pins.txt -e '.[$*]'
 	@touch $@

@@ -41,7 +41,7 @@ dependencies:
   - tornado>=6.4
   - tqdm>=4.66
   - traitlets>=5.14
-  - typer>=0.15
+  - typer>=0.17.5
   - yfinance>=1.2,<2
   # To run the tests
   - dask-core

@@ -69,11 +69,8 @@ def examine() -> Iterator[Finding]:
 
 def grading_note() -> str:
     """Whether this machine can grade. Students need not, so a "no" is not a fault."""
-    problem, failure = _python(
-        "from course_utils.grading import confinement_problem\n"
-        "print(*(confinement_problem() or '').split())"
-    )
-    return failure or problem or "submissions can be graded in confinement here"
+    problem, failure = _python("from course_utils.grading.trial import main; main()")
+    return failure or problem or "a cell was graded in confinement here"
 
 
 def _python(code: str) -> tuple[str, str]:
@@ -130,7 +127,7 @@ def check_materials() -> str:
         for kind, files in {"lesson": materials.lessons(), "lab": materials.labs()}.items()
     }
     for kind, paths in found.items():
-        if not paths:
+        if not paths and kind == "lesson":  # an instructor may have released no lab yet
             raise Fault(f"there is no {kind}", REINSTALL)
         for path in paths:
             try:

@@ -1,19 +1,43 @@
 import json
+import subprocess
 import sys
 from importlib import metadata
+from pathlib import Path
 
 import pytest
 from typer.testing import CliRunner
 
 from course_utils.classroom import doctor
 from course_utils.cli import app
+from course_utils.grading.trial import explain
 
 
 @pytest.mark.slow
 def test_this_installation_is_healthy():
     result = CliRunner().invoke(app, ["doctor"])
     assert result.exit_code == 0, result.output
-    assert "6 lessons and 5 labs" in result.output
+    assert "10 lessons and 7 labs" in result.output
+    assert "a cell was graded in confinement here" in result.output
+
+
+@pytest.mark.slow
+def test_a_seccomp_listener_that_is_taken_is_named():
+    """As under WSL 2 with mirrored networking. Linux gives a process and its children only one."""
+    code = """
+from course_utils.grading.sandbox import seccomp
+from course_utils.grading.trial import main
+rules = seccomp.Filter()
+rules.library.seccomp_reset(rules.context, seccomp.ALLOW)
+rules._add(seccomp.ASK, "acct")
+rules.load()
+main()
+"""
+    assert "mirrored networking" in subprocess.check_output([sys.executable, "-c", code], text=True)
+
+
+def test_an_installation_on_a_windows_drive_is_named():
+    assert "Windows drive" in explain("Permission denied.", Path("/mnt/c/course/.venv"))
+    assert explain("Permission denied.", Path("/home/ann/.venv")) == "Permission denied."
 
 
 def test_missing_and_old_packages_are_named_with_the_command(monkeypatch):

@@ -20,7 +20,8 @@ def test_conda_environment_has_the_dependencies_of_the_package(root):
         if isinstance(line, str)
     }
     assert conda["channels"] == ["conda-forge", "nodefaults"]
-    assert {Requirement(line) for line in project["dependencies"]} - listed == set()
+    everywhere = {Requirement(line) for line in project["dependencies"] if ";" not in line}
+    assert everywhere - listed == set()
 
 
 def test_student_side_code_names_nothing_that_only_posix_has(root):
