@@ -29,6 +29,9 @@ from .submission import TIMESTAMP, Submission, Unreadable, find_notebook, list_s
 DAMAGED = "the mark is for an earlier version, as the latest cannot be read"
 OUTDATED = "the master has changed since that version was graded"
 UNTIMED = "an earlier version had a hand-in time and this one has none, so lateness is unknown"
+#: Released hidden tests that follow a changed default: the master passes, and right answers fail.
+OUTDATED_KEYS = ('find_regimes(load_index(start="2000").loc[:"2009"]).summary',)
+AFTER_UPGRADE = "After an upgrade, take that release's master from its source/ folder."
 
 
 def grade_lab(
@@ -122,10 +125,6 @@ def _grader_digest(course: Course) -> str:
     ).hexdigest()
 
 
-#: Released hidden tests that follow a changed default: the master passes, and right answers fail.
-OUTDATED_KEYS = ('find_regimes(load_index(start="2000").loc[:"2009"]).summary',)
-
-
 class _Batch:
     def __init__(self, course: Course, master: Master, sandbox: Sandbox, writer: Writer) -> None:
         self.course, self.master, self.sandbox, self.writer = course, master, sandbox, writer
@@ -140,7 +139,7 @@ class _Batch:
         if any(key in slot.solved for slot in master.slots for key in OUTDATED_KEYS):
             raise InputError(
                 f"Nothing was graded, because the master of {master.lab} works out its key with a "
-                "default that has changed. Take this release's master, from source/."
+                f"default that has changed. {AFTER_UPGRADE}"
             )
         try:
             runs = execute(work, master, self.sandbox, self.course.settings, True)
@@ -154,7 +153,8 @@ class _Batch:
                 cause = f" The first trouble was:\n{troubles[0]}" if troubles else ""
                 raise InputError(
                     f"Nothing was graded, because the master of {master.lab} earns only "
-                    f"{scores[item.id]:g} of {item.maximum:g} points for {item.title!r}.{cause}"
+                    f"{scores[item.id]:g} of {item.maximum:g} points for {item.title!r}. "
+                    f"{AFTER_UPGRADE}{cause}"
                 )
         self.sandbox.load([module for _, run in every_run for module in run.imports])
         return bool(variants_shown(runs))
