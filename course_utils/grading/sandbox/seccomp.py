@@ -16,8 +16,6 @@ LIBRARY = "libseccomp.so.2"
 
 ALLOW, ASK, FAIL = 0x7FFF0000, 0x7FC00000, 0x00050000
 MASKED_EQUAL = 7
-#: The attribute that passes on Linux's own error, such as a listener that is taken.
-RAW_ERRORS = 9
 CLONE_THREAD, CLONE_NAMESPACES = 0x10000, 0x7E020000
 NOTIFY_RECEIVE, NOTIFY_SEND = 0xC0502100, 0xC0182101
 ALL_BITS = 2**64 - 1
@@ -58,10 +56,9 @@ class Filter:
     """The rules, built once. Any call that they do not name fails as not implemented."""
 
     def __init__(self) -> None:
-        self.library = ctypes.CDLL(LIBRARY)
+        self.library = ctypes.CDLL(LIBRARY, use_errno=True)
         self.library.seccomp_init.restype = ctypes.c_void_p
         self.context = ctypes.c_void_p(self.library.seccomp_init(FAIL | errno.ENOSYS))
-        self.library.seccomp_attr_set(self.context, RAW_ERRORS, 1)
         self._add(ALLOW, ALLOWED)
         self._add(FAIL, IGNORED)
         self._add(FAIL | errno.EACCES, "socket")
@@ -98,7 +95,8 @@ class Filter:
         Returns the descriptor on which the process will ask leave to start another.
         """
         call("capset", struct.pack("Ii", 0x20080522, 0), bytes(24))
-        _check(self.library.seccomp_load(self.context))
+        if result := self.library.seccomp_load(self.context):
+            _check(-ctypes.get_errno() or result)  # libseccomp hides Linux's own error
         return _check(self.library.seccomp_notify_fd(self.context))
 
 
