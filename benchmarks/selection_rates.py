@@ -1,6 +1,6 @@
 """How often each rule selects something, when there is nothing to find and when there is.
 
-``python -m benchmarks.selection_rates [TRIALS]`` prints the tables for docs/feature-selection.md.
+``python -m benchmarks.selection_rates [TRIALS]`` prints two tables.
 Each trial draws new data, or a new shuffle and split, and fits a ClusteredMDASelector.
 """
 
@@ -23,7 +23,7 @@ from course_utils.features import ClusteredMDASelector
 
 Data = tuple[pd.DataFrame, Any]
 Rng = np.random.Generator
-TREES, RUNS, DAYS, HORIZON = 20, 20, 1000, 20
+TREES, RUNS, DAYS, HORIZON = 8, 20, 1000, 20
 CANCER, DIAGNOSIS = load_breast_cancer()
 
 
@@ -98,7 +98,6 @@ PURGED = {"horizon": HORIZON}
 NOTHING = {
     "Breast cancer, shuffled labels": Case(shuffled),
     "The same, scored by AUC": Case(shuffled, options={"scoring": "roc_auc"}),
-    "The same, five folds": Case(shuffled, options={"cv": 5}),
     "The same, logistic regression with little penalty": Case(
         shuffled,
         make_pipeline(StandardScaler(), LogisticRegression(C=1000, solver="newton-cholesky")),

@@ -180,6 +180,6 @@ def _volatility() -> str:
         [
             Row("Test R2", scores),
             Row("The index's ten volatilities kept", shares, max, ".0%"),
-            Row("Features kept", sizes, min, "d"),
+            Row("Features kept", sizes, lambda _: -1, "d"),  # no number is the best
         ]
     )
