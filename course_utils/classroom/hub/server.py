@@ -1,4 +1,4 @@
-"""Each user's Jupyter server. It runs as that user, and first adds any lessons they lack."""
+"""Each user's Jupyter server. It runs as that user, and first brings their lessons up to date."""
 
 import os
 import sys
@@ -6,12 +6,13 @@ import tempfile
 from pathlib import Path
 
 from ...base.errors import InputError
-from ..materials import copy_missing, lessons
+from ..materials import lessons
+from ..working_folder import update_folder
 
 
 def main() -> None:
     try:
-        copy_missing(lessons(), Path.cwd())
+        update_folder(lessons(), Path.cwd())
     except (InputError, OSError) as error:  # a full disk must not lock its owner out
         print(f"Could not copy the lessons: {error}", file=sys.stderr)
     # Kernels talk through sockets in this private folder. Their paths must be short.
