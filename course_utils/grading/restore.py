@@ -184,7 +184,10 @@ class _Restorer:
         if cell.kind == "code":
             return Step(Role.EXTRA, "code", cell.source, heading) if cell.source.strip() else None
         given = {line for slot in self.slots for line in slot.released.splitlines()}
-        added = "\n".join(line for line in cell.source.splitlines() if line not in given)
+        lines = cell.source.splitlines()
+        if any(line in given and " " in line.strip(" |-:") for line in lines):  # the lab's, edited
+            lines = [line for line in lines if not line or line not in given]
+        added = "\n".join(lines).strip("\n")
         step = Step(
             Role.EXTRA, "markdown", added[:MAX_SOURCE], heading, attachments=cell.attachments
         )

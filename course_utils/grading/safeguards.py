@@ -11,6 +11,7 @@ from functools import partial
 from nbgrader import api
 from traitlets.config import Config
 
+from . import formgrader
 from .preprocessors import CheckMarkers, FillPoints
 from .students import same_id
 from .times import parse_utc
@@ -26,6 +27,7 @@ def install(config: Config) -> None:
         generate.preprocessors = list(dict.fromkeys([*ours, *generate.preprocessors]))
     else:  # traitlets will add them to nbgrader's default list
         generate.preprocessors.prepend(ours)
+    formgrader.install(config)
     api.Gradebook.find_student = _find_student
     for name, module in list(sys.modules.items()):
         if name.startswith("nbgrader.") and hasattr(module, "parse_utc"):

@@ -9,7 +9,7 @@ from nbconvert import HTMLExporter
 from nbgrader.server_extensions.formgrader.handlers import template_path
 from traitlets.config import Config
 
-from course_utils.grading import formgrader, write_feedback
+from course_utils.grading import safeguards, write_feedback
 from tests.grading.tiny_lab import HIDDEN_ANSWER, HIDDEN_INPUT, LAB, Classroom, insert
 from tests.reports.samples import PICTURE, PNG, WORKING
 
@@ -101,7 +101,7 @@ def marking_page(graded, student):
     config = Config()
     config.HTMLExporter.template_name = "formgrade"
     config.HTMLExporter.extra_template_basedirs = [template_path]
-    formgrader.install(config)
+    safeguards.install(config)
     resources = {"index": 0, "total": 1, "base_url": ""}
     return HTMLExporter(config=config).from_filename(graded.autograded(student), resources)[0]
 
@@ -109,7 +109,7 @@ def marking_page(graded, student):
 @pytest.mark.parametrize("show", [Classroom.page, marking_page])
 def test_working_is_rendered_offline_and_safely(graded, show):
     page = show(graded, "working")
-    for piece in ("<strong>working</strong>", "<mfrac>", "<msqrt>", "<em>so</em>", PNG):
+    for piece in ("<strong>working</strong>", "<p><img", "<mfrac>", "<msqrt>", "<em>so</em>", PNG):
         assert piece in page
     assert "What is the mean of <code>values</code>?" in page
     assert "<script>window.ran" not in page and "@cell@" not in page

@@ -16,7 +16,7 @@ from typing import Any
 from nbgrader.exchange.default import ExchangeCollect
 from traitlets.config import Config
 
-from ...grading import formgrader, safeguards
+from ...grading import safeguards
 from .accounts import find
 from .feedback import AnyNameFetch, FreshRelease
 from .layout import COURSE_ID, ROOT_VARIABLE, Hub
@@ -40,7 +40,6 @@ def configure(c: Config) -> None:
         c.ExchangeFactory.collect = f"{__name__}.{OwnWorkCollect.__name__}"
         c.ExchangeFactory.release_feedback = FreshRelease
         c.ExchangeCollect.check_owner = False  # it expects the account's name to be the id
-        formgrader.install(c)
     else:
         c.CourseDirectory.student_id = person
         c.ExchangeFactory.fetch_feedback = AnyNameFetch
