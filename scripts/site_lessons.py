@@ -10,7 +10,8 @@ from nbclient import NotebookClient
 from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell, new_markdown_cell
 
-INLINE = "module://matplotlib_inline.backend_inline"
+from course_utils.classroom.slides import INLINE
+
 WIDGET = "application/vnd.jupyter.widget-view+json"
 WIDGET_NOTE = '<p class="widget-note">Open this lesson in JupyterLab to move the slider.</p>'
 CHECK = re.compile(r"(?m)^([\w.]+)\.check\(.*\)\s*\Z")
