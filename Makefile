@@ -7,6 +7,7 @@ LAB ?= *
 export PATH := $(abspath $(BIN)):$(PATH)
 # What runs again with the lowest and the newest versions: every lesson, command, reader and example.
 END_TO_END := tests/notebooks tests/cli tests/data tests/docs tests/labs/test_marks.py
+TEST_TOOLS := 'dask[distributed]' hypothesis openpyxl pytest pytest-xdist
 
 .PHONY: help lab test test-slow test-install test-hub test-conda test-lowest test-newest lint release demo site bench scorecard
 
@@ -41,13 +42,13 @@ test-conda: ## Create environment.yml with micromamba, and run the main suite in
 test-lowest: $(VENV)/.test ## The end-to-end tests, with the lowest versions that pyproject.toml allows
 	$(BIN)/uv venv -q --clear --python $(BIN)/python build/lowest
 	$(BIN)/uv pip install -q --python build/lowest --resolution lowest-direct --only-binary :all: -e .
-	$(BIN)/uv pip install -q --python build/lowest hypothesis openpyxl pytest pytest-xdist
+	$(BIN)/uv pip install -q --python build/lowest $(TEST_TOOLS)
 	build/lowest/bin/pytest -n 2 --dist worksteal $(END_TO_END) $(ARGS)
 
 test-newest: ## `make lab`'s set-up and the end-to-end tests, on the newest Python; needs micromamba
 	micromamba create -y -q -p "$(CURDIR)/build/python" -c conda-forge python=3.15
 	$(MAKE) VENV=build/newest PYTHON=build/python/bin/python build/newest/.core
-	build/newest/bin/python -m pip install -q hypothesis openpyxl pytest pytest-xdist
+	build/newest/bin/python -m pip install -q $(TEST_TOOLS)
 	build/newest/bin/pytest -n 2 --dist worksteal $(END_TO_END) $(ARGS)
 
 lint: $(VENV)/.lint $(VENV)/.test ## ruff, mypy and the import layers

@@ -35,7 +35,7 @@ def test_unix_time_orders_the_rows(table, tmp_path, label, unit):
     table[::-1].assign(wait_time=range(40000, 40120)).to_csv(tmp_path / "t.csv", index=False)
     read = read_features(tmp_path / "t.csv", "won")
     assert list(read.X) == ["a", "b", "wait_time"]
-    assert read.X.index.equals(pd.date_range("2024-01-02", periods=120))
+    assert list(read.X.index) == list(pd.date_range("2024-01-02", periods=120))
 
 
 @pytest.mark.parametrize("options", [["--model", "boosting"], ["--rule", "rank"]])
