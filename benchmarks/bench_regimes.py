@@ -204,4 +204,4 @@ def measure() -> Iterator[Row]:
         "cost": cost_slider(index, track_regimes(index)),
     }
     for label, widget in sliders.items():
-        yield Reading(f"Lesson 3's {label} slider: redraw", redraw_milliseconds(widget), "ms", 200)
+        yield Reading(f"The {label} slider: redraw", redraw_milliseconds(widget), "ms", 200)

@@ -21,13 +21,13 @@ def plot_weights(
     """Each stock's weight, along the tree, beside equal weight."""
     ax = axes(ax, (9, 3.5))
     weights = portfolio.weights.loc[portfolio.order]
-    ax.bar(np.arange(len(weights)), weights, color=BLUE, label="risk parity")
+    ax.bar(np.arange(len(weights)), weights, color=BLUE, label="HRP")
     ax.axhline(1 / len(weights), color=GREY, linestyle="--", label="equal weight")
     ax.yaxis.set_major_formatter(PercentFormatter(1))
     ax.set(xlim=(-0.6, len(weights) - 0.4), ylabel="Share of the portfolio")
     name_rows(ax, "x", list(weights.index))
     ax.legend(frameon=False)
-    return titled(ax, title, "Risk parity weights, in the order of the tree")
+    return titled(ax, title, "HRP weights, in the order of the tree")
 
 
 def plot_backtest(

@@ -2,7 +2,7 @@
 
 from types import ModuleType, SimpleNamespace
 
-from . import feature_importance, peers, regimes, time_series
+from . import feature_importance, time_series
 from .questions import Question
 
 
@@ -11,7 +11,5 @@ def _questions(*topics: ModuleType) -> SimpleNamespace:
     return SimpleNamespace(**{name: q for name, q in named if isinstance(q, Question)})
 
 
-lesson3 = _questions(regimes)
-lesson4 = _questions(peers)
 lesson5 = _questions(feature_importance)
 lesson6 = _questions(time_series)

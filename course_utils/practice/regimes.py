@@ -1,32 +1,12 @@
-"""Practice questions on market regimes."""
+"""Practice questions on finding market regimes."""
 
+from random import Random
+
+import numpy as np
+from scipy.stats import norm
+
+from .coding import CodeQuestion
 from .questions import ChoiceQuestion, NumberQuestion
-
-yearly_volatility = NumberQuestion(
-    0.1587,
-    why="0.01 times the square root of 252 is 0.159. A 1% day is about a 16% year.",
-    hint="Multiply the daily standard deviation by the square root of the trading days in a year.",
-    mistakes={
-        2.52: "Moves partly cancel, so their spread grows with the square root of 252.",
-        0.191: "The market is open on 252 days a year, not 365.",
-        0.0447: "Scale up to a year of days, not to a window of 20.",
-        0.01: "That is the daily figure. Scale it up to a year.",
-    },
-)
-
-middling_return = NumberQuestion(
-    -0.039,
-    why='regimes.summary.loc["middling", "mean_return"] is a loss of 3.9% over 20 days.',
-    hint='Look in the row "middling" and the column "mean_return".',
-    mistakes={
-        0.039: "Keep the sign: it is a loss.",
-        0.025: "That is the calm row.",
-        -0.144: "That is the crisis row.",
-        0.218: "That is the volatility column.",
-        0.25: "That is the share column.",
-    },
-    tolerance=0.0011,
-)
 
 mean_return = ChoiceQuestion(
     "b",
@@ -37,65 +17,151 @@ mean_return = ChoiceQuestion(
     },
 )
 
-transition = NumberQuestion(
-    0.75,
-    why="Four middling days have a next day, and three of those next days are middling.",
-    hint="List the middling days that have a next day. What share of those next days are middling?",
-    mistakes={
-        3 / 5: "The last day has no next day, so leave it out of the count.",
-        3 / 7: "Divide by the moves that start from middling, not by all the moves.",
-        5 / 8: "That is the share of middling days. Look at what follows each one.",
-        3: "That is the count. Divide it by the number of moves that start from middling.",
-    },
-)
-
-hmm_shares = ChoiceQuestion(
+memory = ChoiceQuestion(
     "c",
-    why="k-means measures plain distance. The HMM measures it in each regime's own spreads.",
+    why="One small return is weak evidence, since wild regimes have quiet days too.",
     mistakes={
-        "a": "Both methods were given the same two features.",
+        "a": "Even with the same bells they would differ. Where does each get its weights?",
         "b": "Look at the HMM's shares: they are far from equal.",
     },
 )
 
-break_even = NumberQuestion(
-    16,
-    why="Staying costs 16 + 16 = 32 in inertia, and switching costs two penalties.",
-    hint="Find the inertia of never switching. Then count the switches that would avoid it.",
+
+def count_switches(labels: np.ndarray) -> int:
+    changed = labels[1:] != labels[:-1]
+    return changed.sum()
+
+
+counting = CodeQuestion(
+    count_switches,
+    cases=lambda: [(np.array([0, 0, 2, 2, 2, 0, 0, 0, 0, 0, 1, 1]),), (np.array([1, 1, 1]),)],
+    why="There is always one more spell than there are switches.",
+    hint="Compare each day with the one before, and count the days that differ.",
+    further="The mask is labels[1:] != labels[:-1]. Summing a mask counts its Trues.",
     mistakes={
-        32: "That is the inertia of staying. Going there and back takes two switches.",
-        4: "Inertia adds up squared distances.",
-        8: "Two days lie at 4, and each adds its squared distance.",
+        lambda x: count_switches(x) + 1: "That counts the spells. The first day is no switch.",
+        lambda x: (x[1:] == x[:-1]).sum(): "That counts the days that stay. Use !=.",
+        lambda x: abs(np.diff(x)).sum(): "A move from 0 to 2 is one switch, not two.",
     },
 )
 
-scaling_leak = ChoiceQuestion(
-    "c",
-    why="A later crisis would change the scaling, and with it which centre an early day is near.",
+
+def filter_step(yesterday: np.ndarray, A: np.ndarray, r: float, sds: np.ndarray) -> np.ndarray:
+    weights = yesterday @ A
+    weighted = weights * norm.pdf(r, 0, sds)
+    return weighted / weighted.sum()
+
+
+_A = np.array([[0.9, 0.1, 0], [0.2, 0.7, 0.1], [0.05, 0.35, 0.6]])
+
+one_day = CodeQuestion(
+    filter_step,
+    cases=lambda: [(np.array([0.2, 0.5, 0.3]), _A, r, np.array([0.7, 1.5, 4])) for r in (-2, 0.3)],
+    why="Today's result is tomorrow's yesterday, so the whole past is carried in these numbers.",
+    hint="Predict with the matrix, multiply by the densities, and divide by the total.",
+    further="The weights are yesterday @ A, and the densities are norm.pdf(r, 0, sds).",
     mistakes={
-        "a": "k-means saw earlier days, but in which units? Where did those units come from?",
-        "b": "Lesson 1 showed that stretching one feature can change the clusters.",
+        lambda p, A, r, s: filter_step(p, A.T, r, s): (
+            "A has a row for each regime that we move from, so write yesterday @ A."
+        ),
+        lambda p, A, r, s: filter_step(p, np.eye(len(p)), r, s): (
+            "Predict first: the regime may have switched overnight."
+        ),
+        lambda p, A, r, s: p @ A * norm.pdf(r, 0, s): "Now divide by the total.",
+        lambda p, A, r, s: p @ A: "That is the prediction. Update it with today's return.",
     },
 )
 
-shuffled_spells = ChoiceQuestion(
-    "a",
-    why="One large return stays in the window for 20 days, wherever the shuffle puts it.",
+
+def jump_cost(x: np.ndarray, centres: np.ndarray, labels: np.ndarray, penalty: float) -> float:
+    inertia = ((x - centres[labels]) ** 2).sum()
+    return inertia + penalty * count_switches(labels)
+
+
+path_cost = CodeQuestion(
+    jump_cost,
+    cases=lambda: [
+        (np.array([0.5, -1, 6, 3, 1.5]), np.array([0.0, 4]), np.array(labels), penalty)
+        for labels, penalty in [([0, 0, 1, 1, 0], 5), ([0, 1, 0, 1, 0], 2)]
+    ],
+    why="With a penalty of 0 this is the inertia, and the jump model is k-means.",
+    hint="Add up the squared distances to the days' own centres. Add the penalty for each switch.",
+    further="The distances are x - centres[labels]. Finish Exercise 1 first.",
     mistakes={
-        "b": "The shuffle scatters a crisis's returns over the whole history.",
-        "c": "Only the jump model pays a penalty. k-means labels each day alone.",
+        lambda x, c, z, p: jump_cost(x, c, z, 0): "That is the inertia. Add the penalties.",
+        lambda x, c, z, p: jump_cost(x, c, z, 0) + p: "Pay the penalty once for each switch.",
+        lambda x, c, z, p: abs(x - c[z]).sum() + p * count_switches(z): "Square the distances.",
     },
 )
 
-friday = NumberQuestion(
-    1.5,
-    why="Thursday's label sets Friday's exposure at 50%, as it already was, so there is no cost.",
-    hint="Which label was known when Friday began? Does the exposure change from Thursday's?",
-    mistakes={
-        3: "Friday's label is known only at Friday's close, too late for Friday's return.",
-        2.95: "Friday's label is known only at Friday's close, too late for Friday's return.",
-        1.45: "We held 50% on Thursday too. The cost of the next trade goes in Monday's row.",
-        1.4: "We pay only on what we trade, and we held 50% on Thursday too.",
-        0.015: "Give it in per cent: 2 for 2%.",
-    },
-)
+
+def _annualised(rng: Random) -> tuple[str, NumberQuestion]:
+    daily = rng.randint(6, 30) / 10
+    return (
+        f"Daily log returns have a standard deviation of {daily:g}%. What is the annualised "
+        "volatility, in per cent?",
+        NumberQuestion(
+            daily * 252**0.5,
+            why=f"{daily:g} times the square root of 252.",
+            hint="Multiply by the square root of the number of trading days in a year.",
+            mistakes={
+                daily * 252: "Moves partly cancel, so their spread grows with the square root.",
+                daily * 365**0.5: "The market is open on 252 days a year, not 365.",
+            },
+        ),
+    )
+
+
+def _transition(rng: Random) -> tuple[str, NumberQuestion]:
+    first, wild, last = rng.randint(2, 4), rng.randint(2, 3), rng.randint(2, 4)
+    days, calm = ["calm"] * first + ["crisis"] * wild + ["calm"] * last, first + last
+    return (
+        f"The days are labelled {', '.join(days)}. What is the entry from calm to calm in their "
+        "transition matrix?",
+        NumberQuestion(
+            (calm - 2) / (calm - 1),
+            why=f"{calm - 1} calm days have a next day, and {calm - 2} of them stay calm.",
+            hint="List the calm days that have a next day. What share of those next days are calm?",
+            mistakes={
+                (calm - 2) / calm: "The last day has no next day, so leave it out of the count.",
+                (calm - 2)
+                / (len(days) - 1): "Divide by the moves from calm, not by all the moves.",
+            },
+        ),
+    )
+
+
+def _predict(rng: Random) -> tuple[str, NumberQuestion]:
+    wild, enter, stay = rng.randint(2, 6) / 10, rng.randint(5, 10) / 100, rng.randint(6, 8) / 10
+    return (
+        f"An HMM has two regimes. Calm turns wild with probability {enter:g}, and wild stays wild "
+        f"with {stay:g}. Yesterday was wild with probability {wild:g}. Before you see today's "
+        "return, what is the probability that today is wild?",
+        NumberQuestion(
+            (1 - wild) * enter + wild * stay,
+            why=f"{1 - wild:g} x {enter:g} + {wild:g} x {stay:g}.",
+            hint="There are two ways to be wild today. Add their probabilities.",
+            mistakes={wild * stay: "Yesterday may also have been calm, and switched."},
+        ),
+    )
+
+
+def _break_even(rng: Random) -> tuple[str, NumberQuestion]:
+    height, days = rng.randint(3, 7), rng.randint(2, 4)
+    inertia = days * height**2
+    return (
+        f"The days have the values {[0, 0, *[height] * days, 0]}. A jump model's centres are held "
+        f"at 0 and {height}. Above what penalty is staying at 0 cheaper than following the values?",
+        NumberQuestion(
+            inertia / 2,
+            why=f"Staying costs {inertia} in inertia, and following costs two penalties.",
+            hint="Find the inertia of staying at 0. Then count the switches that would avoid it.",
+            mistakes={
+                inertia: "That is the inertia of staying. There and back takes two switches.",
+                days * height / 2: "Inertia adds up squared distances.",
+            },
+        ),
+    )
+
+
+QUIZ = [_annualised, _transition, _predict, _break_even]

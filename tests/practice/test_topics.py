@@ -9,11 +9,6 @@ from course_utils.practice.questions import Question
 
 #: Students keep their own copies of the lessons, which ask for these.
 RELEASED = {
-    "lesson3": (
-        "yearly_volatility mean_return transition hmm_shares break_even scaling_leak "
-        "shuffled_spells friday"
-    ),
-    "lesson4": ("loner_beta distance residual hedge known_returns left_share"),
     "lesson5": ("one_loss small_drop top_score reading"),
     "lesson6": ("next_value wide_interval last_day first_question"),
 }
