@@ -10,7 +10,16 @@ from ..base.arguments import check_option
 from ..base.errors import InputError
 from ..base.words import fold
 from ..exercises.answers import is_blank
-from . import beyond_kmeans, cluster_checks, fresh, k_means, peers, regimes, using_regimes
+from . import (
+    beyond_kmeans,
+    cluster_checks,
+    fresh,
+    k_means,
+    peers,
+    portfolios,
+    regimes,
+    using_regimes,
+)
 from .questions import Question
 
 #: Draws a question's numbers, and returns its text and its key.
@@ -20,6 +29,7 @@ QUIZZES: dict[str, list[Drawer]] = {
     "1-2": [*fresh.QUIZ, *k_means.QUIZ, *cluster_checks.QUIZ],
     "3-4": [*beyond_kmeans.QUIZ, *regimes.QUIZ],
     "5-6": [*using_regimes.QUIZ, *peers.QUIZ],
+    "7-8": [*portfolios.QUIZ],
 }
 
 
