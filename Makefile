@@ -6,7 +6,8 @@ BIN := $(VENV)/bin
 LAB ?= *
 export PATH := $(abspath $(BIN)):$(PATH)
 # What runs again with the lowest and the newest versions: every lesson, command, reader and example.
-END_TO_END := tests/notebooks tests/cli tests/data tests/docs tests/labs/test_marks.py
+END_TO_END := tests/notebooks tests/cli tests/data tests/docs tests/labs/test_marks.py \
+  tests/grading/test_feedback.py
 TEST_TOOLS := 'dask[distributed]' hypothesis openpyxl pytest pytest-xdist
 
 .PHONY: help lab test test-slow test-install test-hub test-conda test-lowest test-newest lint release demo site bench scorecard

@@ -22,7 +22,7 @@ dependencies:
   - matplotlib-base>=3.9
   - mdit-py-plugins>=0.4.2
   - nbclient>=0.10
-  - nbconvert>=7.16
+  - nbconvert>=7.16.6
   - nbformat>=5.10
   - nbgrader>=0.9.5,<0.10
   - numba>=0.61

@@ -17,9 +17,11 @@ from statistics import median
 import nbformat
 from nbclient import NotebookClient
 
+from course_utils.classroom.materials import is_lesson, lessons
+
 from .harness import Reading, Row
 
-LESSONS = sorted((Path(__file__).parents[1] / "notebooks").glob("0[1-9]_*.ipynb"))
+LESSONS = sorted(filter(is_lesson, lessons().values()))
 PRECOMPILE = "from course_utils.base.precompile import precompile; precompile()"
 
 

@@ -15,6 +15,7 @@ from course_utils.classroom.slides import INLINE
 WIDGET = "application/vnd.jupyter.widget-view+json"
 WIDGET_NOTE = '<p class="widget-note">Open this lesson in JupyterLab to move the slider.</p>'
 CHECK = re.compile(r"(?m)^([\w.]+)\.check\(.*\)\s*\Z")
+LAB_LINK = re.compile(r"\[([^]]+)\]\((\w+)/\2\.ipynb\)")
 LINKS = (
     "{{download}}`Download this notebook <../downloads/{name}>`, and "
     "[install the course](../docs/install.md) to run it, move its sliders and check your answers."
@@ -30,6 +31,8 @@ def lesson_page(lesson: Path) -> NotebookNode:
         # Any other backend, such as Agg on a server, would leave the figures out.
         client.execute(cwd=scratch, env=os.environ | {"MPLBACKEND": INLINE})
     notebook.cells = [_for_reading(cell) for cell in notebook.cells]
+    for cell in notebook.cells:  # the site has no labs
+        cell.source = LAB_LINK.sub(r"\1", cell.source)
     title, _, rest = notebook.cells[0].source.partition("\n")
     notebook.cells[0].source = f"{title}\n\n{LINKS.format(name=lesson.name)}\n{rest}"
     return notebook

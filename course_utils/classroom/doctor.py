@@ -134,7 +134,7 @@ def check_materials() -> str:
                 json.loads(path.read_bytes())
             except ValueError:
                 raise Fault(f"{path} is damaged", REINSTALL) from None
-    lessons = [path for path in found["lesson"] if path.name != materials.WELCOME]
+    lessons = list(filter(materials.is_lesson, found["lesson"]))
     return f"{count(len(lessons), 'lesson')} and {count(len(found['lab']), 'lab')}"
 
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from ..base.errors import InputError
 
-WELCOME = "00_welcome.ipynb"
+WELCOME, GLOSSARY = "00_welcome.ipynb", "glossary.ipynb"
 
 
 @dataclass(frozen=True)
@@ -36,8 +36,12 @@ def files_under(folder: Path) -> dict[Path, Path]:
 
 
 def lessons() -> dict[Path, Path]:
-    """The welcome page and the lessons, by their place in a working folder."""
+    """The welcome page, the lessons and the glossary, by their place in a working folder."""
     return files_under(materials_folder() / "notebooks")
+
+
+def is_lesson(path: Path) -> bool:
+    return path.suffix == ".ipynb" and path.name not in (WELCOME, GLOSSARY)
 
 
 def labs() -> dict[Path, Path]:

@@ -15,11 +15,11 @@ def slides(
     to: Annotated[Path, typer.Option(help="The folder for the decks.")] = Path("slides"),
 ) -> None:
     """Run lessons and save each as a deck of slides: one HTML file that works offline."""
-    from ..classroom.materials import WELCOME, lessons
+    from ..classroom.materials import is_lesson, lessons
     from ..classroom.slides import write_slides
 
     if not notebooks:
-        given = {n: p for n, p in lessons().items() if n.suffix == ".ipynb" and n.name != WELCOME}
+        given = {n: p for n, p in lessons().items() if is_lesson(n)}
         notebooks = [name if name.is_file() else path for name, path in given.items()]
     if len({notebook.stem for notebook in notebooks}) < len(notebooks):
         raise InputError("Two of these notebooks have one name, so their decks would too.")

@@ -16,7 +16,7 @@ def revised_questions(cells: list[Cell], master: Master) -> Iterator[tuple[str, 
         if slot.role not in (Role.TEXT, Role.SETUP) or slot.released.strip() in sources:
             continue
         if (seen := _as_handed_out(slot, cells)) and (change := _change(seen.source, slot)):
-            for heading in {slot.heading} | _relying_on(slot, master):
+            for heading in _relying_on(slot, master):
                 yield heading, f"{slot.heading or 'the set-up'!r} differs in this copy: {change}"
 
 
@@ -54,7 +54,11 @@ def _quoted(words: list[str], start: int, stop: int) -> str:
 
 
 def _relying_on(slot: Slot, master: Master) -> set[str]:
-    """The headings of the later answers and tests that use a name which this cell sets."""
+    """The headings of the later answers and tests in this cell's section, or that use its names."""
     later = master.slots[master.slots.index(slot) :]
-    code = (s for s in later if s.role in (Role.ANSWER, Role.TEST))
-    return {s.heading for s in code if slot.sets.intersection(re.findall(r"\w+", s.solved))}
+    return {
+        s.heading
+        for s in later
+        if (s.is_graded and s.heading == slot.heading)
+        or (s.role in (Role.ANSWER, Role.TEST) and slot.sets & set(re.findall(r"\w+", s.solved)))
+    }

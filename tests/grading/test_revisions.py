@@ -1,5 +1,6 @@
 """A copy from before a question changed is flagged, with what changed."""
 
+import nbformat
 import pytest
 
 from course_utils.grading import Status, grade_lab
@@ -35,6 +36,15 @@ def test_a_hidden_test_can_accept_the_answer_to_the_earlier_question(room):
     room.hand_in("bob")
     ann, bob = grade_lab(room.course, LAB).outcomes
     assert (ann.total, ann.reasons, bob.total, bob.reasons) == (60, (), 50, ())
+
+
+def test_text_after_an_items_test_is_no_part_of_its_question(room):
+    master = nbformat.read(room.master, 4)
+    master.cells.append(nbformat.v4.new_markdown_cell("### Hand in\n\nValidate it.", id="end"))
+    nbformat.write(master, room.master)
+    room.released.cells.append(nbformat.v4.new_markdown_cell("### Hand in\n\nSave it.", id="end"))
+    room.hand_in("ann", answer_3="last_value = 0")
+    assert grade_lab(room.course, LAB).outcomes[0].status is Status.GRADED
 
 
 def test_other_changes_and_a_students_own_notes_are_not(room):

@@ -1,10 +1,12 @@
 """Every notebook, run top to bottom in a fresh kernel."""
 
+import re
 from pathlib import Path
 
 import nbformat
 import pytest
 
+from course_utils.classroom.materials import is_lesson
 from tests.notebooks.lessons import executed, run
 
 ROOT = Path(__file__).parents[2]
@@ -32,7 +34,7 @@ def test_is_committed_without_outputs(path):
 @pytest.mark.parametrize("path", LESSONS, ids=label)
 def test_lesson_runs_cleanly(path):
     outputs = [output for cell in executed(path.stem).cells for output in cell.get("outputs", [])]
-    if "welcome" not in path.name:
+    if is_lesson(path):
         shown = [kind for output in outputs for kind in output.get("data", {})]
         assert shown.count("image/png") >= 4
         assert "application/vnd.jupyter.widget-view+json" in shown
@@ -46,6 +48,19 @@ def test_a_lesson_with_sources_has_exercises_and_describes_its_figures(path):
         drawn = [c for c in cells for o in c.get("outputs", []) if "image/png" in o.get("data", {})]
         assert [cell.id for cell in drawn if not cell.metadata.get("alt")] == []
         assert sum("with your code" in str(cell.get("outputs")) for cell in cells) >= 3
+
+
+def test_the_welcome_page_links_every_lesson_and_lab():
+    text = (ROOT / "notebooks" / "00_welcome.ipynb").read_text(encoding="utf-8")
+    wanted = {p.name for p in LESSONS[1:]} | {f"{p.parent.name}/{p.name}" for p in RELEASED}
+    assert set(re.findall(r"\]\((\S+?\.ipynb)\)", text)) == wanted
+
+
+@pytest.mark.parametrize("path", RELEASED, ids=label)
+def test_a_lab_says_how_to_validate_and_hand_in(path):
+    closing = nbformat.read(path, 4).cells[-1].source
+    assert "**Validate**" in closing
+    assert "**Submit**" in closing
 
 
 @pytest.mark.parametrize("path", MASTERS, ids=label)
