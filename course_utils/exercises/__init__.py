@@ -15,7 +15,7 @@ from .form import (
 )
 from .library_use import own_work
 from .marking import Marking, expect
-from .personal import expect_personal, personal_numbers
+from .personal import cases_seen, expect_personal, personal_numbers
 from .versions import saw_earlier_version
 
 __all__ = [
@@ -26,6 +26,7 @@ __all__ = [
     "as_matching",
     "as_number",
     "as_order",
+    "cases_seen",
     "check_choice",
     "check_choices",
     "check_matching",

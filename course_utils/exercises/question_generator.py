@@ -29,13 +29,18 @@ class Case:
 
 def draw_case(kind: str, seed: str) -> Case:
     """The case of this kind (a key of ``KINDS``) that belongs to the seed."""
+    return KINDS[kind](seeded(kind, seed))
+
+
+def seeded(kind: str, seed: str) -> Draw:
+    """A function that draws whole numbers from ``lowest`` to ``highest``, both included."""
     counter = itertools.count()
 
     def draw(lowest: int, highest: int) -> int:
         digest = hashlib.sha256(f"{kind}/{next(counter)}/{seed}".encode()).digest()
         return lowest + int.from_bytes(digest[:8]) % (highest - lowest + 1)
 
-    return KINDS[kind](draw)
+    return draw
 
 
 def _centre(draw: Draw) -> Case:

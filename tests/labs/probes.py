@@ -65,6 +65,18 @@ def shares(rng, rows=None):
     return rng.dirichlet(np.ones(3), rows)
 
 
+def history(rng, count=30):
+    return pd.Series(rng.normal(0.2, 1.5, count), days(count))
+
+
+def selection_task(rng):
+    """Two copies that matter and a feature that stops mattering, with the rows to use."""
+    X = pd.DataFrame(rng.normal(size=(120, 4)), days(120), list("ABCD"))
+    X["B"] = 0.2 * X["B"] - X["A"]
+    y = 2 * X["A"] + (X["C"] - X["D"]) * np.repeat([1, -1], 60) + rng.normal(0, 0.3, 120)
+    return X, y, X.index[:60], X.index[65:110]
+
+
 PROBES = {
     "lab2_from_scratch": {
         "distance_table": lambda rng: points(rng)[::2],
@@ -115,5 +127,22 @@ PROBES = {
         "e_step": lambda rng: (rng.normal(size=7), shares(rng), *rng.uniform(0.5, 2, (2, 3))),
         "m_step": lambda rng: (rng.normal(size=7), shares(rng, 7)),
         "forward_filter": lambda rng: (rng.random((7, 3)), shares(rng, 3), shares(rng)),
+    },
+    "project": {
+        "regime_forecast": lambda rng: (
+            *(history(rng), pd.DataFrame(shares(rng, 25), days(30)[5:])),
+            days(30)[20],
+        ),
+        "ewma_forecast": lambda rng: (history(rng, 400), days(400)[390], rng.uniform(0.7, 0.9)),
+        "qlike": lambda rng: (history(rng), history(rng) ** 2 + 0.1),
+        "choose_peers": lambda rng: (
+            pd.DataFrame({name: np.exp(history(rng, 90).cumsum() / 100) for name in "ABCDEFG"}),
+            *("B", days(90)[70], 3),
+        ),
+        "variance_removed": lambda rng: (history(rng), returns(rng, False), days(30)[18]),
+        "next_volatility": lambda rng: (history(rng), rng.integers(3, 7)),
+        "purge": lambda rng: (days(30), days(30)[20], rng.integers(1, 7)),
+        "select_features": lambda rng: (*selection_task(rng), str(rng.choice(["tested", "rank"]))),
+        "selection_skill": selection_task,
     },
 }
