@@ -1,5 +1,6 @@
 """Pictures for the lessons on cMDA: classifiers, shuffling, differencing and trades."""
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -32,7 +33,7 @@ def plot_probabilities(
     model: Any,
     X: pd.DataFrame,
     y: pd.Series,
-    classes: tuple[str, str],
+    classes: Sequence[str],
     ax: Axes | None = None,
     *,
     title: str | None = None,
@@ -89,7 +90,7 @@ def plot_substitution(
 def plot_shuffles(
     pair: pd.DataFrame,
     y: pd.Series,
-    classes: tuple[str, str],
+    classes: Sequence[str],
     ax: Any = None,
     *,
     title: str | None = None,

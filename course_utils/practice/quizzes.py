@@ -13,11 +13,14 @@ from ..exercises.answers import is_blank
 from . import (
     beyond_kmeans,
     cluster_checks,
+    feature_importance,
     fresh,
     k_means,
+    models,
     peers,
     portfolios,
     regimes,
+    time_series,
     using_regimes,
 )
 from .questions import Question
@@ -29,7 +32,8 @@ QUIZZES: dict[str, list[Drawer]] = {
     "1-2": [*fresh.QUIZ, *k_means.QUIZ, *cluster_checks.QUIZ],
     "3-4": [*beyond_kmeans.QUIZ, *regimes.QUIZ],
     "5-6": [*using_regimes.QUIZ, *peers.QUIZ],
-    "7-8": [*portfolios.QUIZ],
+    "7-8": [*portfolios.QUIZ, *models.QUIZ],
+    "9-10": [*feature_importance.QUIZ, *time_series.QUIZ],
 }
 
 
