@@ -94,7 +94,7 @@ def plot_regime_scatter(
         marker, size = cluster_marker(state), np.clip(12_000 / max(len(x), 1), 7, 24)
         ax.scatter(x, y, s=size, color=colour, marker=marker, alpha=0.8, linewidths=0, label=label)
     means = summary["volatility"], summary["mean_return"]
-    ax.scatter(*means, s=90, marker="X", color="black", edgecolors="white")
+    ax.scatter(*means, s=90, marker="X", color="black", edgecolors="white", zorder=3)
     ax.axhline(0, color=GREY, linewidth=0.6, zorder=0)
     period = regimes.history.period
     last = f"last {period}: {features[-1, 0]:.0%}"

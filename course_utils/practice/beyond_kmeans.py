@@ -110,6 +110,7 @@ choosing_by_bic = CodeQuestion(
     further="GaussianMixture(k, random_state=0).fit(X).bic(X) is one BIC. Then use np.argmin.",
     mistakes={
         lambda X, ks: np.argmin(_bics(X, ks)): "That is the position in ks. Return the k there.",
+        lambda X, ks: ks[np.argmax(_bics(X, ks))]: "That is the highest BIC. Lower is better.",
         lambda X, ks: min(_bics(X, ks)): "That is the lowest BIC. Return its k.",
         lambda X, ks: ks[-1]: "More components always fit better. Choose by bic, which charges.",
     },

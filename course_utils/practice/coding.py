@@ -72,9 +72,13 @@ class CodeQuestion(Question):
                 return ""
         for mistake, hint in self.mistakes.items():
             with suppress(Exception):
-                if self.same(got, mistake(*deepcopy(case))):
+                # One case can match by chance, where the result is a small whole number.
+                if all(self._agree(function, mistake, each) for each in self.cases()):
                     return hint
         return f"{_difference(got, wanted)} {self.hint}".strip()
+
+    def _agree(self, one: Function, other: Function, case: tuple[Any, ...]) -> bool:
+        return self.same(one(*deepcopy(case)), other(*deepcopy(case)))
 
 
 def _difference(got: Any, wanted: Any) -> str:

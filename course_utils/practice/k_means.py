@@ -88,6 +88,7 @@ nearest_centre = CodeQuestion(
     mistakes={
         lambda p, c: np.linalg.norm(c - p, axis=1).min(): "That is the distance. Use argmin.",
         lambda p, c: np.linalg.norm(c - p, axis=1).argmax(): "That is the farthest centre.",
+        lambda p, c: np.linalg.norm(c - p, axis=0).argmin(): "Add across the features: axis=1.",
     },
 )
 
@@ -113,7 +114,7 @@ loop = CodeQuestion(
     cases=lambda: [(_table(), _table()[:k], rounds) for k, rounds in [(2, 1), (4, 5)]],
     why="The labels are worked out afresh in every round, from the centres of the round before.",
     hint="Label every row with your nearest. Then pick out a cluster's rows, and average them.",
-    further="The mask labels == cluster picks the rows, and mean(axis=0) gives their centroid.",
+    further="labels must be an array, not a list, for labels == cluster to pick rows. Use axis=0.",
     mistakes={
         lambda X, c, _: _one_move(X, c, np.mean): "Take a mean for each feature, with axis=0.",
         lambda X, c, _: _one_move(X, c, partial(np.sum, axis=0)): "That is the sum, not the mean.",

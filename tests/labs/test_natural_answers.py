@@ -1,4 +1,4 @@
-"""Right answers and natural mistakes, model-written from the student's folder of 0.1.0."""
+"""Right answers and natural mistakes, model-written from the student's folder alone."""
 
 import json
 import tarfile
@@ -19,7 +19,8 @@ ANSWERS = [json.loads(line) for line in LINES]
 def test_each_is_marked_rightly_whatever_the_other_answers_are(root, tmp_path, lab):
     copy_course(root, tmp_path, [lab])
     with tarfile.open(Path(__file__).with_name("class_0_1_0.tar.xz")) as stored:
-        stored.extract(f"release/{lab}/{lab}.ipynb", tmp_path, filter="data")
+        handed_out = [file for file in stored if file.name.startswith(f"release/{lab}/")]
+        stored.extractall(tmp_path, handed_out, filter="data")  # if 0.1.0 had this lab
     by_cell = {}
     for answer in (a for a in ANSWERS if a["lab"] == lab):
         by_cell.setdefault(answer["cell"], []).append(answer)
