@@ -62,9 +62,22 @@ def with_answers(record: Record, notebook: Json) -> Record:
             maxima[about["grade_id"]] = float(about["points"])
         if about.get("solution"):  # comments count only where a person reads the cell
             meaning = source.strip() if about.get("grade") else syntax.canonical(source)
-            meaning += "".join(pasted_pictures(cell.get("attachments")).values())
+            meaning += _pictures(cell)
+            for added in _added_beside(cell, notebook) if about.get("grade") else ():
+                meaning += "".join(added["source"]).strip() + _pictures(added)
             answers[about["grade_id"]] = hashlib.sha256(meaning.encode()).hexdigest()[:16]
     return replace(record, answers=answers, maxima=maxima)
+
+
+def _added_beside(cell: Json, notebook: Json) -> list[Json]:
+    """The extra cells under this one's heading, where a written answer may go on."""
+    wanted = Role.EXTRA, cell["metadata"].get("course", {}).get("heading")
+    places = ((other, other["metadata"].get("course", {})) for other in notebook["cells"])
+    return [other for other, at in places if (at.get("role"), at.get("heading")) == wanted]
+
+
+def _pictures(cell: Json) -> str:
+    return "".join(pasted_pictures(cell.get("attachments")).values())
 
 
 def cell_html(cell: Json, folder: Path) -> str:

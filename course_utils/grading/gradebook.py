@@ -156,10 +156,14 @@ def _set_aside(grade: Any, score: float | None, comments: list[Any]) -> None:
     """Let a new answer's automatic mark stand, and move the manual one into its comment.
 
     It needs a look unless the instructor had only added points, and the new mark has them all.
+    A look that an earlier version called for is still due.
     """
     manual, grade.manual_score = grade.manual_score, None
-    is_overtaken = manual is None or (grade.auto_score or 0) <= manual <= (score or 0)
-    grade.needs_manual_grade = score is None or bool(grade.extra_credit) or not is_overtaken
+    if manual is None:
+        is_in_doubt = grade.needs_manual_grade and grade.auto_score is not None
+    else:
+        is_in_doubt = not (grade.auto_score or 0) <= manual <= (score or 0)
+    grade.needs_manual_grade = score is None or bool(grade.extra_credit) or is_in_doubt
     for comment in comments:
         text = comment.manual_comment or ""
         if manual is not None and comment is comments[-1]:

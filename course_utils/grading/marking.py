@@ -35,13 +35,15 @@ def mark(work: Work, runs: Runs, student: str, is_personal: bool) -> Record:
     """Mark one submission. ``is_personal`` says that the lab gives each student own numbers."""
     scores: dict[str, float | None] = {}
     hints, reasons, lost = {}, list(work.reasons), set()
+    added_to = {step.heading for step in work.steps if not step.slot}
     for step in work.steps:
         if not step.slot or not step.slot.is_graded:
             continue
         item, maximum = step.slot.id, step.slot.points
         if step.role is not Role.TEST:  # marked by hand, unless there is nothing to mark
-            scores[item] = 0.0 if step.is_blank else None
-            lost.update([step.heading] * step.is_blank)
+            is_blank = step.is_blank and step.heading not in added_to
+            scores[item] = 0.0 if is_blank else None
+            lost.update([step.heading] * is_blank)
             continue
         run = runs.hidden.get(step)
         points = run.points(maximum) if run else 0.0

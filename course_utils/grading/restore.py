@@ -183,15 +183,20 @@ class _Restorer:
     def extra_step(self, cell: Cell, heading: str) -> Step | None:
         if cell.kind == "code":
             return Step(Role.EXTRA, "code", cell.source, heading) if cell.source.strip() else None
-        given = {line for slot in self.slots for line in slot.released.splitlines()}
+        given = {_bare(line) for slot in self.slots for line in slot.released.splitlines()}
         lines = cell.source.splitlines()
-        if any(line in given and " " in line.strip(" |-:") for line in lines):  # the lab's, edited
-            lines = [line for line in lines if not line or line not in given]
+        if any(_bare(line) in given and " " in line.strip(" |-:") for line in lines):  # the lab's
+            lines = [line for line in lines if not line or _bare(line) not in given]
         added = "\n".join(lines).strip("\n")
         step = Step(
             Role.EXTRA, "markdown", added[:MAX_SOURCE], heading, attachments=cell.attachments
         )
         return step if added.strip() else None
+
+
+def _bare(line: str) -> str:
+    """A heading is still the lab's after its item's points have changed."""
+    return syntax.HEADING.sub(r"# \1", line)
 
 
 def _same(source: str, other: str) -> bool:

@@ -1,8 +1,11 @@
 """Marks made by hand, through resubmissions and changes to the master."""
 
+import nbformat
+from nbformat.v4 import new_markdown_cell
+
 from course_utils.classroom.exports import canvas_table, marks_table
 from course_utils.grading import Status, grade_lab, read_results, write_feedback
-from tests.grading.tiny_lab import LAB, cell, only, points
+from tests.grading.tiny_lab import LAB, cell, essay_cell, insert, only, points
 
 
 def graded(room):
@@ -91,3 +94,29 @@ def test_an_essay_has_no_number_until_it_is_marked(room):
     assert read_results(room.course, LAB).outcomes[0].total == 63
     room.hand_in("ann", reflection="reflection = 'Second thoughts.'")
     assert grade_lab(room.course, LAB).outcomes[0].total is None
+
+
+def test_handing_in_once_more_does_not_end_the_need_for_a_look(room):
+    marked_4_for_a_wrong_answer(room)
+    for answer in ("mean = 13", "mean = 14"):
+        room.hand_in("ann", answer_1=answer)
+        assert graded(room).status is Status.NEEDS_A_LOOK
+
+
+def test_an_essay_written_beside_its_cell_is_marked_by_hand(room):
+    notebook = nbformat.read(room.master, 4)
+    notebook.cells += [new_markdown_cell("## 4. Why"), essay_cell("essay", 8)]
+    nbformat.write(notebook, room.master)
+    assert room.nbgrader("generate_assignment", LAB, "--no-db", "--force").returncode == 0
+    room.released = nbformat.read(room.folder / "release" / LAB / f"{LAB}.ipynb", 4)
+
+    def total(*accidents, **answers):
+        room.hand_in("ann", *accidents, **answers)
+        return graded(room).total
+
+    assert total(insert("A note on item 1.", after="answer_1", kind="markdown")) == 60
+    essay = insert("It is the scale.", after="essay", kind="markdown")
+    assert total(essay) is None
+    room.mark_by_hand("ann", "essay", 3)
+    assert total(essay, answer_3="last_value = 29") == 62
+    assert total(insert("It is the noise.", after="essay", kind="markdown")) is None
