@@ -12,10 +12,9 @@ from nbgrader import api
 from ..base.errors import InputError
 from ..base.words import names
 from ..grading import Course, LabResults
-from ..grading.gradebook import store_penalties
 from ..grading.lateness import Deadline
 from ..grading.master import read_master
-from ..grading.results import results_of
+from ..grading.results import charged_results
 from ..grading.submission import list_submission
 from ..grading.term_file import Receipt, editing_term, read_term
 from ..grading.times import BadTime, clock_and_zone, parse_utc
@@ -69,7 +68,9 @@ def extend(course: Course, lab: str, student: str, due: str) -> None:
     if deadline.duedate and until < deadline.duedate:
         raise InputError(f"{due} is before the class's due date, {shown(deadline.duedate, '')}.")
     with course.lock(), editing_term(course) as term:
-        term.labs[lab].extensions[student.casefold()] = until.isoformat()
+        term.labs[lab].extensions.pop(student.casefold(), None)
+        if until != deadline.duedate:
+            term.labs[lab].extensions[student.casefold()] = until.isoformat()
 
 
 def set_hand_in_times(course: Course, lab: str, times: Mapping[str, datetime]) -> None:
@@ -95,9 +96,7 @@ def read_hand_in_times(
         raise InputError(f'{file.name} has no column of hand-in times. Head one "handed in".')
     owners, submitters = class_owners(course, lab), set(course.submitters(lab))
     receipts = read_term(course).labs[lab].receipts
-    numbered = {
-        r.name.split("_")[1]: s for s, r in receipts.items() if r.lms == "moodle" and r.name
-    }
+    numbered = {r.number: s for s, r in receipts.items() if r.lms == "moodle" and r.number}
     times: dict[str, datetime] = {}
     left_out = []
     for number, row in rows.items():
@@ -148,10 +147,7 @@ def apply_penalties(course: Course, lab: str) -> LabResults:
     """The results under the present deadline, whose penalties Formgrader then shows too."""
     master = read_master(course, lab)
     with course.lock(), course.gradebook() as gradebook:
-        results = results_of(course, gradebook, master)
-        penalties = {o.student: o.late_penalty for o in results.outcomes if o.marks}
-        store_penalties(gradebook, lab, penalties)
-    return results
+        return charged_results(course, gradebook, master)
 
 
 def _dated(course: Course, lab: str) -> Deadline:

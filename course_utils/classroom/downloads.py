@@ -15,7 +15,6 @@ from ..grading import settings
 from ..grading.submission import RECEIPTS
 
 MAX_FILES = 50_000
-LARGEST_FILE = 200 * 2**20
 DAMAGE = (zipfile.BadZipFile, zlib.error, RuntimeError)
 
 
@@ -72,7 +71,7 @@ def _unpacked(file: HandedIn, opened: Callable[[HandedIn], zipfile.ZipFile]) -> 
     Notebooks come first and then the nearest files, so that a zipped environment crowds out
     nothing. A student does not get to say when they handed in.
     """
-    if file.path.suffix.lower() != ".zip" or file.size > LARGEST_FILE:
+    if file.path.suffix.lower() != ".zip" or file.size > settings.LARGEST_FILE:
         return [file]
     try:
         members = [m for m in _zipped(lambda: opened(file)) if _is_work(m)]

@@ -1,5 +1,6 @@
 """Bring handed-in files from a folder or a zip file into ``submitted/``."""
 
+import hashlib
 import itertools
 import shutil
 import tempfile
@@ -14,12 +15,12 @@ from ..base.errors import InputError
 from ..base.words import normalise
 from ..grading import Course
 from ..grading.master import read_master
-from ..grading.settings import LARGEST_SUBMISSION
+from ..grading.settings import LARGEST_FILE, LARGEST_SUBMISSION
 from ..grading.submission import RECEIPTS, list_submission
 from ..grading.term_file import Receipt, editing_term
 from ..grading.times import now
 from .anonymous import reveal
-from .downloads import DAMAGE, LARGEST_FILE, HandedIn, list_download
+from .downloads import DAMAGE, HandedIn, list_download
 from .file_names import Owner, Owners, Unplaced
 from .roster import enrolled, read_rows
 
@@ -33,6 +34,7 @@ class Imported:
     """Student ids by what happened to their work, and the reason for each file left out.
 
     ``other_names`` are students whose number came with a name that may be a group's.
+    ``kept`` are those whose work in this download has since been replaced by hand.
     """
 
     new: list[str] = field(default_factory=list)
@@ -40,6 +42,7 @@ class Imported:
     unchanged: list[str] = field(default_factory=list)
     left_out: dict[str, str] = field(default_factory=dict)
     other_names: list[str] = field(default_factory=list)
+    kept: list[str] = field(default_factory=list)
 
 
 def import_submissions(
@@ -57,16 +60,16 @@ def import_submissions(
         receipts = term.labs[lab].receipts
         files = list_download(download, archives)
         files = files if owners.has_roster else _without_wrapper(files, owners)
-        for student, theirs in sorted(_place(files, owners, imported, members).items()):
+        known = {student: receipt.number for student, receipt in receipts.items()}
+        for student, theirs in sorted(_place(files, owners, imported, members, known).items()):
             owner = theirs[0][0]
             if owner.group and owner.group not in members:
                 imported.other_names.append(student)
             try:
                 contents = _contents(theirs, lab)
                 reveal(course, lab, owner, receipts)
-                _store(course, lab, student, contents, imported)
-                digest = list_submission(course, lab, student).digest()
-                receipts[student] = _receipt(receipts.get(student, Receipt()), digest, owner)
+                earlier = receipts.get(student, Receipt())
+                receipts[student] = _take(course, lab, owner, contents, earlier, imported)
             except DAMAGE as error:
                 damage = f"it cannot be unpacked ({error})"
                 imported.left_out.update({str(file.path): damage for _, file in theirs})
@@ -86,7 +89,7 @@ class Collector(FileNameCollectorPlugin):
             owners = class_owners(Course.open(directory.root), directory.assignment_id)
             with ExitStack() as archives:
                 notebooks = [f for f in list_download(folder, archives) if f.is_notebook]
-            placed = _place(notebooks, owners, imported := Imported(), {})
+            placed = _place(notebooks, owners, imported := Imported(), {}, {})
             self.students = {f.path: student for student in placed for _, f in placed[student]}
             for name, reason in imported.left_out.items():
                 self.log.warning("%s is left out: %s.", name, reason)
@@ -114,27 +117,55 @@ def _read_groups(file: Path, owners: Owners) -> dict[str, list[str]]:
     return {group: sorted(set(students)) for group, students in members.items()}
 
 
-def _receipt(earlier: Receipt, digest: str, owner: Owner) -> Receipt:
-    """New work sheds the times of the old. A file imported by hand keeps its LMS name."""
-    if earlier.digest != digest:
-        earlier = replace(earlier, digest=digest, imported=now().isoformat(), handed_in="")
-        earlier.late = earlier.late or None
+def _take(
+    course: Course,
+    lab: str,
+    owner: Owner,
+    contents: dict[str, bytes],
+    receipt: Receipt,
+    imported: Imported,
+) -> Receipt:
+    """Store a student's work if it is new, and give its receipt.
+
+    New work sheds the times of the old. A file imported by hand keeps the LMS's name, and stays
+    until the LMS has something new.
+    """
+    student, stored = owner.student, list_submission(course, lab, owner.student).files
+    hashes = sorted(hashlib.sha256(content).digest() for content in contents.values())
+    download = hashlib.sha256(b"".join(hashes)).hexdigest()
+    if _is_stored(contents, stored):  # so its time stays
+        imported.unchanged.append(student)
+    elif owner.lms and stored and download == receipt.download:
+        imported.kept.append(student)
+        return replace(receipt, name=owner.name)
+    else:
+        _store(course, lab, student, contents, imported)
+    if receipt.digest != (digest := list_submission(course, lab, student).digest()):
+        receipt = replace(receipt, digest=digest, imported=now().isoformat(), handed_in="")
+        receipt.late = receipt.late or None
     if not owner.lms:
-        return earlier
-    return replace(earlier, late=owner.late, lms=owner.lms, name=owner.name, group=owner.group)
+        return receipt
+    receipt = replace(receipt, lms=owner.lms, name=owner.name, number=owner.number)
+    return replace(receipt, late=owner.late, group=owner.group, download=download)
 
 
 def _place(
-    files: list[HandedIn], owners: Owners, imported: Imported, groups: dict[str, list[str]]
+    files: list[HandedIn],
+    owners: Owners,
+    imported: Imported,
+    groups: dict[str, list[str]],
+    known: dict[str, str],
 ) -> dict[str, Placed]:
-    """The files by student. Those left out are noted, with why."""
+    """The files by student, noting any left out. ``known`` has the numbers of earlier imports."""
     found: Placed = []
     numbers: dict[str, set[str]] = defaultdict(set)
     for file in files:
         try:
             for owner in owners.all_of(file.path, groups):
                 found.append((owner, file))
-                numbers[owner.student].update(filter(None, [owner.number]))
+                numbers[owner.student].update(
+                    filter(None, [owner.number, known.get(owner.student)])
+                )
         except Unplaced as reason:
             imported.left_out[str(file.path)] = str(reason)
     placed: dict[str, Placed] = defaultdict(list)
@@ -196,9 +227,6 @@ def _store(
     course: Course, lab: str, student: str, contents: dict[str, bytes], imported: Imported
 ) -> None:
     folder = course.submitted(lab, student)
-    if _is_stored(contents, list_submission(course, lab, student).files):  # so its time stays
-        imported.unchanged.append(student)
-        return
     folder.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=folder.parent, prefix=".") as scratch:
         ready = Path(scratch, lab)

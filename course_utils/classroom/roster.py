@@ -3,7 +3,7 @@
 import re
 import warnings
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -119,6 +119,36 @@ def described(row: dict[str, str]) -> tuple[list[str], Student]:
     """Every cell of a row that could be an id, and its other details."""
     ids = [_student(row, heading).id for heading in _IDS + _EMAILS if row.get(heading)]
     return ids, _student(row, "")
+
+
+def as_enrolled(course: "Course", students: Iterable[Student]) -> list[Student]:
+    """The students, with the id that they already have where theirs was cut from an address.
+
+    Raises
+    ------
+    InputError
+        If such an id belongs to someone with another address and another name.
+    """
+    everyone = enrolled(course)[0]
+    by_id = {student.id.casefold(): student for student in everyone}
+    by_email = {student.email.casefold(): student for student in everyone}
+
+    def recognised(new: Student) -> Student:
+        if new.id != new.email.partition("@")[0]:
+            return new
+        if not (known := by_id.get(new.id.casefold())):
+            known = by_email.get(new.email.casefold(), new)
+            return replace(new, id=known.id)
+        called = {normalise(person.first_name + person.last_name) for person in (new, known)}
+        if known.email.casefold() not in ("", new.email.casefold()) and len(called) > 1:
+            raise InputError(
+                f"{name(new.email)} would get the id {name(known.id)}, which {name(known.email)} "
+                "has. Give them another id, or if they are one student, change the address in "
+                "Formgrader's Manage Students."
+            )
+        return new
+
+    return [recognised(student) for student in students]
 
 
 def enrol(course: "Course", students: Iterable[Student]) -> list[str]:

@@ -5,10 +5,12 @@ from typing import Annotated
 
 import typer
 
+from .teach import CourseFolder, Lab
+
 
 def grade(
-    lab: Annotated[str, typer.Argument(help="A lab in source/, such as lab1_clustering.")],
-    course: Annotated[Path, typer.Option(help="The course folder.")] = Path("."),
+    lab: Lab,
+    course: CourseFolder = Path("."),
     student: Annotated[str, typer.Option(help="One id, or a pattern such as 'a*'.")] = "*",
     force: Annotated[bool, typer.Option("--force", help="Regrade unchanged work too.")] = False,
     workers: Annotated[

@@ -23,11 +23,12 @@ def roster(
     encoding: Encoding = None,
 ) -> None:
     """Add a class list to the gradebook. Nobody is ever removed."""
-    from ..classroom.roster import enrol, read_roster
+    from ..classroom.roster import as_enrolled, enrol, read_roster
     from ..grading import Course
 
     students = read_roster(file, sheet=sheet, encoding=encoding, on_skip=typer.echo)
-    added = enrol(Course.open(course), students)
+    students = as_enrolled(folder := Course.open(course), students)
+    added = enrol(folder, students)
     typer.echo(f"{count(len(students), 'student')}, of whom {len(added):,} new.")
     typer.echo(f"Their ids, which they type into lab 1: {names(s.id for s in students)}.")
 
@@ -50,6 +51,11 @@ def import_(
     if done.replaced:
         replaced = f"{len(done.replaced):>6,}  {names(done.replaced)}"
         typer.echo(f"replaced  {replaced} (their earlier work is in replaced/)")
+    if done.kept:
+        typer.echo(
+            f"Kept the work of {names(done.kept, 20)} that you put in by hand, as the download has "
+            "nothing new from them. To go back to its file, import that as ID.ipynb."
+        )
     if done.other_names:
         typer.echo(
             f"The work of {names(done.other_names, 20)} came under another name. If that is a "

@@ -17,12 +17,12 @@ from ..base.errors import InputError
 from .autograded import build_notebook, with_answers, write_autograded
 from .course import Course
 from .execute import Runs, execute
-from .gradebook import Writer, register, store_penalties, stored_grades
+from .gradebook import Writer, register, stored_grades
 from .marking import mark, variants_shown
 from .master import Master, file_digest, read_master
 from .record import Record, read_record, write_record
 from .restore import Work, restore, solved
-from .results import LabResults, results_of
+from .results import LabResults, charged_results
 from .sandbox.client import Sandbox
 from .submission import TIMESTAMP, Submission, Unreadable, find_notebook, list_submission
 
@@ -62,10 +62,7 @@ def grade_lab(
             with closing(Sandbox(course.settings, private, master.imports)) as sandbox:
                 _Batch(course, master, sandbox, Writer(gradebook, master)).grade(jobs, progress)
         gradebook.db.expire_all()
-        results = results_of(course, gradebook, master)
-        penalties = {o.student: o.late_penalty for o in results.outcomes if o.marks}
-        store_penalties(gradebook, lab, penalties)
-        return replace(results, graded_now=len(jobs))
+        return replace(charged_results(course, gradebook, master), graded_now=len(jobs))
 
 
 @dataclass(frozen=True)

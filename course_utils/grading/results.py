@@ -1,4 +1,4 @@
-"""Where each student stands in a lab. Marks come from the gradebook, and nothing is written."""
+"""Where each student stands in a lab. Marks come from the gradebook."""
 
 from collections import Counter
 from dataclasses import dataclass, replace
@@ -12,7 +12,7 @@ from nbgrader import api
 from ..base.results import Result
 from ..base.words import count, names
 from .course import Course
-from .gradebook import stored_grades
+from .gradebook import store_penalties, stored_grades
 from .lateness import Deadline
 from .master import Item, Master, read_master
 from .record import Record, read_record
@@ -119,6 +119,14 @@ def read_results(course: Course, lab: str) -> LabResults:
 def results_of(course: Course, gradebook: api.Gradebook, master: Master) -> LabResults:
     outcomes = read_outcomes(course, gradebook, master.lab, master.items, master.digest)
     return LabResults(master.lab, master.items, outcomes)
+
+
+def charged_results(course: Course, gradebook: api.Gradebook, master: Master) -> LabResults:
+    """The results, with their late penalties also stored for Formgrader to show."""
+    results = results_of(course, gradebook, master)
+    penalties = {o.student: o.late_penalty for o in results.outcomes if o.marks}
+    store_penalties(gradebook, master.lab, penalties)
+    return results
 
 
 def read_outcomes(

@@ -19,7 +19,8 @@ class Receipt:
     """How a student's work came in. Times are ISO text in UTC.
 
     ``lms`` is ``"canvas"`` or ``"moodle"``, and ``name`` the one by which it takes feedback.
-    ``late`` is Canvas's word on it. That and the times hold only for the files with this digest.
+    ``number`` is the student's in that name, and ``download`` a digest of the files it last gave.
+    ``late`` is Canvas's word on it. That and the times hold only for the files with ``digest``.
     """
 
     digest: str = ""
@@ -29,6 +30,8 @@ class Receipt:
     lms: str = ""
     name: str = ""
     group: str = ""
+    number: str = ""
+    download: str = ""
 
 
 @dataclass

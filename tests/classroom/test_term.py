@@ -159,3 +159,40 @@ def test_each_member_of_a_group_gets_its_work(room, name):
 def test_a_mistake_is_named_and_changes_nothing(room, command, cause):
     assert cause in course(command, 1)
     assert not (room.folder / "term.json").exists()
+
+
+@pytest.mark.parametrize("name", ["leeann_101_link.html", "leeann_101_9001_a.ipynb"])
+def test_the_same_download_does_not_undo_work_imported_by_hand(room, name):
+    download = {name: work(room, "ann", answer_1="mean = 12")}
+    bring(room, download)
+    bring(room, {"ann.ipynb": (emailed := work(room, "ann"))})
+    assert "ann" in bring(room, download).partition("Kept")[2]
+    stored = room.course.submitted(LAB, "ann") / "tiny.ipynb"
+    assert stored.read_text() == emailed
+    bring(room, {"leeann_101_9002_a.ipynb": "a later upload"})
+    assert stored.read_text() == "a later upload"
+
+
+def test_a_namesake_in_a_later_download_does_not_take_a_students_place(room):
+    bring(room, {"Ann Lee_71_assignsubmission_file/a.ipynb": "hers"})
+    (room.folder / "in.zip").write_bytes(zipped({"Ann Lee_99_assignsubmission_file/a.ipynb": ""}))
+    assert "the numbers 71 and 99" in course("import tiny in.zip", 1)
+    assert (room.course.submitted(LAB, "ann") / "tiny.ipynb").read_text() == "hers"
+
+
+def test_an_extension_that_was_undone_does_not_outlast_the_classs_date(room):
+    course(DUE)
+    course("deadline tiny '2025-04-02 12:00' --student di")
+    course("deadline tiny '2025-03-28 17:00' --student di")
+    assert "di has until" not in course("deadline tiny '2025-03-27 17:00 Europe/Berlin'")
+
+
+def test_a_list_without_ids_goes_by_the_whole_email_address(room):
+    enrol(room.course, [Student("s77", "Eve", "Poe", "eve.poe@example.org")])
+    header, sheet = "Identifier,Full name,Email address\n", room.folder / "sheet.csv"
+    sheet.write_text(f"{header}Participant 75,Eve Poe,Eve.Poe@example.org\n")
+    assert "0 new.\nTheir ids, which they type into lab 1: 's77'" in course("roster sheet.csv")
+    sheet.write_text(f"{header}Participant 76,Ann Wu,ann@other.example.org\n")
+    assert "ann@example.org" in course("roster sheet.csv", 1)
+    outcomes = by_student(read_results(room.course, LAB))
+    assert (outcomes["s77"].lms_user_id, outcomes["ann"].last_name) == ("75", "Lee")
