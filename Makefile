@@ -5,7 +5,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 LAB ?= *
 export PATH := $(abspath $(BIN)):$(PATH)
-# What runs again with the lowest and the newest versions: every lesson, command, reader and example.
+# What runs again in other environments: every lesson, command, reader and example.
 END_TO_END := tests/notebooks tests/cli tests/data tests/docs tests/labs/test_marks.py \
   tests/grading/test_feedback.py
 TEST_TOOLS := 'dask[distributed]' hypothesis openpyxl pytest pytest-xdist
@@ -36,9 +36,9 @@ test-install: $(VENV)/.test ## Install from a wheel and from git, and use it out
 test-hub: $(VENV)/.test $(VENV)/.site $(VENV)/.browser ## A real hub in Chromium; needs root and makes OS users
 	$(BIN)/pytest -m hub tests/hub $(ARGS)
 
-test-conda: ## Create environment.yml with micromamba, and run the main suite in it
+test-conda: ## Create environment.yml with micromamba, and run the end-to-end tests in it
 	micromamba create -y -q -p "$(CURDIR)/build/conda" -f environment.yml
-	micromamba run -p "$(CURDIR)/build/conda" python -m pytest -n 2 --dist worksteal $(ARGS)
+	micromamba run -p "$(CURDIR)/build/conda" python -m pytest -n 2 --dist worksteal $(END_TO_END) $(ARGS)
 
 test-lowest: $(VENV)/.test ## The end-to-end tests, with the lowest versions that pyproject.toml allows
 	$(BIN)/uv venv -q --clear --python $(BIN)/python build/lowest

@@ -164,7 +164,7 @@ def test_features_of_a_dated_table_with_labels_and_report():
 @pytest.mark.slow
 @pytest.mark.parametrize(
     ("command", "part", "pictures"),
-    [("regimes", "S&P 500", 6), ("peers", "54 stocks", 3), ("features", "569 rows", 5)],
+    [("regimes", "S&P 500", 8), ("peers", "54 stocks", 3), ("features", "569 rows", 5)],
 )
 def test_with_no_argument_the_bundled_data_is_used(command, part, pictures):
     assert part in course(f"{command} {OUTPUTS}")
@@ -174,7 +174,7 @@ def test_with_no_argument_the_bundled_data_is_used(command, part, pictures):
 @pytest.mark.slow
 def test_the_real_files(outside):
     spy = shlex.quote(str(outside / "spy_daily_1993_2026.csv"))
-    assert "calm      72.0%      12.4%" in course(f"regimes {spy} --start 2005")
+    assert "calm      72.0%      12.4%" in course(f"regimes {spy} --start 2005 --method kmeans")
     panel = shlex.quote(str(outside / "panel_471_2015_2020.csv.gz"))
     assert "471 stocks in 3 groups" in course(f"peers {panel} -k 3")
 

@@ -204,7 +204,9 @@ CASES = {
             ]
         )
     },
-    "imports_more": case(FULL, answer_1="import scipy.stats, course_utils.plots.style\nmean = 3"),
+    "imports_more": case(
+        FULL, answer_1="import numpy.polynomial, course_utils.exercises.samples\nmean = 3"
+    ),
     # Cells that do not finish
     "exits": case(FULL, insert("exit()", before="item_2"), flag="stopped the kernel"),
     "dies_in_answer": case(

@@ -12,6 +12,7 @@ from course_utils.grading.simulate import Answers, copy_course, hand_in
 
 LINES = Path(__file__).with_name("natural_answers.jsonl").read_text(encoding="utf-8").splitlines()
 ANSWERS = [json.loads(line) for line in LINES]
+PERSONAL = ("lab1_clustering", "project")
 
 
 @pytest.mark.slow
@@ -27,11 +28,11 @@ def test_each_is_marked_rightly_whatever_the_other_answers_are(root, tmp_path, l
     notebooks = [list(filter(None, answers)) for answers in zip_longest(*by_cell.values())]
     for number, answers in enumerate(notebooks):
         write = {answer["cell"]: answer["source"] for answer in answers}
-        write |= {"student_id": "student_id = 'student'"} if lab.startswith("lab1") else {}
+        write |= {"student_id": "student_id = 'student'"} if lab in PERSONAL else {}
         hand_in(tmp_path, lab, Answers("natural", write), f"s{number:02}")
 
     outcomes = grade_lab(Course.open(tmp_path), lab).outcomes
     for answers, outcome in zip(notebooks, outcomes, strict=True):
-        lost = {m.item.id for m in outcome.marks if m.points < m.item.maximum and m.hints}
+        lost = {m.item.id for m in outcome.marks if m.hints}
         wrong = {a["cell"].replace("answer", "item") for a in answers if not a["right"]}
         assert lost == wrong, [answer["what"] for answer in answers]

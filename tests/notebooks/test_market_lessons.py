@@ -98,7 +98,7 @@ def run_on(lesson, prices):
 @pytest.mark.parametrize("lesson", ["04_finding_regimes", "05_using_regimes"])
 class TestOtherPrices:
     def test_a_stock(self, lesson):
-        run_on(lesson, load_long_stocks("2012")["KO"])
+        run_on(lesson, load_long_stocks("2005")["KO"])
 
     def test_a_users_file(self, lesson, outside):
         run_on(lesson, read_prices(outside / "spy_daily_1993_2026.csv").squeeze())
