@@ -18,7 +18,7 @@ def lab6():
 def test_the_dendrogram_and_the_index(lab6):
     tree = linkage(lab6["eight"], "complete")
     assert squareform(cophenet(tree))[0, 3] == lab6["join_height"]
-    assert fcluster(tree, 7, "distance").max() == lab6["cluster_count"]
+    assert fcluster(tree, 5, "distance").max() == lab6["cluster_count"]
     labels = np.random.default_rng(0).integers(4, size=(2, 30))
     assert lab6["rand_index"](*labels) == pytest.approx(adjusted_rand_score(*labels))
 

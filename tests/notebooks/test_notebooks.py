@@ -20,7 +20,9 @@ def label(path):
 
 
 def graded(notebook):
-    return [cell for cell in notebook.cells if cell.metadata.get("nbgrader", {}).get("grade")]
+    """The test cells. A written answer is graded too, but by hand."""
+    about = ((cell, cell.metadata.get("nbgrader", {})) for cell in notebook.cells)
+    return [cell for cell, role in about if role.get("grade") and not role.get("solution")]
 
 
 @pytest.mark.parametrize("path", LESSONS + MASTERS + RELEASED, ids=label)
@@ -66,7 +68,8 @@ def test_a_lab_says_how_to_validate_and_hand_in(path):
 @pytest.mark.parametrize("path", MASTERS, ids=label)
 def test_master_earns_every_point(path, tmp_path):
     run(notebook := nbformat.read(path, 4), tmp_path)
-    assert sum(float(cell.outputs[-1].data["text/plain"]) for cell in graded(notebook)) == 100
+    earned = [float(cell.outputs[-1].data["text/plain"]) for cell in graded(notebook)]
+    assert earned == [cell.metadata.nbgrader.points for cell in graded(notebook)]
 
 
 @pytest.mark.slow
