@@ -6,8 +6,9 @@ BIN := $(VENV)/bin
 LAB ?= *
 export PATH := $(abspath $(BIN)):$(PATH)
 # What runs again in other environments: every lesson, command, reader and example.
+# The lessons' prose quotes the pinned versions' figures, whose last digit other versions may move.
 END_TO_END := tests/notebooks tests/cli tests/data tests/docs tests/labs/test_marks.py \
-  tests/grading/test_feedback.py
+  tests/grading/test_feedback.py -k 'not number_in_the_prose'
 TEST_TOOLS := 'dask[distributed]' hypothesis openpyxl pytest pytest-xdist
 
 .PHONY: help lab test test-slow test-install test-hub test-conda test-lowest test-newest lint release demo site bench scorecard
