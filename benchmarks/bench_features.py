@@ -85,7 +85,8 @@ def importance(work: str, given: Problem, wanted: float) -> Race:
         error = ours.drops.std() * np.sqrt(2 / 100)
         return bool((np.abs(ours.mean_drop - means) <= 4 * error + 1e-9).all())
 
-    ours = partial(cluster_importance, model, X, y, clusters, n_jobs=2, progress=False)
+    # The default rule puts a floor under every probability, which the peer's log-loss has not.
+    ours = partial(cluster_importance, model, X, y, clusters, rule="rank", n_jobs=2, progress=False)
     work = f"{work}: {X.shape[1]} features, {len(clusters)} clusters, {len(X):,} validation rows"
     return race(work, ours, {"hidimstat": theirs}, agree, wanted)
 
