@@ -4,7 +4,7 @@ import os
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import CancelledError, ThreadPoolExecutor
 from typing import TypeVar
 
 Item = TypeVar("Item")
@@ -29,6 +29,13 @@ def thread_count() -> int:
     return min(core_count(), int(asked) if asked.isdecimal() and int(asked) else MAX_THREADS)
 
 
+def stop_if_interrupted() -> None:
+    """Call between the steps of a long item of ``map_threads``: Ctrl+C reaches only one thread."""
+    stopped = getattr(_this_thread, "stopped", None)
+    if stopped and stopped.is_set():
+        raise CancelledError
+
+
 def map_threads(
     function: Callable[[Item], Answer], items: Iterable[Item], operations: float
 ) -> list[Answer]:
@@ -38,29 +45,41 @@ def map_threads(
     stays on its own thread.
     """
     items = list(items)
-    alone = operations < WORTH_SHARING or getattr(_this_thread, "is_worker", False)
+    alone = operations < WORTH_SHARING or getattr(_this_thread, "stopped", None)
     threads = 1 if alone else min(thread_count(), len(items))
+
+    def answer(item: Item) -> Answer:
+        stop_if_interrupted()
+        return function(item)
+
     if threads <= 1:
-        return [function(item) for item in items]
-    waiting = deque(enumerate(items))
+        return [answer(item) for item in items]
+    waiting, stopped = deque(enumerate(items)), threading.Event()
     answers: dict[int, Answer] = {}
 
     def work() -> None:
-        _this_thread.is_worker = True
+        _this_thread.stopped = stopped
         try:
             while True:
                 try:
                     position, item = waiting.popleft()
                 except IndexError:
                     return
-                answers[position] = function(item)
+                answers[position] = answer(item)
+        except CancelledError:
+            return  # the thread that stopped this one has the error to raise
+        except BaseException:
+            stopped.set()
+            raise
         finally:
-            waiting.clear()  # after an error or an interrupt, the other threads stop too
-            _this_thread.is_worker = False
+            _this_thread.stopped = None
 
     with ThreadPoolExecutor(threads - 1) as pool:
-        helpers = [pool.submit(work) for _ in range(threads - 1)]
-        work()  # waiting for each answer in turn would cost more than many items take
-        for helper in helpers:
-            helper.result()
+        try:
+            helpers = [pool.submit(work) for _ in range(threads - 1)]
+            work()  # waiting for each answer in turn would cost more than many items take
+            for helper in helpers:
+                helper.result()
+        finally:
+            stopped.set()
     return [answers[position] for position in range(len(items))]

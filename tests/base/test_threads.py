@@ -4,7 +4,7 @@ import threading
 import pytest
 
 from course_utils.base import threads
-from course_utils.base.threads import core_count, map_threads, thread_count
+from course_utils.base.threads import core_count, map_threads, stop_if_interrupted, thread_count
 
 
 def test_cores_are_those_that_the_process_may_use(monkeypatch):
@@ -39,3 +39,23 @@ def test_an_error_on_any_thread_reaches_the_caller(monkeypatch):
     monkeypatch.setattr(threads, "thread_count", lambda: 3)
     with pytest.raises(ZeroDivisionError):
         map_threads(lambda item: 1 / item, range(-20, 20), 1e9)
+
+
+@pytest.mark.skipif(core_count() < 2, reason="needs two threads")
+def test_an_interrupt_stops_a_long_item_on_another_thread(monkeypatch):
+    monkeypatch.setenv("OMP_NUM_THREADS", "2")
+    both, finished = threading.Barrier(2), []
+
+    def item(_):
+        both.wait()
+        if threading.current_thread() is threading.main_thread():
+            raise KeyboardInterrupt
+        for _ in range(3000):
+            stop_if_interrupted()
+            threading.Event().wait(0.01)
+        finished.append(True)
+
+    with pytest.raises(KeyboardInterrupt):
+        map_threads(item, range(2), 1e9)
+    assert not finished
+    assert map_threads(abs, [-1, -2], 1e9) == [1, 2]
