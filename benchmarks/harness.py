@@ -11,12 +11,16 @@ Work = Callable[[], Any]
 
 @dataclass(frozen=True)
 class Race:
-    """Our time beside each peer's, in seconds. ``wanted`` is the ratio to the fastest peer."""
+    """Our time beside each peer's, in seconds. ``wanted`` is the ratio to the fastest peer.
+
+    A ``headline`` goes in the short table that opens the page.
+    """
 
     work: str
     ours: float
     peers: Mapping[str, float]
     wanted: float = 2
+    headline: bool = False
 
     @property
     def ratio(self) -> float:
@@ -60,6 +64,7 @@ def race(
     peers: Mapping[str, Work],
     agree: Callable[[Any, Any], bool],
     wanted: float = 2,
+    headline: bool = False,
 ) -> Race:
     """Time each side. ``agree(our_answer, their_answer)`` must hold for every peer."""
     our_time, our_answer = timed(ours)
@@ -68,4 +73,4 @@ def race(
         times[peer], their_answer = timed(theirs)
         if not agree(our_answer, their_answer):
             raise AssertionError(f"{work}: our answer differs from that of {peer}")
-    return Race(work, our_time, times, wanted)
+    return Race(work, our_time, times, wanted, headline)
