@@ -4,7 +4,6 @@ import re
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -12,14 +11,14 @@ import pandas as pd
 
 from ...base.errors import InputError
 from ...base.words import count, fold, name, names
-from ..errors import AmbiguousInput, NoHeader
-from .dates import check_date_options, is_date, parse_dates
-from .labels import Field, field_of, find
+from ..errors import NoHeader
+from .dated_columns import date_position, dates_of, holds_dates
+from .dates import check_date_options
+from .labels import find
 from .sheet import open_sheet
 from .tables import Grid
 
 _ROW_NAME = re.compile(r"id|index|row|row[ _]?(id|number)|unnamed: \d+", re.IGNORECASE)
-_TIME = re.compile(r"(?i:time(stamp)?|epoch|unix|(\b|_)(ts|at|t))(\b|_)")
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,16 +61,14 @@ def read_features(
             find(label, grid.labels) for label in ([drop] if isinstance(drop, str) else drop)
         }
         rest = [p for p in range(len(grid.labels)) if p != goal and p not in dropped]
-        dated = (
-            _date_position(grid, rest) if date_column is None else find(date_column, grid.labels)
-        )
+        dated = date_position(grid, rest) if date_column is None else find(date_column, grid.labels)
 
         features, left_out = {}, {}
         for position in rest:
             if position == dated:
                 continue
             label = grid.labels[position]
-            values = None if _holds_dates(grid, position) else grid.values(position, decimal)
+            values = None if holds_dates(grid, position) else grid.values(position, decimal)
             if reason := _unfit(label, values):
                 left_out[label or f"column {position + 1}"] = reason
             else:
@@ -91,7 +88,7 @@ def read_features(
             known = known & (index != index[-1])
         X, y = X[known], y[known]
         if dated is not None:
-            dates = _dates(grid, dated, date_order, known)
+            dates = dates_of(grid, dated, date_order, known)
             X, y = (part.set_axis(dates).sort_index(kind="stable") for part in (X, y))
 
     notes = [
@@ -137,42 +134,3 @@ def _ends_in_totals(table: pd.DataFrame) -> bool:
     # Columns of 0 and 1 could match by chance, but not with a value that they never hold.
     is_new = (above[last.index] != last).all().any()
     return bool(len(above) >= 10 and len(matches) >= 2 and matches.all() and is_new)
-
-
-def _holds_dates(grid: Grid, position: int) -> bool:
-    label = grid.labels[position]
-    named = field_of(label) is Field.DATE or re.search(r"(?i)(^|[\W_])date($|[\W_])", label)
-    cells = [str(cell).strip() for cell in grid.columns[position][:20].to_pylist()]
-    # A count of days under "time" or "period" is likelier a duration than a date.
-    counted = bool(named) and label.lower() not in ("time", "period", "day")
-    # Under any label that speaks of time, ten digits or more are Unix time.
-    counted |= bool(_TIME.search(label)) and all(len(cell) >= 10 for cell in cells if cell)
-    dates = sum(is_date(cell, counted) for cell in cells)
-    return dates > sum(map(bool, cells)) / 2
-
-
-def _date_position(grid: Grid, positions: list[int]) -> int | None:
-    dated = [position for position in positions if _holds_dates(grid, position)]
-    named = [position for position in dated if field_of(grid.labels[position]) is Field.DATE]
-    if len(dated) > 1 and len(named) != 1:
-        found = [grid.labels[position] for position in dated]
-        raise AmbiguousInput(
-            f"Several columns hold dates: {names(found)}.", "date_column", found[0]
-        )
-    # Dates that cannot be read must be refused, or the rows would be shuffled through time.
-    unread = [p for p in positions if fold(grid.labels[p]) in ("date", "datetime", "timestamp")]
-    return next(iter(named + dated + unread), None)
-
-
-def _dates(grid: Grid, position: int, order: str | None, kept: np.ndarray) -> pd.DatetimeIndex:
-    where = partial(grid.where, position=position)
-    # Only the order of the rows matters, so moments from all zones go on one clock.
-    parsed = parse_dates(grid.columns[position], order, "UTC", where)
-    dates = parsed.distinct[parsed.codes]
-    if (bad := np.flatnonzero(dates.isna() & kept)).size:
-        text = parsed.texts[parsed.codes[bad[0]]].as_py()
-        raise InputError(
-            f"{where(bad[0])} holds {name(text[:40])}, which is not a date. "
-            "Mend it, or drop the column."
-        )
-    return dates[kept].rename("date")
