@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from .errors import InputError
+from .tables import repeated
 from .words import name, names
 
 TRADING_DAYS = 252
@@ -36,9 +37,8 @@ def as_prices(prices: pd.Series | pd.DataFrame) -> pd.DataFrame:
     dates = checked_dates(prices.index)
     if prices.columns.nlevels > 1:
         raise InputError("Prices need one column a ticker. Pick one field: prices['Close'].")
-    if prices.columns.has_duplicates:
-        repeated = prices.columns[prices.columns.duplicated()].unique()
-        raise InputError(f"More than one column is named {names(repeated)}. Keep one of each.")
+    if twice := repeated(prices.columns):
+        raise InputError(f"More than one column is named {twice}. Keep one of each.")
     text = [column for column, dtype in prices.dtypes.items() if dtype.kind not in "iuf"]
     if text:
         raise InputError(f"Column {names(text)} does not hold numbers. Drop or convert it.")
@@ -102,9 +102,8 @@ def checked_dates(index: pd.Index) -> pd.DatetimeIndex:
     dates = index.tz_localize(None)
     if dates.hasnans:
         raise InputError(f"Row {int(dates.isna().argmax())} (counting from 0) has no date.")
-    if dates.has_duplicates:
-        repeated = dates[dates.duplicated()].unique()
-        raise InputError(f"More than one row is dated {names(repeated)}. Keep one a date.")
+    if twice := repeated(dates):
+        raise InputError(f"More than one row is dated {twice}. Keep one a date.")
     return dates
 
 

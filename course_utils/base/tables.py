@@ -71,6 +71,11 @@ def as_table(X: TableLike, argument: str = "X", *, allow_missing: bool = False) 
     return table
 
 
+def repeated(labels: pd.Index) -> str:
+    """The labels that occur more than once, for a message. Empty if there are none."""
+    return names(labels[labels.duplicated()].unique()) if labels.has_duplicates else ""
+
+
 def constant_columns(values: np.ndarray) -> np.ndarray:
     """Positions of the columns that hold one value, give or take rounding. NaN is ignored."""
     lowest, highest = np.fmin.reduce(values), np.fmax.reduce(values)

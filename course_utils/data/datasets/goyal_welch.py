@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from ...base.errors import InputError
+from ...base.tables import repeated
 from ...base.words import name, names, normalise
 from ..errors import NoHeader, naming
 from ..readers.tables import read_table
@@ -73,9 +74,8 @@ def _wanted_columns(table: pd.DataFrame) -> pd.DataFrame:
     if absent := [column for column in COLUMNS if column not in table]:
         raise InputError(f"There is no column {names(absent)}, which the predictors need.")
     table = table[list(spelling.values())]
-    if table.columns.has_duplicates:
-        repeated = table.columns[table.columns.duplicated()]
-        raise InputError(f"More than one column is called {names(repeated)}. Keep one.")
+    if twice := repeated(table.columns):
+        raise InputError(f"More than one column is called {twice}. Keep one.")
     for column, values in table.items():
         if values.dtype.kind != "f":
             example = name(values.dropna().iloc[0])

@@ -1,7 +1,6 @@
 """A table with one header row, as people save it: as text, or as numbers where it has them."""
 
 import re
-from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,6 +12,7 @@ import pyarrow.compute as pc
 
 from ...base.arguments import check_option
 from ...base.errors import InputError
+from ...base.tables import repeated
 from ...base.words import name, names
 from ..errors import NoHeader
 from .labels import Field, field_of, parse_words
@@ -88,9 +88,8 @@ def read_sectors(path: str | Path, *, encoding: str | None = None) -> pd.Series:
     codes, words = parse_words(pa.chunked_array([pairs["sector"].tolist()]))
     pairs = pairs.assign(sector=[words[code] for code in codes])
     sectors = pairs.drop_duplicates().set_index("ticker")["sector"]
-    if sectors.index.has_duplicates:
-        twice = sectors.index[sectors.index.duplicated()].unique()
-        raise InputError(f"{Path(path).name} gives more than one sector for {names(twice)}.")
+    if twice := repeated(sectors.index):
+        raise InputError(f"{Path(path).name} gives more than one sector for {twice}.")
     return sectors
 
 
@@ -128,9 +127,8 @@ class Grid:
 
     def without_footer(self) -> "Grid":
         """Without the notes and totals below the data, and fit to be read by column name."""
-        repeated = [label for label, n in Counter(self.labels).items() if label and n > 1]
-        if repeated:
-            raise InputError(f"More than one column is called {names(repeated)}. Rename them.")
+        if twice := repeated(pd.Index([label for label in self.labels if label])):
+            raise InputError(f"More than one column is called {twice}. Rename them.")
         end = len(self.row_numbers)
         while end and self._is_footer(end - 1):
             end -= 1
