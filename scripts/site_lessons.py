@@ -1,18 +1,16 @@
 """Turn a lesson into a page to be read without a kernel."""
 
-import os
 import re
 import tempfile
 from pathlib import Path
 
 import nbformat
-from nbclient import NotebookClient
 from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell, new_markdown_cell
 
-from course_utils.classroom.slides import INLINE
+from course_utils.classroom.slides import run_lesson
+from course_utils.reports.slides import WIDGET_VIEW
 
-WIDGET = "application/vnd.jupyter.widget-view+json"
 WIDGET_NOTE = '<p class="widget-note">Open this lesson in JupyterLab to move the slider.</p>'
 CHECK = re.compile(r"(?m)^([\w.]+)\.check\(.*\)\s*\Z")
 LAB_LINK = re.compile(r"\[([^]]+)\]\((\w+)/\2\.ipynb\)")
@@ -27,9 +25,7 @@ def lesson_page(lesson: Path) -> NotebookNode:
     notebook = nbformat.read(lesson, as_version=4)
     notebook.cells = [part for cell in notebook.cells for part in _asking_for_solution(cell)]
     with tempfile.TemporaryDirectory() as scratch:
-        client = NotebookClient(notebook, store_widget_state=False, record_timing=False)
-        # Any other backend, such as Agg on a server, would leave the figures out.
-        client.execute(cwd=scratch, env=os.environ | {"MPLBACKEND": INLINE})
+        run_lesson(notebook, lesson, Path(scratch), store_widget_state=False, record_timing=False)
     notebook.cells = [_for_reading(cell) for cell in notebook.cells]
     for cell in notebook.cells:  # the site has no labs
         cell.source = LAB_LINK.sub(r"\1", cell.source)
@@ -60,7 +56,7 @@ def _for_reading(cell: NotebookNode) -> NotebookNode:
         cell.metadata["mystnb"] = {"image": {"alt": cell.metadata.alt}}
     for output in cell.get("outputs", []):
         data = output.get("data", {})
-        if WIDGET in data:
+        if WIDGET_VIEW in data:
             output.data = {"text/html": WIDGET_NOTE}
         elif "image/png" in data:
             data.pop("text/html", None)

@@ -3,6 +3,7 @@
 import os
 import subprocess
 from pathlib import Path
+from typing import Any
 
 import nbformat
 from nbclient import NotebookClient
@@ -12,8 +13,6 @@ from ..base.errors import InputError
 from ..base.saving import write_text
 from ..reports.slides import deck
 
-#: Any other backend, such as Agg on a server, would leave the figures out.
-INLINE = "module://matplotlib_inline.backend_inline"
 CELL_SECONDS = 600
 DRAW_SLIDERS = f"""from {deck.__module__} import draw_sliders
 display({{"application/json": draw_sliders(Out.values())}}, raw=True)"""
@@ -29,20 +28,26 @@ def write_slides(lesson: Path, folder: Path) -> Path:
     if any(cell.metadata.get("nbgrader", {}).get("solution") for cell in notebook.cells):
         raise InputError(f"{lesson} is a lab, and its slides could show solutions. Name a lesson.")
     notebook.cells.append(nbformat.v4.new_code_cell(DRAW_SLIDERS))
-    client = NotebookClient(notebook, timeout=CELL_SECONDS, kernel_name="python3")
-    client.coalesce_streams = True
-    try:
-        env = os.environ | {"MPLBACKEND": INLINE}
-        client.execute(cwd=lesson.resolve().parent, env=env, stderr=subprocess.DEVNULL)
-    except CellExecutionError as error:
-        raise InputError(f"A cell of {lesson} fails with {error.ename}: {error.evalue}") from None
-    except CellTimeoutError:
-        raise InputError(f"A cell of {lesson} takes over {CELL_SECONDS} seconds.") from None
-    except DeadKernelError:
-        raise InputError(f"A cell of {lesson} stops its kernel.") from None
+    run_lesson(notebook, lesson, lesson.resolve().parent)
     folder.mkdir(parents=True, exist_ok=True)
     shown = [output.get("data", {}) for output in notebook.cells.pop().outputs]
     sliders = next(data["application/json"] for data in shown if "application/json" in data)
     path = folder / f"{lesson.stem}.html"
     write_text(deck(notebook, lesson.parent, lesson.stem, sliders), path)
     return path
+
+
+def run_lesson(notebook: nbformat.NotebookNode, lesson: Path, folder: Path, **options: Any) -> None:
+    """Fill in the outputs of a lesson's notebook, from a new kernel that works in ``folder``."""
+    client = NotebookClient(notebook, timeout=CELL_SECONDS, kernel_name="python3", **options)
+    client.coalesce_streams = True
+    # Any other backend, such as Agg on a server, would leave the figures out.
+    env = os.environ | {"MPLBACKEND": "module://matplotlib_inline.backend_inline"}
+    try:
+        client.execute(cwd=folder, env=env, stderr=subprocess.DEVNULL)
+    except CellExecutionError as error:
+        raise InputError(f"A cell of {lesson} fails with {error.ename}: {error.evalue}") from None
+    except CellTimeoutError:
+        raise InputError(f"A cell of {lesson} takes over {CELL_SECONDS} seconds.") from None
+    except DeadKernelError:
+        raise InputError(f"A cell of {lesson} stops its kernel.") from None
