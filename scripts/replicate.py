@@ -9,11 +9,10 @@ from pathlib import Path
 from course_utils.base.arguments import check_int
 from course_utils.base.errors import InputError
 from course_utils.data import load_goyal_welch
+from course_utils.features.studies import published
 
 from .replication.page import rewrite_section, write_page
 from .replication.trials import run_trials
-
-STUDIES = ("classification", "regression", "breast cancer", "excess returns", "meta-labelling")
 
 
 def main(arguments: list[str] | None = None) -> None:
@@ -24,7 +23,7 @@ def main(arguments: list[str] | None = None) -> None:
     parser.add_argument("--docs", type=Path, default=Path(__file__).parent.parent / "docs")
     parser.add_argument(
         "--only",
-        choices=[*STUDIES, "attributions"],
+        choices=[*published.METRICS, "attributions"],
         default="",
         help="rewrite just this section, and not the summaries",
     )

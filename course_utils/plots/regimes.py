@@ -114,12 +114,11 @@ def plot_probabilities(
     regimes: Regimes, ax: Axes | None = None, *, title: str | None = None
 ) -> Axes:
     """Each regime's probability on the last 250 dates, stacked with the roughest at the bottom."""
-    ax, k = axes(ax, (9, 2.8)), regimes.recipe.k
+    ax = axes(ax, (9, 2.8))
     recent = regimes.probabilities.iloc[-RECENT:]
     below = recent.iloc[:, ::-1].cumsum(axis=1)
-    for state, (label, colour) in enumerate(regime_colours(k).items()):
-        band = below[label] - recent[label], below[label]
-        ax.fill_between(recent.index, *band, color=colour, alpha=_opacity(state, k), linewidth=0)
+    for label, fill in _fills(regimes).items():
+        ax.fill_between(recent.index, below[label] - recent[label], below[label], **fill)
     ax.set(ylim=(0, 1), ylabel="Probability")
     ax.yaxis.set_major_formatter(ticker.PercentFormatter(1))
     date_axis(ax, recent.index)
@@ -192,9 +191,13 @@ def plot_regime_check(
     return titled(ax, title, f"The labels {finding} more than those of shuffled returns")
 
 
-def _opacity(state: int, k: int) -> float:
-    """Rougher regimes are darker, so the order shows without colour too."""
-    return 0.25 + 0.6 * state / (k - 1)
+def _fills(regimes: Regimes) -> dict[str, dict[str, Any]]:
+    """Each regime's shading. Rougher ones are darker, so the order shows without colour too."""
+    k = regimes.recipe.k
+    return {
+        label: {"color": colour, "alpha": 0.25 + 0.6 * state / (k - 1), "linewidth": 0}
+        for state, (label, colour) in enumerate(regime_colours(k).items())
+    }
 
 
 def _shade(ax: Axes, regimes: Regimes, band: tuple[float, float], **look: Any) -> None:
@@ -204,17 +207,14 @@ def _shade(ax: Axes, regimes: Regimes, band: tuple[float, float], **look: Any) -
     first = np.flatnonzero((np.diff(states, prepend=-1) != 0) | (np.diff(rows, prepend=0) > 1))
     lefts, rights = days[rows[first] - 1], days[rows[np.append(first[1:], len(rows)) - 1]]
     bars = np.column_stack([lefts, rights - lefts])
-    k = regimes.recipe.k
-    for state, colour in enumerate(regime_colours(k).values()):
-        own = bars[states[first] == state].tolist()
-        ax.broken_barh(own, band, color=colour, alpha=_opacity(state, k), linewidth=0, **look)
+    for state, fill in enumerate(_fills(regimes).values()):
+        ax.broken_barh(bars[states[first] == state].tolist(), band, **fill, **look)
 
 
 def _legend(ax: Axes, regimes: Regimes, shares: bool) -> None:
-    k = regimes.recipe.k
-    suffixes = [f": {share:.1%}" for share in regimes.summary["share"]] if shares else [""] * k
+    share = regimes.summary["share"] if shares else None
     patches = [
-        Patch(facecolor=colour, alpha=_opacity(state, k), label=label + suffixes[state])
-        for state, (label, colour) in enumerate(regime_colours(k).items())
+        Patch(label=label if share is None else f"{label}: {share[label]:.1%}", **fill)
+        for label, fill in _fills(regimes).items()
     ]
     ax.legend(handles=patches, frameon=False, loc="upper left", bbox_to_anchor=(1, 1))

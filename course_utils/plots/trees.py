@@ -6,10 +6,10 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from numpy.typing import ArrayLike
-from scipy.cluster.hierarchy import leaves_list
 
 from ..base.arguments import check_option
 from ..base.errors import InputError
+from ..clustering import leaf_order
 from .style import GREY, axes, cluster_colour, plain, titled
 
 SMALLEST_FONT, LARGEST_FONT = 5.0, 9.0
@@ -47,7 +47,7 @@ def plot_tree(
         raise InputError(f"The tree has {n} leaves, so it needs {n} names and {n} labels.")
     upright = orientation == "top"
     ax = axes(ax, (9, 4) if upright else (7, float(np.clip(0.17 * n + 1, 3, 12))))
-    order = leaves_list(merges)
+    order = leaf_order(merges)
     links, owners = _links(merges, order, clusters)
     colours = [GREY if owner < 0 else cluster_colour(owner) for owner in owners]
     lines = links if upright else links[..., ::-1]

@@ -5,11 +5,11 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from ..plots.regimes import plot_backtest, plot_regimes
+from ..plots.timelines import WIDE
 from ..regimes import Regimes, backtest_regimes, find_regimes
 from ..regimes.history import Prices
 from .redraw import slider_figure
 
-_SIZE = (9, 3.8)
 PENALTIES = (0, 1, 2, 5, 10, 20, 50, 100, 200)
 BASIS_POINTS = (0, 5, 10, 20, 30, 50, 100)
 
@@ -21,7 +21,7 @@ def penalty_slider(prices: Prices, *, k: int = 3, window: int = 20) -> ipywidget
         found = find_regimes(prices, k=k, window=window, method="jump", penalty=penalty)
         plot_regimes(found, ax, title=f"Penalty {penalty}: {found.switches:,} switches")
 
-    return slider_figure(draw, PENALTIES, description="Penalty for a switch", size=_SIZE)
+    return slider_figure(draw, PENALTIES, description="Penalty for a switch", size=WIDE)
 
 
 def history_slider(prices: Prices, *, k: int = 3, window: int = 20) -> ipywidgets.VBox:
@@ -38,7 +38,7 @@ def history_slider(prices: Prices, *, k: int = 3, window: int = 20) -> ipywidget
         plot_regimes(found, ax, later=whole.prices.loc[end:], title=title)
 
     options = ends.strftime("%Y-%m-%d").unique()
-    return slider_figure(draw, options, description="Last price", size=_SIZE)
+    return slider_figure(draw, options, description="Last price", size=WIDE)
 
 
 def cost_slider(prices: Prices, tracked: Regimes) -> ipywidgets.VBox:
@@ -51,4 +51,4 @@ def cost_slider(prices: Prices, tracked: Regimes) -> ipywidgets.VBox:
         plot_backtest(backtest, ax, title=title)
 
     costs = {f"{points / 10_000:.2%}": points / 10_000 for points in BASIS_POINTS}
-    return slider_figure(draw, costs, description="Cost of a trade", size=_SIZE)
+    return slider_figure(draw, costs, description="Cost of a trade", size=WIDE)
