@@ -13,6 +13,7 @@ from course_utils.data import (
     read_sectors,
     read_table,
 )
+from course_utils.data.readers.dated_columns import read_column
 
 TABLE = pd.DataFrame(
     {
@@ -177,3 +178,13 @@ def test_sectors(saved):
         read_sectors(saved("ticker,sector\nAB,Energy\nAB,Utilities\n"))
     with pytest.raises(InputError, match="needs a column Ticker and a column Sector"):
         read_sectors(saved("a,b\n1,2\n"))
+
+
+@pytest.mark.parametrize("clock", ["", " 00:00:00-04:00", " 00:00:00+09:00", " 18:00:00-04:00"])
+def test_a_column_by_date_keeps_the_clock_that_its_file_shows(tmp_path, clock):
+    """As prices do. Moved to UTC, a day's value from New York would count from the next day."""
+    days = ["2020-03-15", "2020-03-16", "2020-03-17"]
+    path = tmp_path / "vix.csv"
+    path.write_text("Date,Close\n" + "".join(f"{day}{clock},{day[-2:]}.5\n" for day in days))
+    wanted = {pd.Timestamp(day + clock[:9]): float(f"{day[-2:]}.5") for day in days}
+    assert read_column(path, "Close").to_dict() == wanted

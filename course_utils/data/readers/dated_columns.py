@@ -21,7 +21,7 @@ _TIME = re.compile(r"(?i:time(stamp)?|epoch|unix|(\b|_)(ts|at|t))(\b|_)")
 def read_column(
     path: str | Path, column: str, *, date_order: str | None = None, decimal: str | None = None
 ) -> pd.Series:
-    """The numbers under a label, by the file's dates. Unlike prices, they may be zero or less."""
+    """The numbers under a label, by their dates as written. They may be zero or less."""
     check_date_options(date_order, None)
     with open_sheet(path, None, None) as opened:
         grid = Grid.of(opened, None).without_footer()
@@ -31,7 +31,7 @@ def read_column(
         if dated is None or values.dtype.kind != "f" or np.isnan(values).all():
             raise InputError(f"It needs a column of dates, and only numbers under {name(column)}.")
         known = ~np.isnan(values)
-        dates = dates_of(grid, dated, date_order, known)
+        dates = dates_of(grid, dated, date_order, None, known)
     return pd.Series(values[known], dates, name=grid.labels[wanted]).sort_index(kind="stable")
 
 
@@ -62,11 +62,12 @@ def date_position(grid: Grid, positions: list[int]) -> int | None:
     return next(iter(named + dated + unread), None)
 
 
-def dates_of(grid: Grid, position: int, order: str | None, kept: np.ndarray) -> pd.DatetimeIndex:
+def dates_of(
+    grid: Grid, position: int, order: str | None, timezone: str | None, kept: np.ndarray
+) -> pd.DatetimeIndex:
     """The dates of the ``kept`` rows, each of which must have one."""
     where = partial(grid.where, position=position)
-    # Only the order of the rows matters, so moments from all zones go on one clock.
-    parsed = parse_dates(grid.columns[position], order, "UTC", where)
+    parsed = parse_dates(grid.columns[position], order, timezone, where)
     dates = parsed.distinct[parsed.codes]
     if (bad := np.flatnonzero(dates.isna() & kept)).size:
         text = parsed.texts[parsed.codes[bad[0]]].as_py()

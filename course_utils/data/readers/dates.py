@@ -52,6 +52,8 @@ class Dates(NamedTuple):
     codes: np.ndarray
     distinct: pd.DatetimeIndex
     texts: pa.Array
+    #: Whether any cell names its time zone.
+    zoned: bool = False
 
 
 @functools.lru_cache(maxsize=4096)
@@ -112,7 +114,11 @@ def parse_dates(
             f"{quote(0)}. Counted from 1900, as spreadsheets do, such dates put trading days on "
             "weekends. Save them as dates like 2024-01-31."
         )
-    return Dates(codes, _local(pd.DatetimeIndex(clock), offsets, timezone, quote), texts)
+    local, zoned = pd.DatetimeIndex(clock), ~np.isnan(offsets)
+    if timezone is not None and zoned.any():
+        utc = (local - pd.to_timedelta(offsets, unit="min")).tz_localize("UTC")
+        local = utc.tz_convert(timezone).tz_localize(None).as_unit("us").where(zoned, local)
+    return Dates(codes, local, texts, bool(zoned.any()))
 
 
 class _Stamp(NamedTuple):
@@ -245,23 +251,6 @@ def _refuse_half_converted(
             f"{quote(int(left.argmax()))} as text, while days up to the 12th are stored as dates. "
             "A spreadsheet has swapped their day and month. Use the original file."
         )
-
-
-def _local(
-    clock: pd.DatetimeIndex, offsets: np.ndarray, timezone: str | None, quote: Callable[[int], str]
-) -> pd.DatetimeIndex:
-    zoned = ~np.isnan(offsets)
-    if not zoned.any():
-        return clock
-    if timezone is not None:
-        utc = (clock - pd.to_timedelta(offsets, unit="min")).tz_localize("UTC")
-        return utc.tz_convert(timezone).tz_localize(None).as_unit("us").where(zoned, clock)
-    # Midnight at an exchange east of the file's zone falls on the day before: Sunday.
-    sundays = (clock.day_of_week == 6) & (clock.hour >= 10)
-    if sundays.any() and not (clock.day_of_week == 5).any():
-        cause = f"{quote(int(sundays.argmax()))}, a Sunday, so not in the exchange's time zone."
-        raise AmbiguousInput(cause, "timezone", "Asia/Tokyo", "Europe/London")
-    return clock
 
 
 def _offset_minutes(zone: str) -> float:

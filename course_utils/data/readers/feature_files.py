@@ -88,7 +88,8 @@ def read_features(
             known = known & (index != index[-1])
         X, y = X[known], y[known]
         if dated is not None:
-            dates = dates_of(grid, dated, date_order, known)
+            # Only the order of the rows matters, so moments from all zones go on one clock.
+            dates = dates_of(grid, dated, date_order, "UTC", known)
             X, y = (part.set_axis(dates).sort_index(kind="stable") for part in (X, y))
 
     notes = [

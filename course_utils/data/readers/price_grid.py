@@ -1,6 +1,7 @@
 """The rows of one price file into a table of dates by tickers."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property, partial
 
@@ -73,6 +74,8 @@ class PriceGrid:
         """The prices that belong to one column of dates."""
         where = partial(self._where, position=date)
         dates = parse_dates(self.columns[date], self.date_order, self.timezone, where)
+        if dates.zoned and self.timezone is None:
+            _refuse_sundays(dates, where)
         sources = [source for source in sources if not self._is_remark(source)]
         rows = self._dated_rows(dates, date, sources)
         stamps = dates.codes[rows]
@@ -241,6 +244,17 @@ class PriceGrid:
             for field in PRICES
             if field in fields
         }
+
+
+def _refuse_sundays(dates: Dates, where: Callable[[int], str]) -> None:
+    """Midnight at an exchange east of the file's zone falls on the day before: Sunday."""
+    clock = dates.distinct
+    sundays = (clock.day_of_week == 6) & (clock.hour >= 10)
+    if sundays.any() and not (clock.day_of_week == 5).any():
+        row = int(sundays[dates.codes].argmax())
+        held = f"{where(row)} holds {name(dates.texts[dates.codes[row]].as_py()[:40])}"
+        cause = f"{held}, a Sunday, so not in the exchange's time zone."
+        raise AmbiguousInput(cause, "timezone", "Asia/Tokyo", "Europe/London")
 
 
 def _pivot(
