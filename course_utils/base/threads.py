@@ -5,7 +5,7 @@ import threading
 from collections import deque
 from collections.abc import Callable, Iterable
 from concurrent.futures import CancelledError, ThreadPoolExecutor
-from typing import TypeVar
+from typing import Any, TypeVar
 
 Item = TypeVar("Item")
 Answer = TypeVar("Answer")
@@ -29,6 +29,22 @@ def thread_count() -> int:
     return min(core_count(), int(asked) if asked.isdecimal() and int(asked) else MAX_THREADS)
 
 
+def threads_for(operations: float) -> int:
+    """How many threads this much arithmetic is worth. One, if the cores are shared out already."""
+    alone = operations < WORTH_SHARING or getattr(_this_thread, "stopped", None)
+    return 1 if alone else thread_count()
+
+
+def on_one_thread(function: Callable[..., Answer], *arguments: Any) -> Answer:
+    """Call it without further threads, as a task of another library's pool should."""
+    before = getattr(_this_thread, "stopped", None)
+    _this_thread.stopped = before or threading.Event()
+    try:
+        return function(*arguments)
+    finally:
+        _this_thread.stopped = before
+
+
 def stop_if_interrupted() -> None:
     """Call between the steps of a long item of ``map_threads``: Ctrl+C reaches only one thread."""
     stopped = getattr(_this_thread, "stopped", None)
@@ -45,8 +61,7 @@ def map_threads(
     stays on its own thread.
     """
     items = list(items)
-    alone = operations < WORTH_SHARING or getattr(_this_thread, "stopped", None)
-    threads = 1 if alone else min(thread_count(), len(items))
+    threads = min(threads_for(operations), len(items))
 
     def answer(item: Item) -> Answer:
         stop_if_interrupted()

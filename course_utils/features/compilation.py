@@ -4,11 +4,12 @@ import numpy as np
 from sklearn.tree import DecisionTreeRegressor
 
 from .distances import feature_distances
-from .importance.trees import FlatForest
+from .importance.trees import flat_trees
 
 
 def precompile() -> None:
-    """Compile the correlation and the walk down trees, or load them. This starts no thread."""
+    """Compile the correlation, the tree walk and TreeSHAP, or load them. This starts no thread."""
     feature_distances(X := np.eye(3))
     stump = DecisionTreeRegressor().fit(X, X[:, 0])
-    FlatForest([stump], X).predict(np.array([0]), np.array([[2, 1, 0]], dtype=np.uint32))
+    if trees := flat_trees(stump, X):
+        trees.shap_values(np.arange(3))

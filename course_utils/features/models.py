@@ -1,11 +1,13 @@
 """Choosing, fitting and feeding scikit-learn models."""
 
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 from importlib import import_module
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from joblib import effective_n_jobs, parallel_config
 from sklearn.base import BaseEstimator, ClassifierMixin, clone, is_classifier
 from sklearn.exceptions import NotFittedError
 from sklearn.pipeline import Pipeline, make_pipeline
@@ -14,6 +16,7 @@ from sklearn.utils.validation import check_is_fitted, has_fit_parameter
 from ..base.arguments import check_option
 from ..base.errors import InputError
 from ..base.tables import as_table, column_order
+from ..base.threads import threads_for
 from ..base.words import name, names
 from .categories import CategoryEncoder, is_categorical
 from .inputs import Rows, as_frame
@@ -78,9 +81,18 @@ def _fitted(model: Any, rows: Rows) -> Any:
         narrow = [column for column, dtype in X.dtypes.items() if _is_narrow(dtype)]
         X = X.astype(dict.fromkeys(narrow, float))
     try:
-        return model.fit(X.copy(), rows.y, **weights)
+        with _on_threads(model, X):
+            return model.fit(X.copy(), rows.y, **weights)
     except (ValueError, TypeError) as error:
         raise explained(error, model, rows.X) from error
+
+
+def _on_threads(model: Any, X: pd.DataFrame) -> AbstractContextManager[Any]:
+    """A forest with no ``n_jobs`` of its own grows the same trees on all the cores."""
+    last = model[-1] if isinstance(model, Pipeline) else model
+    is_forest = type(last).__name__.startswith(("RandomForest", "ExtraTrees"))
+    threads = threads_for(100 * X.size) if is_forest and effective_n_jobs(None) == 1 else 1
+    return parallel_config("threading", n_jobs=threads) if threads > 1 else nullcontext()
 
 
 def for_model(rows: Rows, model: Any) -> Rows:

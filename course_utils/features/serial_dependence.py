@@ -24,12 +24,16 @@ def in_time_order(X: Any, y: np.ndarray | None) -> bool:
     The target must, or most features. A table that is sorted by its target is no time series.
     """
     chance = 5 / np.sqrt(min(np.shape(X)[0], MAX_ROWS))
-    if y is not None and _is_sorted(target := pd.Series(y)):
+    if y is not None and _is_sorted(y):
         return False
-    if y is not None and _resemblance(target[:MAX_ROWS]) > max(chance, 0.2):
+    if y is not None and _resemblance(y[:MAX_ROWS]) > max(chance, 0.2):
         return True
-    columns = pd.DataFrame(X).iloc[:MAX_ROWS, :MAX_COLUMNS].items()
-    features = [_resemblance(column) for _, column in columns if not _is_sorted(column)]
+    table = pd.DataFrame(X).iloc[:MAX_ROWS, :MAX_COLUMNS]
+    is_floats = set(table.dtypes) == {np.dtype(float)}
+    columns = (
+        table.to_numpy().T if is_floats else [column.to_numpy() for _, column in table.items()]
+    )
+    features = [_resemblance(column) for column in columns if not _is_sorted(column)]
     return bool(features and np.median(features) > max(chance, 0.5))
 
 
@@ -78,19 +82,24 @@ def _autocorrelations(series: np.ndarray) -> np.ndarray:
     return covariances[1:] / covariances[0]
 
 
-def _resemblance(column: pd.Series) -> float:
+def _resemblance(column: np.ndarray) -> float:
     """1 - (mean squared step in rank to the next row) / (the same to the row sqrt(n) further on).
 
     For a stationary series this is near the autocorrelation at lag 1. Unlike that, it stays near
     0 under the slow drift that sorting the table by another column gives.
     """
-    ranks = column.rank() if column.dtype.kind in "biuf" else pd.Series(column.factorize()[0])
-    near, far = (ranks.diff(lag).pow(2).mean() for lag in (1, int(len(ranks) ** 0.5)))
+    codes = pd.factorize(column, sort=(is_numbers := column.dtype.kind in "biuf"))[0]
+    ranks = codes.astype(float)
+    if is_numbers:  # Ties share their mean rank.
+        counts = np.bincount(codes + 1)[1:]
+        ranks = np.append(counts.cumsum() - (counts - 1) / 2, np.nan)[codes]
+    steps = ((ranks[lag:] - ranks[:-lag]) ** 2 for lag in (1, int(len(ranks) ** 0.5)))
+    near, far = (np.nansum(step) / max(np.isfinite(step).sum(), 1) for step in steps)
     return float(1 - near / far) if far > 0 else 0.0
 
 
-def _is_sorted(column: pd.Series) -> bool:
+def _is_sorted(column: np.ndarray) -> bool:
     """Whether the values only rise or fall, or each class has all of its rows together."""
-    if holds_classes(column.to_numpy()):
-        return bool((np.diff(column.factorize()[0]) >= 0).all())
-    return column.is_monotonic_increasing or column.is_monotonic_decreasing
+    if holds_classes(column):
+        return bool((np.diff(pd.factorize(column)[0]) >= 0).all())
+    return bool((column[1:] >= column[:-1]).all() or (column[1:] <= column[:-1]).all())

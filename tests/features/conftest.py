@@ -1,9 +1,21 @@
+from contextlib import suppress
+
 import numpy as np
 import pandas as pd
 import pytest
 from sklearn.ensemble import RandomForestClassifier
+from threadpoolctl import threadpool_limits
 
 from course_utils.data import load_breast_cancer
+
+
+@pytest.fixture
+def one_thread():
+    """On a busy machine, the boosters' threads spend their time waiting for each other."""
+    with suppress(ImportError):
+        import lightgbm  # noqa: F401 - only loaded libraries are limited
+    with threadpool_limits(1):
+        yield
 
 
 @pytest.fixture(scope="session")

@@ -36,7 +36,8 @@ def test_the_selector_ranks_by_lime_and_still_drops_noise(pairs):
     assert selector.importance_.ranks.iloc[0].tolist() == [1, 2, 3]
 
 
-def test_without_shap_the_remedy_is_named(held_out, monkeypatch):
+def test_without_shap_the_remedy_is_named(pairs, held_out, monkeypatch):
     monkeypatch.setitem(sys.modules, "shap", None)
     with pytest.raises(InputError, match="pip install shap"):
-        cluster_importance(*held_out, method="shap", n_runs=1)
+        cluster_importance(Ridge().fit(*pairs), *pairs, method="shap", n_runs=1)
+    assert cluster_importance(*held_out, method="shap", n_runs=1).top(2) == ["a1", "a2"]

@@ -1,5 +1,4 @@
 import sys
-from contextlib import suppress
 
 import numpy as np
 import pandas as pd
@@ -9,20 +8,12 @@ from sklearn.ensemble import RandomForestRegressor
 from sklearn.linear_model import Ridge
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
-from threadpoolctl import threadpool_limits
 
 from course_utils import ClusteredMDASelector, InputError, cluster_features, cluster_importance
 from course_utils.features import compare_selections, feature_distances
 from course_utils.features.importance.predictions import Predictor
 
-
-@pytest.fixture(autouse=True)
-def one_thread():
-    """On a busy machine, the boosters' threads spend their time waiting for each other."""
-    with suppress(ImportError):
-        import lightgbm  # noqa: F401 - only loaded libraries are limited
-    with threadpool_limits(1):
-        yield
+pytestmark = pytest.mark.usefixtures("one_thread")
 
 
 @pytest.fixture
@@ -70,7 +61,7 @@ def test_a_model_that_refuses_text_gets_it_encoded(firms, model):
 def test_an_encoded_forest_keeps_the_compiled_path(firms):
     result = compare_selections(*firms, RandomForestRegressor(5), n_runs=3, n_resamples=0)
     assert result.cmda.selected == REAL
-    assert Predictor(result.model, firms[0]).forest is not None
+    assert Predictor(result.model, firms[0]).trees is not None
 
 
 @pytest.mark.parametrize(
@@ -85,6 +76,7 @@ def test_boosting_takes_categories_gaps_and_text_labels(firms, model, classes):
     result = compare_selections(X, y, model, n_runs=3, n_resamples=0)
     assert result.cmda.selected == REAL
     assert result.metrics.loc["cMDA", "AUC" if classes else "R2"] > 0.8
+    assert Predictor(result.model, X).trees is not None
 
 
 @pytest.mark.slow

@@ -11,7 +11,7 @@ from benchmarks.known_features import NOISE, ROWS, SIGNAL, blocks
 from benchmarks.scorecard.features import next_months_volatility
 from course_utils import ClusteredMDASelector, cluster_features, cluster_importance
 from course_utils.features import PurgedKFold, compare_selections, split_rows
-from course_utils.features.importance.trees import FlatForest, flat_forest
+from course_utils.features.importance.trees import FlatTrees, flat_trees
 
 pytestmark = pytest.mark.filterwarnings("ignore:Found nothing")
 
@@ -76,10 +76,10 @@ def test_p_values_follow_from_the_standard_errors(held_out, groups, rule):
 
 
 def test_a_walk_that_differs_from_the_model_is_not_used(held_out, groups, monkeypatch):
-    right, walk = cluster_importance(*held_out, groups, n_runs=3), FlatForest.predict
-    assert flat_forest(*held_out[:2]) is not None
-    monkeypatch.setattr(FlatForest, "predict", lambda *given: walk(*given)[..., ::-1])
-    assert flat_forest(*held_out[:2]) is None
+    right, walk = cluster_importance(*held_out, groups, n_runs=3), FlatTrees.margins
+    assert flat_trees(*held_out[:2]) is not None
+    monkeypatch.setattr(FlatTrees, "margins", lambda *given: walk(*given)[..., ::-1])
+    assert flat_trees(*held_out[:2]) is None
     np.testing.assert_allclose(cluster_importance(*held_out, groups, n_runs=3).drops, right.drops)
 
 

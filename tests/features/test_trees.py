@@ -1,4 +1,4 @@
-"""The fast path must equal the model's own predictions, bit for bit."""
+"""For forests the fast path must equal the model's own predictions, bit for bit."""
 
 import numpy as np
 import pandas as pd
@@ -16,7 +16,8 @@ from course_utils import cluster_importance
 from course_utils.features import precompile
 from course_utils.features.importance import permutation
 from course_utils.features.importance.predictions import Permutations
-from course_utils.features.importance.trees import MAX_BATCH, flat_forest, walk
+from course_utils.features.importance.tree_walk import MAX_BATCH, walk
+from course_utils.features.importance.trees import flat_trees
 
 MODELS = [
     ensemble.RandomForestClassifier(4, class_weight="balanced_subsample", min_samples_leaf=3),
@@ -51,7 +52,7 @@ def test_predictions_are_identical(model, seed, n_runs, columns, gaps):
     tables[:, columns] = X[1][orders.ravel()][:, columns]
     expected = (model.predict_proba if is_classifier(model) else model.predict)(tables)
 
-    found = flat_forest(model, X[1]).predict(columns, orders)
+    found = flat_trees(model, X[1]).margins(columns, orders)
     assert np.array_equal(found.ravel(), expected.ravel())
 
 
@@ -60,7 +61,7 @@ def test_both_paths_give_the_same_result(held_out, groups, scoring):
     model, X, y = held_out
     options = {"scoring": scoring, "sample_weight": np.linspace(1, 3, 150), "n_runs": 7}
     hidden = make_pipeline(FunctionTransformer().fit(X), model)
-    assert flat_forest(hidden, X) is None
+    assert flat_trees(hidden, X) is None
     fast, general = (cluster_importance(m, X, y, groups, **options) for m in (model, hidden))
     pd.testing.assert_frame_equal(fast.drops, general.drops, check_exact=True)
     pd.testing.assert_frame_equal(fast.table(), general.table(), check_exact=True)
@@ -72,7 +73,7 @@ def test_a_forest_behind_an_imputer_and_a_scaler_is_fast(pairs, groups, forest):
     model = make_pipeline(SimpleImputer(), StandardScaler(copy=False), "passthrough", forest).fit(
         X, y
     )
-    assert flat_forest(model, X) is not None
+    assert flat_trees(model, X) is not None
     hidden = make_pipeline(FunctionTransformer().fit(X), model)
     fast, general = (cluster_importance(m, X, y, groups, n_runs=3) for m in (model, hidden))
     pd.testing.assert_frame_equal(fast.drops, general.drops, check_exact=True)
@@ -89,11 +90,11 @@ def test_models_that_predict_otherwise_take_the_general_path(pairs, forest):
     patched.predict_proba = lambda X: np.full((len(X), 2), 0.5)
     others = [
         Smoothed(3),
-        ensemble.GradientBoostingClassifier(n_estimators=2),
+        ensemble.GradientBoostingClassifier(n_estimators=2, loss="exponential"),
         make_pipeline(PCA(), clone(forest)),
         make_pipeline(SimpleImputer(add_indicator=True), clone(forest)),
     ]
-    assert all(flat_forest(model, X) is None for model in [patched, *(m.fit(X, y) for m in others)])
+    assert all(flat_trees(model, X) is None for model in [patched, *(m.fit(X, y) for m in others)])
     assert not cluster_importance(patched, X, y, n_runs=2).drops.any(axis=None)
 
 

@@ -85,8 +85,8 @@ def cluster_importance(
     refit : (X_train, y_train) or (X_train, y_train, weights), optional
         Fit the model again with a new seed in every run.
     n_jobs : int, optional
-        joblib workers. The result is the same for any number. By default one, but a forest's
-        fast path uses the machine's cores.
+        joblib workers. The result is the same for any number. By default one, but trees,
+        forests and boosting use the machine's cores.
     progress : bool, optional
         By default a bar appears if the work takes over three seconds.
     random_state : int, generator or None

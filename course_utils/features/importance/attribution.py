@@ -1,14 +1,10 @@
 """Clustered SHAP and clustered LIME: how much of each prediction a cluster accounts for."""
 
 from collections.abc import Callable
-from contextlib import suppress
 
 import numpy as np
-from sklearn.pipeline import Pipeline
 
 from ...base.errors import InputError
-from ..categories import CategoryEncoder
-from ..models import NumberedClasses
 from .predictions import Predictor
 
 #: The most rows that are explained, and that stand in for an absent cluster.
@@ -40,22 +36,15 @@ def clustered_shap(
     predictor: Predictor, clusters: list[np.ndarray], rows: np.ndarray, rng: np.random.Generator
 ) -> np.ndarray:
     """For trees, each cluster's summed TreeSHAP values. Otherwise Kernel SHAP on whole clusters."""
+    if predictor.trees is not None:
+        each = predictor.trees.shap_values(rows)
+        return np.stack([each[:, cluster].sum(axis=1) for cluster in clusters], axis=1)
     try:
         import shap
     except ImportError as error:
-        raise InputError("method='shap' needs the shap library. Run: pip install shap") from error
-
-    model, X = predictor.model, predictor.table(np.arange(0), rows, rows)
-    model = model.estimator_ if isinstance(model, NumberedClasses) else model
-    if isinstance(model, Pipeline) and len(model) == 2 and isinstance(model[0], CategoryEncoder):
-        model, X = (
-            (model, X) if model[0].encoding == "one_hot" else (model[1], model[0].transform(X))
-        )
-    # TreeExplainer reads scikit-learn's splits on categories as thresholds.
-    if not np.any(getattr(model, "is_categorical_", False)):
-        with suppress(ValueError, NotImplementedError):  # It does not know the model.
-            each = np.atleast_3d(shap.TreeExplainer(model).shap_values(X))
-            return np.stack([each[:, cluster].sum(axis=1) for cluster in clusters], axis=1)
+        raise InputError(
+            "method='shap' needs the shap library for this model. Run: pip install shap"
+        ) from error
 
     # The explainer's "features" are the clusters, and a "value" is the row that one is taken from.
     used = np.r_[rows, rng.permutation(len(predictor.X))[:BACKGROUND_ROWS]]

@@ -13,7 +13,7 @@ from sklearn.base import is_classifier
 from tqdm.auto import tqdm
 
 from ...base.errors import InputError
-from ...base.threads import map_threads
+from ...base.threads import map_threads, on_one_thread, thread_count
 from ...base.words import names
 from ..inputs import Groups, Rows
 from ..models import with_target_for
@@ -168,11 +168,14 @@ def measure_all(
 
     def answers() -> Iterator[Answer]:
         if n_jobs is None and effective_n_jobs(None) == 1:
+            # A few clusters would load the threads unevenly, so then the rows are shared out.
+            shared = operations * (len(chunks) >= 2 * thread_count())
             for batch in tasks:
-                yield from map_threads(lambda task: counted(measure(*task)), batch, operations)
+                yield from map_threads(lambda task: counted(measure(*task)), batch, shared)
         else:
             pool = Parallel(n_jobs, prefer="threads" if operations else None, return_as="generator")
-            yield from map(counted, pool(delayed(measure)(*t) for batch in tasks for t in batch))
+            calls = (delayed(on_one_thread)(measure, *task) for batch in tasks for task in batch)
+            yield from map(counted, pool(calls))
 
     drops = np.empty((n_runs, len(clusters)))
     by_block: list[Any] = [0.0] * len(clusters)

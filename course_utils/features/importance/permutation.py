@@ -14,7 +14,7 @@ from .. import metrics
 from ..standard_errors import Estimate, from_jackknife
 from .evaluator import Evaluator, Rise
 from .predictions import MAX_VALUES, Permutations, Predictions
-from .trees import MAX_BATCH
+from .tree_walk import MAX_BATCH
 
 #: The most row numbers of permutations that are held at once.
 MAX_ROW_NUMBERS = 2**25
@@ -48,8 +48,8 @@ class RowLossEvaluator(Evaluator):
         guarded = -np.inf if rule == "tested" else -np.log(BADLY_WRONG / n_outputs)
         self.capped_above = guarded if scoring is None else np.inf
         self.batch_size = int(np.clip(MAX_ROW_NUMBERS // n_rows, 1, MAX_BATCH))
-        if self.predictor.forest is not None:
-            self.operations = 10 * self.predictor.forest.leaves.size * len(self.clusters)
+        if self.predictor.trees is not None:
+            self.operations = 10 * self.predictor.trees.leaves.size * len(self.clusters)
 
     def baseline_loss(self) -> np.ndarray:
         """Each row's loss with nothing permuted."""

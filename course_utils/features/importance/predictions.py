@@ -12,10 +12,12 @@ from sklearn.base import is_classifier
 
 from ...base.errors import InputError
 from ..models import explained
-from .trees import flat_forest
+from .trees import flat_trees
 
 #: The most values in one table handed to a model, and in one array of its predictions.
 MAX_VALUES = 2**21
+#: The most rows in such a table: Ctrl+C may have to wait for the model to finish it.
+MAX_ROWS = 2**14
 
 
 @dataclass(frozen=True)
@@ -56,7 +58,7 @@ class Predictor:
         self.values = np.ascontiguousarray(self.X) if is_array else None
         self.unpermuted = Predictions(self, np.arange(0), np.arange(len(X), dtype=np.uint32)[None])
         try:
-            self.forest = flat_forest(model, self.X)
+            self.trees = flat_trees(model, self.X)
             self.unpermuted.response()
         except (ValueError, TypeError) as error:
             raise explained(error, model, X) from error
@@ -77,7 +79,7 @@ class Predictor:
     def response_to(self, sources: np.ndarray) -> np.ndarray:
         """The response, (rows, outputs), where cell (i, j) is from row ``sources[i, j]``."""
         mixed = copy(self)
-        mixed.forest = None
+        mixed.trees = None
         if self.values is None:
             cells = zip(self.X.items(), sources.T, strict=True)
             mixed.X = pd.concat([c.take(s).reset_index(drop=True) for (_, c), s in cells], axis=1)
@@ -102,14 +104,16 @@ class Predictions:
         """The output of a method such as ``"predict"``, shape (runs, rows, ...)."""
         if method in self._known:
             return self._known[method]
-        forest, classes = self.predictor.forest, self.predictor.classes
-        if forest is None or method not in ("predict", "predict_proba"):
+        trees, classes = self.predictor.trees, self.predictor.classes
+        if trees is None or method not in ("predict", "predict_proba", "decision_function"):
             output = self._from_model(method)
         elif classes is not None and method == "predict":
             output = classes[self.of("predict_proba").argmax(axis=-1)]
         else:
-            means = forest.predict(self.columns, self.sources, self.start)
-            output = means[..., 0] if classes is None else means
+            margins = trees.margins(self.columns, self.sources, self.start)
+            output = margins if method == "decision_function" else trees.response(margins)
+            if output.shape[-1] == 1 and method != "predict_proba":
+                output = output[..., 0]
         return self._known.setdefault(method, output)
 
     def response(self) -> np.ndarray:
@@ -137,7 +141,7 @@ class Predictions:
     def _from_model(self, method: str) -> np.ndarray:
         """The general path: all the runs' tables stacked, and cut into pieces of bounded size."""
         predictor, sources = self.predictor, self.sources.ravel()
-        step, pieces = max(MAX_VALUES // predictor.X.shape[1], 1), []
+        step, pieces = int(np.clip(MAX_VALUES // predictor.X.shape[1], 1, MAX_ROWS)), []
         for first in range(0, len(sources), step):
             piece = np.arange(first, min(first + step, len(sources)))
             rows = self.start + piece % self.sources.shape[1]
