@@ -63,7 +63,7 @@ site: $(VENV)/.site ## Build the static course site
 	$(BIN)/python -m scripts.build_site
 
 bench: $(VENV)/.peers ## Time each feature beside its peers and rewrite docs/performance.md
-	$(BIN)/python -m benchmarks --write $(TOPICS)
+	env -u OPENBLAS_CORETYPE -u OPENBLAS_L2_SIZE $(BIN)/python -m benchmarks --write $(TOPICS)
 
 scorecard: $(VENV)/.peers $(VENV)/.test ## Measure the default answers beside other methods, into docs/scorecard.md
 	$(BIN)/python -m benchmarks.scorecard $(TOPICS)

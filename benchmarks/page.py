@@ -1,9 +1,10 @@
-"""The performance page: a section a topic, each replaced whole when its topic is run."""
+"""The performance page: a short table, then a section a topic. Running a topic replaces its part."""
 
 import os
 import platform
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from importlib.metadata import version
 from pathlib import Path
 
@@ -22,14 +23,20 @@ TITLES = {
     "waiting": "Lessons, start-up and compilation",
 }
 
+RACES = "| Work | Ours | Peers | Ratio | Target |\n|---|--:|---|--:|--:|"
+READINGS = "| Reading | Value | Limit |\n|---|--:|--:|"
 INTRODUCTION = """\
 # Performance
 
-`make bench` writes this page, and `make bench TOPICS="regimes peers"` rewrites those sections.
-Each piece of work is timed beside its peers in one run, after checking that the answers agree.
-Unless a section says otherwise, a time is the median of the calls that fit in a second, after
-one to warm up. A ratio is the fastest peer's time over ours. One that misses its target, and a
-reading over its limit, is marked **short**.
+A ratio is the fastest peer's time over ours, side by side in one run, after checking that the
+answers agree. Each row leads to its method and to more cases.
+
+{headlines}
+
+Unless a section says otherwise, a time is the median of the calls that fit in a second, after one
+to warm up. Every side has all the cores, and the BLAS kernels that suit the processor. Ratios move
+by up to a fifth between runs. One that misses its target, and a reading over its limit, is marked
+**short**. `make bench` writes this page, and `make bench TOPICS="regimes peers"` those parts of it.
 """
 
 
@@ -46,16 +53,24 @@ def line(row: Row) -> str:
 
 def write_section(topic: str, method: str, rows: Sequence[Row]) -> None:
     """Put this topic's figures on the page, leaving the other sections as they are."""
+    headlines = [row for row in rows if isinstance(row, Race) and row.headline]
     parts = [f"## {TITLES[topic]}", method.strip().replace("``", "`")]
-    headers = {
-        Race: "| Work | Ours | Peers | Ratio | Target |\n|---|--:|---|--:|--:|",
-        Reading: "| Reading | Value | Limit |\n|---|--:|--:|",
-    }
-    for kind, header in headers.items():
-        if lines := [line(row) for row in rows if isinstance(row, kind)]:
+    for kind, header in {Race: RACES, Reading: READINGS}.items():
+        if lines := [line(row) for row in rows if isinstance(row, kind) and row not in headlines]:
             parts.append("\n".join([header, *lines]))
     parts.append(f"Topic `{topic}`, on {machine()}.")
-    replace_section(PAGE, INTRODUCTION, list(TITLES.values()), "\n\n".join(parts))
+    introduction = INTRODUCTION.format(headlines=_headline_table(topic, headlines))
+    replace_section(PAGE, introduction, list(TITLES.values()), "\n\n".join(parts))
+
+
+def _headline_table(topic: str, headlines: list[Race]) -> str:
+    """The table that opens the page, with these rows in place of the topic's old ones."""
+    old, lines = PAGE.read_text(encoding="utf-8").split("\n## ")[0].splitlines(), [RACES]
+    for name, title in TITLES.items():
+        link = f"](#{title.lower().replace(',', '').replace(' ', '-')})"
+        new = [line(replace(row, work=f"[{row.work}{link}")) for row in headlines]
+        lines += new if name == topic else [text for text in old if link in text]
+    return "\n".join(lines)
 
 
 def replace_section(page: Path, introduction: str, titles: list[str], section: str) -> None:

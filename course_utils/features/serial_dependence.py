@@ -26,15 +26,13 @@ def in_time_order(X: Any, y: np.ndarray | None) -> bool:
     chance = 5 / np.sqrt(min(np.shape(X)[0], MAX_ROWS))
     if y is not None and _is_sorted(y):
         return False
-    if y is not None and _resemblance(y[:MAX_ROWS]) > max(chance, 0.2):
+    if y is not None and _resemblance(pd.DataFrame(y[:MAX_ROWS]))[0] > max(chance, 0.2):
         return True
     table = pd.DataFrame(X).iloc[:MAX_ROWS, :MAX_COLUMNS]
-    is_floats = set(table.dtypes) == {np.dtype(float)}
-    columns = (
-        table.to_numpy().T if is_floats else [column.to_numpy() for _, column in table.items()]
-    )
-    features = [_resemblance(column) for column in columns if not _is_sorted(column)]
-    return bool(features and np.median(features) > max(chance, 0.5))
+    if not ((resemblance := _resemblance(table)) > max(chance, 0.5)).any():
+        return False
+    unsorted = [not _is_sorted(column.to_numpy()) for _, column in table.items()]
+    return bool(any(unsorted) and np.median(resemblance[unsorted]) > max(chance, 0.5))
 
 
 def target_series(y: np.ndarray, dates: np.ndarray, index: pd.Index | None) -> list[np.ndarray]:
@@ -82,20 +80,20 @@ def _autocorrelations(series: np.ndarray) -> np.ndarray:
     return covariances[1:] / covariances[0]
 
 
-def _resemblance(column: np.ndarray) -> float:
+def _resemblance(table: pd.DataFrame) -> np.ndarray:
     """1 - (mean squared step in rank to the next row) / (the same to the row sqrt(n) further on).
 
-    For a stationary series this is near the autocorrelation at lag 1. Unlike that, it stays near
+    For a stationary column this is near the autocorrelation at lag 1. Unlike that, it stays near
     0 under the slow drift that sorting the table by another column gives.
     """
-    codes = pd.factorize(column, sort=(is_numbers := column.dtype.kind in "biuf"))[0]
-    ranks = codes.astype(float)
-    if is_numbers:  # Ties share their mean rank.
-        counts = np.bincount(codes + 1)[1:]
-        ranks = np.append(counts.cumsum() - (counts - 1) / 2, np.nan)[codes]
+    is_numbers = np.array([dtype.kind in "biuf" for dtype in table.dtypes])
+    ranks = np.empty(table.shape)
+    ranks[:, is_numbers] = table.iloc[:, is_numbers].rank().to_numpy(float, na_value=np.nan)
+    for position in np.flatnonzero(~is_numbers):
+        ranks[:, position] = table.iloc[:, position].factorize()[0]
     steps = ((ranks[lag:] - ranks[:-lag]) ** 2 for lag in (1, int(len(ranks) ** 0.5)))
-    near, far = (np.nansum(step) / max(np.isfinite(step).sum(), 1) for step in steps)
-    return float(1 - near / far) if far > 0 else 0.0
+    near, far = (np.nansum(step, 0) / np.isfinite(step).sum(0).clip(min=1) for step in steps)
+    return 1 - np.divide(near, far, out=np.ones_like(far), where=far > 0)
 
 
 def _is_sorted(column: np.ndarray) -> bool:

@@ -29,7 +29,7 @@ class Tree(NamedTuple):
     cover: np.ndarray  # the weight of the training rows that came here
     value: np.ndarray  # (nodes, outputs)
     output: int = 0  # the first output that `value` adds to: boosting has trees for each class
-    categories: Mapping[int, Any] = {}  # by node: the codes that go left, in place of a threshold
+    categories: Mapping[Any, Any] = {}  # by node: the codes that go left, in place of a threshold
 
 
 class Ensemble(NamedTuple):

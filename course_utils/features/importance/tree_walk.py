@@ -65,7 +65,8 @@ def walk(
     """Fill ``totals[:, begin:end]`` with the sum of the leaves that each run of each row reaches.
 
     Paths wait in queues and take one step each, in turn. The processor cannot guess which way
-    a step goes, so that is worked out by arithmetic and not by ``if``.
+    a step goes, so that is worked out by arithmetic and not by ``if``: a path is written to the
+    end of both queues, and only the one that it belongs in grows.
     """
     n_runs, _, n_outputs = totals.shape
     word = np.uint64  # Unsigned positions also spare numba its checks for negative ones.
@@ -95,7 +96,8 @@ def walk(
     most = tile * MAX_BATCH + 2
     at, row = np.empty(most, np.uint32), np.empty(most, np.uint32)
     mask = np.empty((most, 2), np.uint64)
-    splitting, walking = np.empty(most, np.uint32), np.empty(most, np.uint32)
+    # The paths at a node that tests the cluster, in this round and the next; and at any other.
+    splitting, walking = np.empty((2, most), np.uint32), np.empty(most, np.uint32)
 
     for top in range(begin, end, tile):
         size, offset = min(tile, end - top), word(start + top)
@@ -108,17 +110,17 @@ def walk(
                     sums[i, output, run] = 0.0
 
         for t in range(len(leaves)):
-            n_paths, n_splitting = word(size), zero
+            n_paths, n_splitting, side = word(size), zero, zero
             for p in range(n_paths):
                 at[p], row[p] = first[leaves[t, offset + p]], p
                 mask[p, 0] = mask[p, 1] = (one << word(HALF)) - one
-                splitting[n_splitting] = p
+                splitting[0, n_splitting] = p
                 n_splitting += word(tests[at[p]] == _CLUSTER)
 
             while n_splitting:
-                n_walking = zero
-                for turn in range(n_splitting):  # The runs that go right make a new path.
-                    path, new = word(splitting[turn]), n_paths
+                n_walking, turns, n_splitting, side = zero, n_splitting, zero, one - side
+                for turn in range(turns):  # The runs that go right make a new path.
+                    path, new = word(splitting[one - side, turn]), n_paths
                     node, r = nodes[at[path]], row[path]
                     slot, threshold, low, high = slots[node.feature], node.threshold, zero, zero
                     if node.subset:
@@ -134,28 +136,31 @@ def walk(
                     low, high = low & all_low, high & all_high
                     none_left = word((low | high) == zero)  # Then the path itself goes right.
                     forks = word((low != all_low) | (high != all_high)) * (one - none_left)
-                    at[path] = node.left + (node.right - node.left) * none_left
+                    at[path] = child = node.left + (node.right - node.left) * none_left
                     mask[path, 0] = low | all_low * none_left
                     mask[path, 1] = high | all_high * none_left
                     at[new], row[new] = node.right, r
                     mask[new, 0], mask[new, 1] = all_low ^ low, all_high ^ high
-                    walking[n_walking], walking[n_walking + one] = path, new
-                    n_walking, n_paths = n_walking + one + forks, n_paths + forks
+                    walking[n_walking] = splitting[side, n_splitting] = path
+                    n_walking += word(tests[child] == _ELSE)
+                    n_splitting += word(tests[child] == _CLUSTER)
+                    walking[n_walking] = splitting[side, n_splitting] = new
+                    n_walking += forks & word(tests[node.right] == _ELSE)
+                    n_splitting += forks & word(tests[node.right] == _CLUSTER)
+                    n_paths += forks
 
-                n_splitting = zero
                 while n_walking:  # At other nodes, a path follows its row's own value.
                     turns, n_walking = n_walking, zero
                     for turn in range(turns):
                         walker = walking[turn]
-                        here = at[walker]
-                        node, moves = nodes[here], word(tests[here] == _ELSE)
+                        node = nodes[at[walker]]
                         own = X[offset + row[walker], node.feature]
                         right = word(not goes_left(own, node, subsets))
                         child = node.left + (node.right - node.left) * right
-                        at[walker] = here + (child - here) * moves
-                        walking[n_walking] = splitting[n_splitting] = walker
-                        n_walking += moves
-                        n_splitting += word(tests[here] == _CLUSTER)
+                        at[walker] = child
+                        walking[n_walking] = splitting[side, n_splitting] = walker
+                        n_walking += word(tests[child] == _ELSE)
+                        n_splitting += word(tests[child] == _CLUSTER)
 
             for p in range(n_paths):
                 leaf, r, low, high = at[p], row[p], mask[p, 0], mask[p, 1]

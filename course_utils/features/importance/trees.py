@@ -89,13 +89,14 @@ class FlatTrees:
         categories: dict[int, Any],
     ) -> None:
         """Make every split a comparison of float32 values, or a look-up in ``subsets``."""
+        distinct: dict[int, np.ndarray] = {}
         if X.dtype == np.float32 and not categories:
             # Values compare to a threshold as they do to the largest float32 not above it.
             nearest = threshold.astype(np.float32)
             below = np.nextafter(nearest, np.float32(-np.inf))
-            self.nodes["threshold"], distinct = np.where(nearest > threshold, below, nearest), {}
+            self.nodes["threshold"] = np.where(nearest > threshold, below, nearest)
         else:  # Values become their ranks, which float32 holds exactly, and so do thresholds.
-            given, X, distinct = X, np.zeros(X.shape, np.float32), {}
+            given, X = X, np.zeros(X.shape, np.float32)
             for column in np.unique(feature):
                 distinct[column], ranks = np.unique(given[:, column], return_inverse=True)
                 X[:, column] = np.where(np.isnan(given[:, column]), np.nan, ranks)
@@ -104,11 +105,11 @@ class FlatTrees:
             self.nodes["threshold"] -= 1
 
         # A split on categories has an entry for each rank, after one for a missing value.
-        subsets, start = [[False]], 1
+        subsets, start = [np.zeros(1, bool)], 1
         for node, codes in categories.items():
             goes_left = np.isin(np.trunc(distinct[feature[node]]), codes)
-            subsets += [[bool(missing_left[node])], goes_left]
-            self.nodes["subset"][node], start = start, start + 1 + len(goes_left)
+            subsets.append(np.append(missing_left[node] > 0, goes_left))
+            self.nodes["subset"][node], start = start, start + len(subsets[-1])
         self.subsets = np.concatenate(subsets)
 
         # `NaN <= threshold` is false, so NaN goes right. A node that sends it left, or looks it
