@@ -5,10 +5,11 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 LAB ?= *
 export PATH := $(abspath $(BIN)):$(PATH)
-# What runs again in other environments: every lesson, command, reader and example.
+# What runs again in other environments: every lesson, command, reader, example and tree model.
 # The lessons' prose quotes the pinned versions' figures, whose last digit other versions may move.
 END_TO_END := tests/notebooks tests/cli tests/data tests/docs tests/labs/test_marks.py \
-  tests/grading/test_feedback.py -k 'not number_in_the_prose'
+  tests/grading/test_feedback.py tests/features/test_trees.py tests/features/test_boosting.py \
+  -k 'not number_in_the_prose'
 TEST_TOOLS := 'dask[distributed]' hypothesis openpyxl pytest pytest-xdist
 
 .PHONY: help lab test test-slow test-install test-hub test-conda test-lowest test-newest lint release demo site bench scorecard

@@ -1,4 +1,4 @@
-"""The performance page: a short table, then a section a topic. Running a topic replaces its part."""
+"""The performance page: a short table, then a section a topic. A run replaces its topic's part."""
 
 import os
 import platform

@@ -46,6 +46,19 @@ def find_leaves(nodes: np.ndarray, subsets: np.ndarray, X: np.ndarray, at: np.nd
                     moving |= node.left > 0
 
 
+@compiled()
+def mark_nodes(nodes: np.ndarray, slots: np.ndarray, tests: np.ndarray, first: np.ndarray) -> None:
+    """Fill in what each node tests, and the first node on the way to it that tests the cluster.
+
+    ``first`` starts as each node itself, and stays so if there is none.
+    """
+    for n in range(len(nodes)):  # Parents come before their children.
+        node = nodes[n]
+        tests[n] = (_CLUSTER if slots[node.feature] else _ELSE) if node.left else _LEAF
+        if node.left and (first[n] != n or tests[n] == _CLUSTER):
+            first[node.left] = first[node.right] = first[n]
+
+
 @compiled(error_model="numpy")
 def walk(
     nodes: np.ndarray,  # (nodes,)
@@ -56,13 +69,16 @@ def walk(
     leaves: np.ndarray,  # (trees, all rows)
     X: np.ndarray,  # (all rows, columns)
     cluster: np.ndarray,  # the columns to permute
+    slots: np.ndarray,  # (columns,): 1 + each one's place in the cluster, or 0
+    tests: np.ndarray,
+    first: np.ndarray,
     sources: np.ndarray,  # (runs, rows)
     start: int,  # the row of X that sources starts at
-    begin: int,
-    end: int,
+    top: int,
+    size: int,
     totals: np.ndarray,  # (runs, rows, outputs), filled here
 ) -> None:
-    """Fill ``totals[:, begin:end]`` with the sum of the leaves that each run of each row reaches.
+    """Fill ``size`` rows of ``totals`` from ``top`` on, with the sum of each run's leaves.
 
     Paths wait in queues and take one step each, in turn. The processor cannot guess which way
     a step goes, so that is worked out by arithmetic and not by ``if``: a path is written to the
@@ -70,107 +86,86 @@ def walk(
     """
     n_runs, _, n_outputs = totals.shape
     word = np.uint64  # Unsigned positions also spare numba its checks for negative ones.
-    zero, one = word(0), word(1)
-
-    slots = np.empty(X.shape[1], np.uint32)  # 1 + each column's place in the cluster, or 0
-    for column in range(len(slots)):
-        slots[column] = 0
-    for place in range(len(cluster)):
-        slots[cluster[place]] = place + 1
-    # `first` is the first node on the way to a node that tests the cluster, or else that node.
-    tests, first = np.empty(len(nodes), np.uint8), np.empty(len(nodes), np.uint32)
-    for n in range(len(nodes)):
-        first[n] = n
-    for n in range(len(nodes)):  # Parents come before their children.
-        node = nodes[n]
-        tests[n] = (_CLUSTER if slots[node.feature] else _ELSE) if node.left else _LEAF
-        if node.left and (first[n] != n or tests[n] == _CLUSTER):
-            first[node.left] = first[node.right] = first[n]
-
-    # A tile of rows goes through one tree after another, so that both stay in the cache.
-    # Larger trees need more rows to repay fetching them, up to a megabyte of runs.
-    tile = max(8, min(len(nodes) // len(leaves) // 4, 2500 // (len(cluster) + 2 * n_outputs)))
-    permuted = np.empty((tile, len(cluster) + 1, MAX_BATCH), np.float32)
-    sums = np.empty((tile, n_outputs, MAX_BATCH), np.float64)
-    # Path p is at node at[p], and holds the runs in mask[p] of the tile's row row[p].
-    most = tile * MAX_BATCH + 2
+    zero, one, offset = word(0), word(1), word(start + top)
+    permuted = np.empty((size, len(cluster) + 1, MAX_BATCH), np.float32)
+    sums = np.empty((size, n_outputs, MAX_BATCH), np.float64)
+    # Path p is at node at[p], and holds the runs in mask[p] of row top + row[p].
+    most = size * MAX_BATCH + 2
     at, row = np.empty(most, np.uint32), np.empty(most, np.uint32)
     mask = np.empty((most, 2), np.uint64)
     # The paths at a node that tests the cluster, in this round and the next; and at any other.
     splitting, walking = np.empty((2, most), np.uint32), np.empty(most, np.uint32)
 
-    for top in range(begin, end, tile):
-        size, offset = min(tile, end - top), word(start + top)
-        for i in range(size):
-            for run in range(MAX_BATCH):
-                source = sources[min(run, n_runs - 1), top + i]
-                for place in range(len(cluster)):
-                    permuted[i, place + 1, run] = X[source, word(cluster[place])]
-                for output in range(n_outputs):
-                    sums[i, output, run] = 0.0
+    for i in range(size):
+        for run in range(MAX_BATCH):
+            source = sources[min(run, n_runs - 1), top + i]
+            for place in range(len(cluster)):
+                permuted[i, place + 1, run] = X[source, word(cluster[place])]
+            for output in range(n_outputs):
+                sums[i, output, run] = 0.0
 
-        for t in range(len(leaves)):
-            n_paths, n_splitting, side = word(size), zero, zero
-            for p in range(n_paths):
-                at[p], row[p] = first[leaves[t, offset + p]], p
-                mask[p, 0] = mask[p, 1] = (one << word(HALF)) - one
-                splitting[0, n_splitting] = p
-                n_splitting += word(tests[at[p]] == _CLUSTER)
+    for t in range(len(leaves)):
+        n_paths, n_splitting, side = word(size), zero, zero
+        for p in range(n_paths):
+            at[p], row[p] = first[leaves[t, offset + p]], p
+            mask[p, 0] = mask[p, 1] = (one << word(HALF)) - one
+            splitting[0, n_splitting] = p
+            n_splitting += word(tests[at[p]] == _CLUSTER)
 
-            while n_splitting:
-                n_walking, turns, n_splitting, side = zero, n_splitting, zero, one - side
-                for turn in range(turns):  # The runs that go right make a new path.
-                    path, new = word(splitting[one - side, turn]), n_paths
-                    node, r = nodes[at[path]], row[path]
-                    slot, threshold, low, high = slots[node.feature], node.threshold, zero, zero
-                    if node.subset:
-                        for run in range(HALF):
-                            a, b = permuted[r, slot, run], permuted[r, slot, HALF + run]
-                            low |= word(goes_left(a, node, subsets)) << word(run)
-                            high |= word(goes_left(b, node, subsets)) << word(run)
-                    else:  # The usual case, apart so that it is done with vector instructions.
-                        for run in range(HALF):
-                            low |= word(permuted[r, slot, run] <= threshold) << word(run)
-                            high |= word(permuted[r, slot, HALF + run] <= threshold) << word(run)
-                    all_low, all_high = mask[path, 0], mask[path, 1]
-                    low, high = low & all_low, high & all_high
-                    none_left = word((low | high) == zero)  # Then the path itself goes right.
-                    forks = word((low != all_low) | (high != all_high)) * (one - none_left)
-                    at[path] = child = node.left + (node.right - node.left) * none_left
-                    mask[path, 0] = low | all_low * none_left
-                    mask[path, 1] = high | all_high * none_left
-                    at[new], row[new] = node.right, r
-                    mask[new, 0], mask[new, 1] = all_low ^ low, all_high ^ high
-                    walking[n_walking] = splitting[side, n_splitting] = path
+        while n_splitting:
+            n_walking, turns, n_splitting, side = zero, n_splitting, zero, one - side
+            for turn in range(turns):  # The runs that go right make a new path.
+                path, new = word(splitting[one - side, turn]), n_paths
+                node, r = nodes[at[path]], row[path]
+                slot, threshold, low, high = slots[node.feature], node.threshold, zero, zero
+                if node.subset:
+                    for run in range(HALF):
+                        a, b = permuted[r, slot, run], permuted[r, slot, HALF + run]
+                        low |= word(goes_left(a, node, subsets)) << word(run)
+                        high |= word(goes_left(b, node, subsets)) << word(run)
+                else:  # The usual case, apart so that it is done with vector instructions.
+                    for run in range(HALF):
+                        low |= word(permuted[r, slot, run] <= threshold) << word(run)
+                        high |= word(permuted[r, slot, HALF + run] <= threshold) << word(run)
+                all_low, all_high = mask[path, 0], mask[path, 1]
+                low, high = low & all_low, high & all_high
+                none_left = word((low | high) == zero)  # Then the path itself goes right.
+                forks = word((low != all_low) | (high != all_high)) * (one - none_left)
+                at[path] = child = node.left + (node.right - node.left) * none_left
+                mask[path, 0] = low | all_low * none_left
+                mask[path, 1] = high | all_high * none_left
+                at[new], row[new] = node.right, r
+                mask[new, 0], mask[new, 1] = all_low ^ low, all_high ^ high
+                walking[n_walking] = splitting[side, n_splitting] = path
+                n_walking += word(tests[child] == _ELSE)
+                n_splitting += word(tests[child] == _CLUSTER)
+                walking[n_walking] = splitting[side, n_splitting] = new
+                n_walking += forks & word(tests[node.right] == _ELSE)
+                n_splitting += forks & word(tests[node.right] == _CLUSTER)
+                n_paths += forks
+
+            while n_walking:  # At other nodes, a path follows its row's own value.
+                turns, n_walking = n_walking, zero
+                for turn in range(turns):
+                    walker = walking[turn]
+                    node = nodes[at[walker]]
+                    own = X[offset + row[walker], node.feature]
+                    right = word(not goes_left(own, node, subsets))
+                    child = node.left + (node.right - node.left) * right
+                    at[walker] = child
+                    walking[n_walking] = splitting[side, n_splitting] = walker
                     n_walking += word(tests[child] == _ELSE)
                     n_splitting += word(tests[child] == _CLUSTER)
-                    walking[n_walking] = splitting[side, n_splitting] = new
-                    n_walking += forks & word(tests[node.right] == _ELSE)
-                    n_splitting += forks & word(tests[node.right] == _CLUSTER)
-                    n_paths += forks
 
-                while n_walking:  # At other nodes, a path follows its row's own value.
-                    turns, n_walking = n_walking, zero
-                    for turn in range(turns):
-                        walker = walking[turn]
-                        node = nodes[at[walker]]
-                        own = X[offset + row[walker], node.feature]
-                        right = word(not goes_left(own, node, subsets))
-                        child = node.left + (node.right - node.left) * right
-                        at[walker] = child
-                        walking[n_walking] = splitting[side, n_splitting] = walker
-                        n_walking += word(tests[child] == _ELSE)
-                        n_splitting += word(tests[child] == _CLUSTER)
+        for p in range(n_paths):
+            leaf, r, low, high = at[p], row[p], mask[p, 0], mask[p, 1]
+            for c in range(spans[0, leaf], spans[1, leaf]):
+                value, to = values[leaf, word(c)], outputs[t] + word(c)
+                for run in range(HALF):
+                    sums[r, to, run] += value if low & (one << word(run)) else 0.0
+                    sums[r, to, HALF + run] += value if high & (one << word(run)) else 0.0
 
-            for p in range(n_paths):
-                leaf, r, low, high = at[p], row[p], mask[p, 0], mask[p, 1]
-                for c in range(spans[0, leaf], spans[1, leaf]):
-                    value, to = values[leaf, word(c)], outputs[t] + word(c)
-                    for run in range(HALF):
-                        sums[r, to, run] += value if low & (one << word(run)) else 0.0
-                        sums[r, to, HALF + run] += value if high & (one << word(run)) else 0.0
-
-        for run in range(n_runs):
-            for i in range(size):
-                for output in range(n_outputs):
-                    totals[run, top + i, output] = sums[i, output, run]
+    for run in range(n_runs):
+        for i in range(size):
+            for output in range(n_outputs):
+                totals[run, top + i, output] = sums[i, output, run]

@@ -14,11 +14,11 @@ from scipy.special import expit, softmax
 from ...base.threads import map_threads, stop_if_interrupted
 from .ensembles import Ensemble, read_ensemble
 from .tree_shap import add_shap_values
-from .tree_walk import NODE, find_leaves, walk
+from .tree_walk import NODE, find_leaves, mark_nodes, walk
 
 #: The walk is compared with the model's own predictions on up to this many rows.
 CHECKED_ROWS = 500
-#: One compiled step takes about this many pairs of a row and a tree: well under a second.
+#: One compiled step takes this many pairs of a row and a tree, or a few times more: Ctrl+C waits.
 PAIRS_A_STEP = 2**13
 
 
@@ -128,13 +128,24 @@ class FlatTrees:
         In run ``r``, row ``start + i`` takes ``columns`` from row ``sources[r, i]`` (uint32).
         """
         cluster = np.flatnonzero(np.isin(self.feature_of, columns))
-        (n_runs, n_rows), n_trees = sources.shape, len(self.leaves)
+        (n_runs, n_rows), n_trees, n_nodes = sources.shape, len(self.leaves), len(self.nodes)
+        slots = np.zeros(self.X.shape[1], np.uint32)
+        slots[cluster] = np.arange(1, len(cluster) + 1)
+        tests, first = np.empty(n_nodes, np.uint8), np.arange(n_nodes, dtype=np.uint32)
+        mark_nodes(*_writable(self.nodes), slots, tests, first)
+
+        # A step's rows go through one tree after another, so that both stay in the cache.
+        # Larger trees need more rows to repay fetching them, up to a megabyte of runs.
+        pairs = min(max(n_nodes // 4, PAIRS_A_STEP), 8 * PAIRS_A_STEP)
+        size = max(min(pairs // n_trees, 2500 // (len(cluster) + 2 * self.n_outputs)), 8)
+        trees = self.nodes, self.subsets, self.values, self.spans, self.outputs, self.leaves
+        arrays = _writable(*trees, self.X, cluster, slots, tests, first, sources)
         sums = np.empty((n_runs, n_rows, self.n_outputs))
-        trees = self.nodes, self.subsets, self.values, self.spans, self.outputs
-        arrays = _writable(*trees, self.leaves, self.X, cluster, sources)
-        steps = _steps(n_rows, max(PAIRS_A_STEP // n_trees, 32))
-        operations = n_rows * n_trees * (50 if len(cluster) else 10)
-        map_threads(lambda s: walk(*arrays, start, s.start, s.stop, sums), steps, operations)
+        map_threads(
+            lambda rows: walk(*arrays, start, rows.start, rows.stop - rows.start, sums),
+            _steps(n_rows, size),
+            n_rows * n_trees * (50 if len(cluster) else 10),
+        )
         return sums / self.divisor if self.link == "mean" else sums + self.intercept
 
     def response(self, margins: np.ndarray) -> np.ndarray:
