@@ -7,7 +7,7 @@ import numpy as np
 from hmmlearn.hmm import GaussianHMM
 from statsmodels.tsa.regime_switching.markov_regression import MarkovRegression
 
-from course_utils.regimes.models.hmm import forward_filter
+from course_utils.regimes.models.forward_backward import forward_filter
 
 
 class GaussianFilter:
@@ -21,7 +21,7 @@ class GaussianFilter:
         variances = self.variances[:, None]
         densities = np.exp(-0.5 * (100 * X[:, 0]) ** 2 / variances) / np.sqrt(variances) + 1e-300
         moves = np.ascontiguousarray(self.transitions) + 1e-12
-        return forward_filter(densities, moves)[0][self.variances.argsort()].T
+        return forward_filter(densities, moves)[self.variances.argsort()].T
 
     def predict_online(self, X: np.ndarray) -> np.ndarray:
         return self.predict_proba_online(X).argmax(axis=1)

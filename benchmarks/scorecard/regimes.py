@@ -18,7 +18,7 @@ from course_utils.regimes import (
     track_regimes,
 )
 from course_utils.regimes.model_selection import walk_forward
-from course_utils.regimes.models.hmm import forward_filter
+from course_utils.regimes.models.forward_backward import forward_filter
 
 from ..regime_peers import Hmmlearn, Statsmodels
 from .tables import Row, table
@@ -53,7 +53,7 @@ def ceiling(market: SimulatedMarket, degrees: float | None) -> float:
     spreads, drifts = np.c_[[0.10, 0.22, 0.50]] / 252**0.5, np.c_[[0.15, 0, -0.5]] / 252
     shape = stats.t(degrees, scale=(1 - 2 / degrees) ** 0.5) if degrees else stats.norm()
     moves = np.array([[199 / 200, 1 / 200, 0], [1 / 160, 79 / 80, 1 / 160], [0, 0.02, 0.98]])
-    states = forward_filter(shape.pdf((returns - drifts) / spreads) / spreads, moves)[0].argmax(0)
+    states = forward_filter(shape.pdf((returns - drifts) / spreads) / spreads, moves).argmax(0)
     return (np.take(market.names, states) == market.labels).mean()
 
 

@@ -26,13 +26,16 @@ class Fit:
     model: Any
     mean: np.ndarray
     spread: np.ndarray
-    order: np.ndarray
+    order: np.ndarray | slice
     weights: np.ndarray
 
     def predict_proba_online(self, rows: np.ndarray) -> np.ndarray:
         """P(state | that row and earlier ones) as (rows, k), calmest first."""
-        weights = _online_weights(self.model, (rows - self.mean) / self.spread, len(self.order))
-        return weights[:, self.order]
+        return _online_weights(self.model, self.scaled(rows), self.weights.shape[1])[:, self.order]
+
+    def scaled(self, rows: np.ndarray) -> np.ndarray:
+        """The rows as the model reads them."""
+        return (rows - self.mean) / self.spread
 
 
 @dataclass(frozen=True)
@@ -95,7 +98,8 @@ class Recipe:
 
     def operations(self, rows: int) -> int:
         """Roughly the arithmetic in one fit, if threads may share it: a user's model gets none."""
-        return 400 * self.k * rows if isinstance(self.method, str) else 0
+        shared = isinstance(self.method, str) and rows >= self.model.min_shared_rows
+        return 400 * self.k * rows if shared else 0
 
     @property
     def takes_returns(self) -> bool:
@@ -132,7 +136,7 @@ class Recipe:
             weights = _one_hot(model.labels_, len(X), self.k)
         else:
             weights = _online_weights(model, X, self.k)
-        order = np.arange(self.k)
+        order: np.ndarray | slice = slice(None)
         if not self.takes_returns:
             centres = getattr(model, "centres_", np.full((self.k, 1), np.inf))
             empty = centres[:, :1] * spread[0] + mean[0]
@@ -143,6 +147,8 @@ class Recipe:
     def track(self, rows: np.ndarray, known: int) -> np.ndarray:
         """Fit the first ``known`` rows; give the last of them and each later one its weights."""
         fit = self.fit(rows[:known])
+        if isinstance(self.method, str) and hasattr(fit.model, "predict_proba_onward"):
+            return fit.model.predict_proba_onward(fit.scaled(rows[known - 1 :]))[:, fit.order]
         weights = fit.predict_proba_online(rows)
         # A user's model is asked again with later rows cut off, to catch one that looks ahead.
         for cut in () if isinstance(self.method, str) else (known, (known + len(rows)) // 2):

@@ -88,7 +88,7 @@ def hmmlearn_copy(parameters, **options):
 
 
 def filtered(X, parameters):
-    return hmm.forward_filter(hmm.gaussian_densities(X, parameters)[0], parameters.transitions)[0]
+    return hmm.forward_filter(hmm.gaussian_densities(X, parameters)[0], parameters.transitions)
 
 
 def test_the_hmm_gives_the_probabilities_of_hmmlearn(X, bands):

@@ -4,8 +4,9 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from ...base.jit import compiled
+from ...base.threads import stop_if_interrupted
 from ...clustering import best_fit
+from .forward_backward import forward_backward, forward_filter
 from .method import RegimeMethod, as_rows
 
 MAX_ROUNDS = 300
@@ -44,7 +45,7 @@ class HiddenMarkovModel(RegimeMethod):
     def predict_proba_online(self, X: Any) -> np.ndarray:
         """The forward filter's probabilities, of shape (rows, k)."""
         densities, _ = gaussian_densities(as_rows(X, self.centres_), self.parameters_)
-        return forward_filter(densities, self.parameters_.transitions)[0].T
+        return forward_filter(densities, self.parameters_.transitions).T
 
     def predict_online(self, X: Any) -> np.ndarray:
         """The likeliest state of each row under the forward filter."""
@@ -57,6 +58,7 @@ def baum_welch(X: np.ndarray, states: np.ndarray, k: int) -> tuple[float, Parame
     moves = weights[:, :-1] @ weights[:, 1:].T + 1  # a move that starts at zero would stay there
     before = -np.inf
     for _ in range(MAX_ROUNDS):
+        stop_if_interrupted()
         parameters = maximisation(X, weights, moves)  # fit each state to its share of the rows
         weights, moves, log_likelihood = expectation(X, parameters)  # share the rows out again
         if log_likelihood - before < TOLERANCE * len(X):
@@ -68,19 +70,8 @@ def baum_welch(X: np.ndarray, states: np.ndarray, k: int) -> tuple[float, Parame
 def expectation(X: np.ndarray, parameters: Parameters) -> tuple[np.ndarray, np.ndarray, float]:
     """P(state at t | all rows), the expected count of each move, and the log-likelihood."""
     densities, log_scale = gaussian_densities(X, parameters)
-    weights, moves, evidence = forward_backward(densities, parameters.transitions)
-    return weights, moves, float(np.log(evidence).sum() + log_scale)
-
-
-def forward_backward(
-    densities: np.ndarray, transitions: np.ndarray
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """P(state at t | all rows), the expected count of each move, and each row's evidence."""
-    filtered, evidence = forward_filter(densities, transitions)
-    revision = backward_pass(densities, transitions, evidence)
-    arrivals = densities * revision / evidence
-    moves = transitions * (filtered[:, :-1] @ arrivals[:, 1:].T)
-    return filtered * revision, moves, evidence
+    weights, moves, log_likelihood = forward_backward(densities, parameters.transitions)
+    return weights, moves, log_likelihood + log_scale
 
 
 def maximisation(X: np.ndarray, weights: np.ndarray, moves: np.ndarray) -> Parameters:
@@ -102,54 +93,3 @@ def gaussian_densities(X: np.ndarray, parameters: Parameters) -> tuple[np.ndarra
     logs = -0.5 * np.einsum("kpn,kpn->kn", whitened, whitened) - log_spread[:, None]
     peak = logs.max(axis=0)
     return np.exp(logs - peak, order="C"), float(peak.sum())
-
-
-@compiled(error_model="numpy")
-def forward_filter(densities: np.ndarray, transitions: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """P(state at t | rows up to t) as (k, n), and each row's density given the rows before it."""
-    k, n = densities.shape
-    prior, filtered, evidence = np.full(k, 1 / k), np.empty((k, n)), np.empty(n)
-    for t in range(n):
-        evidence[t] = update(filtered, t, prior, densities)  # weigh each state by today's row
-        predict(prior, filtered, t, transitions)  # carry that belief into tomorrow
-    return filtered, evidence
-
-
-@compiled(error_model="numpy", inline="always")
-def update(filtered: np.ndarray, t: int, prior: np.ndarray, densities: np.ndarray) -> float:
-    """Bayes' rule: ``filtered[s, t] = prior[s] * densities[s, t] / total``. Returns the total."""
-    total = 0.0
-    for s in range(len(prior)):
-        total += prior[s] * densities[s, t]
-    for s in range(len(prior)):
-        filtered[s, t] = prior[s] * densities[s, t] / total
-    return total
-
-
-@compiled(inline="always")
-def predict(prior: np.ndarray, filtered: np.ndarray, t: int, transitions: np.ndarray) -> None:
-    """``prior[s] = sum over r of filtered[r, t] * transitions[r, s]``."""
-    for s in range(len(prior)):
-        total = 0.0
-        for r in range(len(prior)):
-            total += filtered[r, t] * transitions[r, s]
-        prior[s] = total
-
-
-@compiled()
-def backward_pass(
-    densities: np.ndarray, transitions: np.ndarray, evidence: np.ndarray
-) -> np.ndarray:
-    """The factor by which the rows after t revise the filter's probabilities, as (k, n).
-
-    ``revision[:, t] = transitions @ (densities * revision / evidence)[:, t + 1]``; the last is 1.
-    """
-    k, n = densities.shape
-    revision = np.ones((k, n))
-    for t in range(n - 2, -1, -1):
-        for s in range(k):
-            total = 0.0
-            for r in range(k):
-                total += transitions[s, r] * densities[r, t + 1] * revision[r, t + 1]
-            revision[s, t] = total / evidence[t + 1]
-    return revision

@@ -6,6 +6,7 @@ from typing import Any, Self
 import numpy as np
 
 from ...base.jit import compiled
+from ...base.threads import stop_if_interrupted
 from ...clustering import seed_centres
 from ...markets.amounts import check_amount
 from .kmeans import KMeansModel, squared_distances
@@ -46,6 +47,7 @@ def coordinate_descent(
     """Assign and move, as k-means does, but a whole path at once: the cost, centres and states."""
     states = viterbi(squared_distances(X, centres), penalty)
     for _ in range(MAX_ROUNDS):
+        stop_if_interrupted()
         centres = state_means(X, states, centres)
         before, states = states, viterbi(squared_distances(X, centres), penalty)
         if np.array_equal(states, before):

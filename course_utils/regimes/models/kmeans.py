@@ -15,6 +15,7 @@ class KMeansModel(RegimeMethod):
     """The best of twenty runs of k-means. A row is in the state of its nearest centre."""
 
     title = "k-means"
+    min_shared_rows = 0
 
     def fit(self, X: Any) -> Self:
         best = best_fit(as_rows(X), self.k, n_init=STARTS, random_state=self.random_state)

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
@@ -24,6 +24,8 @@ class RegimeMethod(ABC):
 
     k: int = 3
     random_state: Seed = 0
+    #: Threads share fits of this many rows or more. With fewer, they mostly wait for the GIL.
+    min_shared_rows: ClassVar[int] = 6000
 
     def __post_init__(self) -> None:
         self.k, self.random_state = check_int(self.k, "k"), as_seed(self.random_state)

@@ -5,6 +5,7 @@ unused, where a free fit would give its name to the roughest of the quiet days.
 """
 
 from dataclasses import dataclass
+from functools import cache
 from typing import Any, Self
 
 import numpy as np
@@ -12,7 +13,8 @@ import numpy as np
 from ...base.arguments import check_int
 from ...base.errors import InputError
 from ...base.jit import compiled
-from .hmm import forward_backward, forward_filter
+from ...base.threads import stop_if_interrupted
+from .forward_backward import forward_backward, forward_filter
 from .method import RegimeMethod, as_rows
 
 #: Degrees of freedom. Odd, so that the density is a whole power.
@@ -60,13 +62,19 @@ class StudentHMM(RegimeMethod):
 
     def predict_proba_online(self, X: Any) -> np.ndarray:
         """P(state | that row and earlier ones), of shape (rows, k)."""
-        X = as_rows(X, np.empty((0, 1 + len(self.evidence_))))
-        return forward_filter(self._densities(X), self.transitions_)[0].T
+        return forward_filter(self._densities(X), self.transitions_).T
+
+    def predict_proba_onward(self, X: Any) -> np.ndarray:
+        """The same for the last fitted row and later ones, without reading the past again."""
+        densities = self._densities(X)
+        densities[:, 0] = self.probabilities_[-1]
+        return forward_filter(densities, self.transitions_).T
 
     def predict_online(self, X: Any) -> np.ndarray:
         return self.predict_proba_online(X).argmax(axis=1)
 
-    def _densities(self, X: np.ndarray) -> np.ndarray:
+    def _densities(self, X: Any) -> np.ndarray:
+        X = as_rows(X, np.empty((0, 1 + len(self.evidence_))))
         densities = return_densities(X[:, 0] ** 2, self.scales_)
         for values, (centres, spreads, power) in zip(X.T[1:], self.evidence_, strict=True):
             for s in range(self.k):
@@ -79,16 +87,16 @@ def baum_welch(squares: np.ndarray, k: int, days: int) -> tuple[np.ndarray, np.n
     """From squared returns: the scales, the transitions and P(state | all rows) as (k, n)."""
     if not squares.any():
         raise InputError("Every return is zero, so there are no regimes to find.")
-    ladder, usual_moves = RATIO ** np.linspace(0, min(k - 1, 2), k), prior_transitions(k, days)
-    scales, transitions = ladder * quiet_scale(squares), usual_moves
+    ladder = RATIO ** (np.arange(k) * min(k - 1, 2) / (k - 1))
+    usual_moves = prior_transitions(k, days)
+    scales, transitions = ladder * quiet_scale(squares), usual_moves.copy()
     scale_prior, move_prior = SCALE_PRIOR / days**0.5, MOVE_PRIOR / days
     for _ in range(MAX_ROUNDS):
+        stop_if_interrupted()
         weights, moves, _ = forward_backward(return_densities(squares, scales), transitions)
-        sizes, sums = weighted_squares(squares, scales, weights)
-        usual = ladder**2 * (sums / ladder**2).sum() / len(squares)  # the ladder that fits best
-        variances = (sums + scale_prior * usual) / (sizes + scale_prior)
-        moved = np.sqrt(np.sort(variances))
-        if np.abs(moved / scales - 1).max() < TOLERANCE:
+        moved = fit_scales(squares, scales, weights, ladder, scale_prior)
+        moved.sort()
+        if max(abs(moved / scales - 1)) < TOLERANCE:
             break
         moves += move_prior * usual_moves
         scales, transitions = moved, moves / moves.sum(axis=1, keepdims=True)
@@ -98,18 +106,20 @@ def baum_welch(squares: np.ndarray, k: int, days: int) -> tuple[np.ndarray, np.n
 def return_densities(squares: np.ndarray, scales: np.ndarray) -> np.ndarray:
     """p(return t | state s) as (k, n), up to a constant factor."""
     densities = t_densities(squares, scales)
-    densities[:-1, np.flatnonzero(squares > (CRASH * scales[-1]) ** 2)] = 0
+    for crash in (squares > (CRASH * scales[-1]) ** 2).nonzero()[0]:
+        densities[:-1, crash] = 0
     return densities
 
 
 def quiet_scale(squares: np.ndarray) -> float:
     """The scale of the past's quieter stretches. A t's is about 1.1 times its mean size."""
-    totals, rows = np.sqrt(squares[squares > 0]).cumsum(), min(STRETCH, (squares > 0).sum())
-    sizes = totals[rows - 1 :] - np.r_[0, totals[:-rows]]
+    sizes = stretch_sizes(np.sqrt(squares[squares > 0]))
     rank = int(QUIET * len(sizes))
-    return float(1.1 * np.partition(sizes, rank)[rank] / rows)
+    sizes.partition(rank)
+    return float(1.1 * sizes[rank])
 
 
+@cache
 def prior_transitions(k: int, days: int) -> np.ndarray:
     """Spells of ``SPELL`` days. Each further step that a move skips makes it 20 times rarer."""
     steps = np.abs(np.subtract.outer(range(k), range(k)))
@@ -135,26 +145,50 @@ def fit_evidence(values: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, n
 
 
 @compiled(error_model="numpy")
+def stretch_sizes(sizes: np.ndarray) -> np.ndarray:
+    """The mean of each ``STRETCH`` sizes in a row, or of them all if they are fewer."""
+    rows = STRETCH if len(sizes) > STRETCH else len(sizes)
+    means, total = np.empty(len(sizes) - rows + 1), 0.0
+    for t in range(rows):
+        total += sizes[t]
+    means[0] = total / rows
+    for t in range(len(means) - 1):
+        total += sizes[t + rows] - sizes[t]
+        means[t + 1] = total / rows
+    return means
+
+
+@compiled(error_model="numpy")
 def t_densities(squares: np.ndarray, scales: np.ndarray) -> np.ndarray:
     """``(1 + x^2 / (v scale^2)) ^ -((v + 1) / 2) / scale`` as (k, n), for v degrees of freedom."""
     densities = np.empty((len(scales), len(squares)))
-    for s, scale in enumerate(scales):
-        precision = 1 / (DEGREES * scale**2)
+    for s in range(len(scales)):
+        scale = scales[s]
+        precision = 1 / (DEGREES * scale * scale)
         for t in range(len(squares)):
             densities[s, t] = 1 / (scale * (1 + squares[t] * precision) ** ((DEGREES + 1) // 2))
     return densities
 
 
 @compiled(error_model="numpy", fastmath={"reassoc"})
-def weighted_squares(
-    squares: np.ndarray, scales: np.ndarray, weights: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    """Each state's weight, and its sum of ``weight * x^2 * (v + 1) / (v + x^2 / scale^2)``."""
-    sizes, sums = np.empty(len(scales)), np.empty(len(scales))
-    for s, scale in enumerate(scales):
-        size, total, precision = 0.0, 0.0, 1 / scale**2
-        for t in range(len(squares)):
+def fit_scales(
+    squares: np.ndarray, scales: np.ndarray, weights: np.ndarray, ladder: np.ndarray, prior: float
+) -> np.ndarray:
+    """``sqrt((sum + prior * usual) / (size + prior))`` for each state.
+
+    Its size is its total weight, its sum is that of ``weight * x^2 * (v + 1) / (v + x^2 /
+    scale^2)``, and ``usual`` is its variance on the multiple of the ladder that fits best.
+    """
+    k, n = weights.shape
+    sizes, sums, fitted, multiple = np.empty(k), np.empty(k), np.empty(k), 0.0
+    for s in range(k):
+        size, total, precision = 0.0, 0.0, 1 / (scales[s] * scales[s])
+        for t in range(n):
             size += weights[s, t]
             total += weights[s, t] * squares[t] / (DEGREES + squares[t] * precision)
         sizes[s], sums[s] = size, total * (DEGREES + 1)
-    return sizes, sums
+        multiple += sums[s] / (ladder[s] * ladder[s] * n)
+    for s in range(k):
+        usual = multiple * ladder[s] * ladder[s]
+        fitted[s] = np.sqrt((sums[s] + prior * usual) / (sizes[s] + prior))
+    return fitted
