@@ -122,7 +122,7 @@ def test_a_fit_with_no_seed_records_one_that_repeats_it(prices):
 def test_warming_up_loads_the_only_signature_of_each_loop(prices, method):
     precompile()
     find_regimes(prices, method=method)
-    for loop in (jump.cheapest_arrivals, jump.trace_back, passes.both_passes, passes.smooth):
+    for loop in (jump.fill_arrivals, jump.trace_back, passes.fill, passes.smooth):
         assert len(loop.signatures) == 1
 
 

@@ -16,7 +16,7 @@ LARGE = 1e50
 
 def forward_filter(densities: np.ndarray, transitions: np.ndarray) -> np.ndarray:
     """P(state at t | rows up to t), as (k, n)."""
-    forward, _, _ = both_passes(densities, transitions, transitions.T.copy())
+    forward, _, _ = passes(densities, transitions)
     return forward / forward.sum(axis=0)  # Bayes' rule
 
 
@@ -24,30 +24,44 @@ def forward_backward(
     densities: np.ndarray, transitions: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray, float]:
     """P(state at t | all rows), the expected count of each move, and the log-likelihood."""
-    forward, backward, log_scale = both_passes(densities, transitions, transitions.T.copy())
-    weights, moves = smooth(forward, backward, transitions)
-    return weights, moves, log_scale + log(sum(forward[:, -1].tolist()))
+    forward, backward, log_likelihood = passes(densities, transitions)
+    weights, moves = np.zeros(densities.shape), np.empty(transitions.shape)
+    smooth(weights, moves, forward, backward, transitions)
+    return weights, moves, log_likelihood
+
+
+def passes(densities: np.ndarray, transitions: np.ndarray) -> tuple[np.ndarray, np.ndarray, float]:
+    """The forward and backward passes as (k, n), and the log-likelihood.
+
+    Up to a factor for each t, they are p(rows up to t, and the state at t) and p(rows from t on |
+    the state at t). The second is the first's recursion, run from the end.
+    """
+    forward, backward = np.empty(densities.shape), np.empty(densities.shape)
+    forward[:, 0], backward[:, -1] = densities[:, 0] / len(densities), densities[:, -1]
+    return forward, backward, fill(forward, backward, densities, transitions, transitions.T.copy())
 
 
 @compiled(error_model="numpy", fastmath={"contract"})
-def both_passes(
-    densities: np.ndarray, transitions: np.ndarray, transposed: np.ndarray
-) -> tuple[np.ndarray, np.ndarray, float]:
-    """p(rows up to t, and the state at t) and p(rows from t on | the state at t), as (k, n).
+def fill(
+    forward: np.ndarray,
+    backward: np.ndarray,
+    densities: np.ndarray,
+    transitions: np.ndarray,
+    transposed: np.ndarray,
+) -> float:
+    """Fill in both passes from their first steps. Returns the log-likelihood.
 
-    Both are known up to a factor for each t, and the log of the last forward one is returned too.
-    The backward pass is the forward recursion run from the end. Each step must wait for the one
-    before it, so the two take little longer in one loop than either alone.
+    Each step must wait for the one before it, so two passes in one loop take little longer than one.
     """
     k, n = densities.shape
-    forward, backward, log_scale = np.empty((k, n)), np.empty((k, n)), 0.0
-    for s in range(k):
-        forward[s, 0], backward[s, n - 1] = densities[s, 0] / k, densities[s, n - 1]
+    log_scale, total = 0.0, 0.0
     for t in range(n - 1):
         log_scale += advance(forward, t, t + 1, densities, transitions)
         back = np.uint64(n - 1 - t), np.uint64(n - 2 - t)  # unsigned: no check for negative ones
         advance(backward, back[0], back[1], densities, transposed)
-    return forward, backward, log_scale
+    for s in range(k):
+        total += forward[s, n - 1]
+    return log_scale + log(total)
 
 
 @compiled(inline="always")
@@ -84,14 +98,18 @@ def step(
 
 @compiled(error_model="numpy", fastmath={"contract", "reassoc"})
 def smooth(
-    forward: np.ndarray, backward: np.ndarray, transitions: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    """Sum P(r at t and s at t + 1 | all rows) over s for the weights, and over t for the moves.
+    weights: np.ndarray,
+    moves: np.ndarray,
+    forward: np.ndarray,
+    backward: np.ndarray,
+    transitions: np.ndarray,
+) -> None:
+    """Add up P(r at t and s at t + 1 | all rows): over s in the weights, and over t in the moves.
 
     It is ``forward[r, t] * transitions[r, s] * backward[s, t + 1]``, scaled to sum to 1 at each t.
     """
     k, n = forward.shape
-    weights, moves, totals, share = np.zeros((k, n)), np.empty((k, k)), np.zeros(n), np.empty(n)
+    totals, share = np.zeros(n), np.empty(n)
     for r in range(k):
         for s in range(k):
             move = transitions[r, s]
@@ -109,4 +127,3 @@ def smooth(
             for t in range(n - 1):
                 count += share[t] * backward[s, t + 1]
             moves[r, s] = transitions[r, s] * count
-    return weights, moves

@@ -69,14 +69,20 @@ def state_means(X: np.ndarray, states: np.ndarray, empty: np.ndarray) -> np.ndar
     return np.divide(sums, sizes, out=empty.astype(float), where=sizes > 0)
 
 
-@compiled()
 def cheapest_arrivals(costs: np.ndarray, penalty: float) -> tuple[np.ndarray, np.ndarray]:
     """``totals[t, s] = costs[s, t] + min(totals[t - 1, s], penalty)``, and each row's best state.
 
     Each row of totals is lowered until its least is 0, so a switch from the best costs ``penalty``.
     """
+    totals, best = np.empty(costs.shape[::-1]), np.empty(costs.shape[1], np.int64)
+    fill_arrivals(totals, best, costs, penalty)
+    return totals, best
+
+
+@compiled()
+def fill_arrivals(totals: np.ndarray, best: np.ndarray, costs: np.ndarray, penalty: float) -> None:
+    """The loop of ``cheapest_arrivals``."""
     k, n = costs.shape
-    totals, best = np.empty((n, k)), np.empty(n, np.int64)
     for t in range(n):
         state = 0
         for s in range(k):
@@ -86,7 +92,6 @@ def cheapest_arrivals(costs: np.ndarray, penalty: float) -> tuple[np.ndarray, np
         best[t], lowest = state, totals[t, state]
         for s in range(k):
             totals[t, s] -= lowest
-    return totals, best
 
 
 @compiled()
