@@ -57,7 +57,7 @@ def peers(
     unless --start is given.
     """
     from ..peers import check_peers, compare_sectors, find_peers, hedge_with_peers, peer_drift
-    from ..reports.peers import nearest_lines
+    from ..reports.summaries import nearest_lines
     from .analyse_files import check_outputs, chosen_prices, deliver, five_years_before, optional
 
     market_file = Path(market).expanduser() if market else None

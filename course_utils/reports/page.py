@@ -12,6 +12,7 @@ from typing import Any, TypeAlias
 import matplotlib.pyplot as plt
 import pandas as pd
 from matplotlib.axes import Axes
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 
 from ..base.results import Result
@@ -94,12 +95,13 @@ def _cell(value: Any) -> str:
 def _picture(picture: Picture) -> dict[str, Any]:
     figure = picture.figure.figure
     assert isinstance(figure, Figure)
+    plt.close(figure)
     png = io.BytesIO()
     with warnings.catch_warnings():
         # A name in a script that the font lacks shows as boxes here, and whole in the tables.
         warnings.filterwarnings("ignore", "Glyph .* missing from")
-        figure.savefig(png, format="png", dpi=_DOTS_PER_INCH, metadata={"Software": None})
-    plt.close(figure)
+        figure.set_dpi(_DOTS_PER_INCH)  # savefig would draw the figure twice
+        FigureCanvasAgg(figure).print_png(png, metadata={"Software": None})
     return {
         "kind": "picture",
         "png": base64.b64encode(png.getvalue()).decode(),

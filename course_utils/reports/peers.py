@@ -11,6 +11,8 @@ from ..peers.inputs import as_tickers
 from ..peers.similarity import MEASURES, ROBUST
 from ..plots import peers as plots
 from .page import Picture, Section
+from .stock_splits import jump_sections
+from .summaries import nearest_lines
 
 
 def peer_sections(
@@ -62,12 +64,6 @@ def peer_sections(
     return page + jump_sections(found.jumps)
 
 
-def nearest_lines(found: Peers, tickers: Sequence[object]) -> list[str]:
-    """A sentence for each ticker that names its five nearest peers."""
-    nearest = {ticker: ", ".join(map(str, found.peers_of(ticker, 5).index)) for ticker in tickers}
-    return [f"Nearest to {ticker}: {peers or 'none'}." for ticker, peers in nearest.items()]
-
-
 def _with_peers(found: Peers, ticker: object) -> pd.DataFrame:
     """The stock's own row above those of its ten nearest peers."""
     nearest = found.peers_of(ticker)
@@ -99,10 +95,3 @@ def _next_steps(
         "Ask for broader or finer groups with -k.": True,
     }
     return tuple(step for step, applies in steps.items() if applies)
-
-
-def jump_sections(jumps: pd.DataFrame) -> list[Section]:
-    """A section that lists the split-like jumps, if there are any."""
-    shown = jumps.assign(move=jumps["move"].map("{:+.0%}".format))
-    shown = shown.rename(columns={"looks_like": "looks like"})
-    return [Section("Jumps that look like unadjusted splits", [shown])] if len(jumps) else []

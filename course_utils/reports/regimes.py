@@ -7,7 +7,8 @@ from ..markets import Backtest
 from ..plots import regimes as plots
 from ..regimes import RegimeCheck, RegimeChoice, Regimes, VolatilityForecast, forecast_volatility
 from .page import Block, Picture, Section
-from .peers import jump_sections
+from .stock_splits import jump_sections
+from .summaries import trading_in_words
 
 _WORDS = {
     "share": "Share of dates",
@@ -70,17 +71,6 @@ def regime_sections(
         Section("Is it more than chance?", [shuffles]),
         *jump_sections(found.jumps),
     ]
-
-
-def trading_in_words(backtest: Backtest) -> str:
-    """Whether the regime rule paid: in money, in its worst fall, and for its risk."""
-    grown, held = backtest.wealth.iloc[-1]
-    fall, held_fall = backtest.summary["max_drawdown"].abs()
-    return (
-        f"Trading on the regimes earned {'more' if grown > held else 'less'} than holding: "
-        f"1 became {grown:,.2f}, against {held:,.2f}. Its worst fall was {fall:.0%}, against "
-        f"{held_fall:.0%}. {backtest.verdict}"
-    )
 
 
 def _agreement(found: Regimes, tracked: Regimes) -> str:
