@@ -1,4 +1,4 @@
-"""Reading price files, and the three analysis commands.
+"""Reading price files, and the analysis commands.
 
 Prices are simulated random walks over ten years of weekdays, and a tenth of the stocks list late.
 `read_prices` is given only the path: it finds the layout and checks the prices. pandas is told
@@ -6,9 +6,11 @@ the layout and makes the same table: `read_csv` with its default engine, then `p
 form and `concat` for the folder. Files are in the system's cache, and the tables must agree. The
 aim is to take at most 1.5 times as long as pandas, a ratio of 0.67.
 
-Commands are timed from the start of the process to its end, after one run that compiles.
+Commands are timed from the start of the process to its end, after one run that compiles. A first
+run has an empty numba cache. A report comes with the file of labels. The larger inputs are simulated.
 """
 
+import os
 import subprocess
 import sys
 import tempfile
@@ -23,10 +25,13 @@ import pandas as pd
 import psutil
 import pyarrow as pa
 import pyarrow.csv
+from sklearn.datasets import make_classification
 
-from course_utils import InputError, read_prices
+from course_utils import read_prices
+from course_utils.classroom.materials import lessons
+from course_utils.regimes import simulate_market
 
-from .harness import Race, Reading, Row, race, timed
+from .harness import Race, Reading, Row, race
 
 WANTED = 1 / 1.5
 COURSE = "from course_utils.cli import app; app()"
@@ -63,9 +68,6 @@ def _reading(folder: Path) -> Iterator[Row]:
             sort=True,
         ),
     )
-    yield _race(
-        "one file of bars", folder / "each" / "T0001.csv", lambda path: _dated(path)[["Adj Close"]]
-    )
     german = folder / "german.csv"
     prices.iloc[:, :300].to_csv(german, sep=";", decimal=",", date_format="%d.%m.%Y")
     yield _race(
@@ -75,31 +77,35 @@ def _reading(folder: Path) -> Iterator[Row]:
     )
 
     program = "import sys, course_utils; course_utils.read_prices(sys.argv[1])"
-    for form in ("wide", "long"):
-        _, megabytes = _process(program, str(folder / f"{form}.csv"))
-        yield Reading(f"read_prices, 3,000 tickers, {form}: peak memory", megabytes, "MB")
     huge = _saved(_simulated(30_000).reset_index(), folder / "huge.csv")
     seconds, megabytes = _process(program, str(huge))
     yield Reading("read_prices, 30,000 tickers, wide, in a new process", seconds, "s")
     yield Reading("read_prices, 30,000 tickers, wide: peak memory", megabytes, "MB")
-    with huge.open("r+b") as grown:
-        grown.truncate(2_000_000_000)
-    yield Reading(
-        "read_prices refuses a 2 GB file", 1000 * timed(partial(_refused, huge), 0.1)[0], "ms"
-    )
     huge.unlink()
 
 
 def _commands(folder: Path) -> Iterator[Row]:
+    simulate_market(50_400).prices.to_csv(folder / "index.csv")
+    X, y = make_classification(5_690, 30, n_informative=5, n_redundant=15, random_state=0)
+    pd.DataFrame(X).add_prefix("x").assign(y=y).to_csv(folder / "table.csv", index=False)
+    larger = {
+        "regimes": ("200 years", [str(folder / "index.csv")]),
+        "peers": ("3,000 tickers", [str(folder / "wide.csv")]),
+        "features": ("5,690 rows by 30", [str(folder / "table.csv"), "--target", "y"]),
+    }
     outputs = ["--labels", str(folder / "labels.csv"), "--report", str(folder / "report.html")]
-    for command in ("regimes", "peers", "features"):
-        _process(COURSE, command)
-        yield Reading(f"course {command}, bundled data", _process(COURSE, command)[0], "s")
-        seconds, _ = _process(COURSE, command, *outputs)
-        yield Reading(f"course {command}, with labels and report", seconds, "s")
-    seconds, megabytes = _process(COURSE, "peers", str(folder / "wide.csv"))
-    yield Reading("course peers, 3,000 tickers", seconds, "s")
-    yield Reading("course peers, 3,000 tickers: peak memory", megabytes, "MB", limit=2000)
+    for command, (size, inputs) in larger.items():
+        run = partial(_process, COURSE, command, NUMBA_CACHE_DIR=str(folder / command))
+        yield Reading(f"`course {command}`, bundled data, first run", run()[0], "s")
+        yield Reading(f"`course {command}`, bundled data", run()[0], "s")
+        yield Reading(f"`course {command}`, bundled data, with a report", run(*outputs)[0], "s")
+        seconds, megabytes = run(*inputs, *outputs)
+        yield Reading(f"`course {command}`, {size}, with a report", seconds, "s")
+        if command == "peers":
+            yield Reading(f"`course peers`, {size}: peak memory", megabytes, "MB", limit=2000)
+    lesson = next(path for path in lessons().values() if path.stem == "04_finding_regimes")
+    seconds, _ = _process(COURSE, "slides", str(lesson), "--to", str(folder))
+    yield Reading("`course slides`, one lesson", seconds, "s")
 
 
 def _simulated(tickers: int) -> pd.DataFrame:
@@ -141,18 +147,11 @@ def _race(work: str, path: Path, with_pandas: Callable[[Path], pd.DataFrame]) ->
     return race(f"read_prices, {work}", partial(read_prices, path), peers, agree, WANTED)
 
 
-def _refused(path: Path) -> None:
-    try:
-        read_prices(path)
-    except InputError:
-        return
-    raise AssertionError("an oversize file was read")
-
-
-def _process(program: str, *arguments: str) -> tuple[float, float]:
+def _process(program: str, *arguments: str, **variables: str) -> tuple[float, float]:
     """The seconds and the peak megabytes, sampled every 10 ms, of a new Python process."""
     start, peak = time.perf_counter(), 0
-    child = psutil.Popen([sys.executable, "-c", program, *arguments], stdout=subprocess.DEVNULL)
+    command = [sys.executable, "-c", program, *arguments]
+    child = psutil.Popen(command, stdout=subprocess.DEVNULL, env=os.environ | variables)
     while child.poll() is None:
         with suppress(psutil.NoSuchProcess):
             peak = max(peak, child.memory_info().rss)

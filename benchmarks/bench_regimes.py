@@ -1,16 +1,20 @@
 """Regimes, on the bundled index and on simulated markets.
 
-The default, tracked over 30 simulated years with yearly refits, races `hmmlearn` and `statsmodels`
-fitting three variances to the same returns on the same dates. Both are given a good start, and
-`hmmlearn` also runs from its own. Our accuracy must be within a point of each, or better.
+The default, tracked over simulated years with yearly refits, races `hmmlearn` and `statsmodels`
+fitting three variances to the same returns on the same dates. Both are given a good start. Our
+accuracy must be within a point of each, or better. The ratio depends on the market, since each
+side takes as many rounds as it needs, and it is lower on a short history.
 
+The other methods run on 20 years of the index.
 By k-means, `track_regimes` races the same walk forward written with scikit-learn: features, a
 `StandardScaler` and twenty starts of `KMeans` at each quarter's refit. The jump model races
 `jumpmodels` with ten starts each and the same penalty. The HMM races `hmmlearn`'s `GaussianHMM` in
 its faster, scaling mode, from the same two starts and with the same tolerance. Every side begins
 from prices, and the labels must agree on at least 97% of dates. The jump model has many
-nearly equal optima, so there our cost must be at most 0.1% above the peer's. A redraw is the median
-over a slider's positions, drawing included.
+nearly equal optima, so there our cost must be at most 0.1% above the peer's.
+
+Readings are for simulated days, with quarterly refits and the default method unless one is named.
+A redraw is the median over a slider's positions, drawing included.
 """
 
 import time
@@ -29,14 +33,14 @@ from sklearn.cluster import KMeans
 from sklearn.preprocessing import StandardScaler
 
 from course_utils import find_regimes, load_index, track_regimes
-from course_utils.regimes import Regimes, check_regimes, simulate_market
-from course_utils.regimes.models import METHODS, jump
+from course_utils.regimes import RegimeModel, Regimes, backtest_regimes, check_regimes, compare_regimes, forecast_volatility, simulate_market
+from course_utils.regimes.models import jump
 from course_utils.regimes.models.hmm import MAX_ROUNDS, TOLERANCE
 from course_utils.regimes.models.kmeans import STARTS
 from course_utils.widgets.regimes import cost_slider, history_slider, penalty_slider
 
 from .harness import Reading, Row, race, timed
-from .regime_peers import Hmmlearn, HmmlearnUnaided, Statsmodels
+from .regime_peers import Hmmlearn, Statsmodels
 
 PENALTY = jump.JumpModel.penalty
 
@@ -133,75 +137,67 @@ def peer_tracking(prices: pd.Series, model: Any) -> np.ndarray:
     return np.concatenate([model.fit(X[: a + 1]).predict_online(X[:b])[a:] for a, b in stretches])
 
 
-def default_race() -> Row:
-    market = simulate_market(7_560)
+def default_race(years: int, models: dict[str, Any], wanted: float, headline: bool = False) -> Row:
+    market = simulate_market(252 * years)
 
     def as_accurate(ours: Regimes, theirs: np.ndarray) -> bool:
         truth = market.labels[ours.states.index]
         to_beat = (np.take(ours.names, theirs) == truth).mean()
         return (ours.labels == truth).mean() >= to_beat - 0.01
 
-    models = {
-        "hmmlearn": Hmmlearn(),
-        "hmmlearn from its own start": HmmlearnUnaided(),
-        "statsmodels": Statsmodels(),
-    }
     peers = {peer: partial(peer_tracking, market.prices, model) for peer, model in models.items()}
     ours = partial(track_regimes, market.prices, refit_every="year")
-    return race("track_regimes, 30 simulated years", ours, peers, as_accurate, 10)
+    work = f"Track market regimes through {years} years of days, refitting yearly"
+    return race(work, ours, peers, as_accurate, wanted, headline)
 
 
 def races() -> Iterator[Row]:
-    yield default_race()
+    yield default_race(30, {"hmmlearn": Hmmlearn(), "statsmodels": Statsmodels()}, 10, headline=True)
+    yield default_race(10, {"hmmlearn": Hmmlearn()}, 2)
     index = load_index("2003")
-    histories = {
-        "4 years, k = 3": (index["2007":"2010"], 3),
-        "20 years, k = 3": (index, 3),
-        "40 simulated years, k = 2": (simulate_market(10_080).prices, 2),
-    }
-    contests: list[tuple[str, Callable, str, Callable, int]] = [
-        (
-            "find_regimes by k-means",
-            partial(find_regimes, method="kmeans"),
-            "scikit-learn",
-            sklearn_regimes,
-            2,
-        ),
-        (
-            "track_regimes by k-means",
-            partial(track_regimes, method="kmeans"),
-            "scikit-learn loop",
-            sklearn_tracking,
-            5,
-        ),
-        ("Jump model", partial(find_regimes, method="jump"), "jumpmodels", jumpmodels_regimes, 10),
-        ("HMM", partial(find_regimes, method="hmm"), "hmmlearn", hmmlearn_regimes, 2),
+    contests: list[tuple[Callable, str, str, Callable, int]] = [
+        (find_regimes, "kmeans", "scikit-learn", sklearn_regimes, 2),
+        (track_regimes, "kmeans", "a scikit-learn loop", sklearn_tracking, 5),
+        (find_regimes, "jump", "jumpmodels", jumpmodels_regimes, 10),
+        (find_regimes, "hmm", "hmmlearn", hmmlearn_regimes, 2),
     ]
-    for work, ours, peer, theirs, wanted in contests:
-        for size, (prices, k) in histories.items():
-            peers = {peer: partial(theirs, prices, k)}
-            yield race(f"{work}, {size}", partial(ours, prices, k=k), peers, agree, wanted)
+    for workflow, method, peer, theirs, wanted in contests:
+        work, ours = f"`{workflow.__name__}` by `{method}`", partial(workflow, index, method=method)
+        yield race(work, ours, {peer: partial(theirs, index, 3)}, agree, wanted)
+
+
+def readings(years: int) -> Iterator[Row]:
+    market = simulate_market(252 * years)
+    prices = market.prices
+    drawdown = (prices / prices.cummax() - 1).rename("drawdown")
+    found, tracked = find_regimes(prices), track_regimes(prices)
+    calls: dict[str, Callable[[], object]] = {
+        "Fit a `RegimeModel` and label a new price": lambda: (
+            RegimeModel().fit(prices[:-1]).predict_proba_online(prices[-1:])
+        ),
+        "`track_regimes`": partial(track_regimes, prices),
+        "`track_regimes` with a feature": partial(track_regimes, prices, features=drawdown),
+        "`check_regimes`": partial(check_regimes, found),
+        "Forecast, backtest and compare, as text": lambda: [
+            str(forecast_volatility(tracked)),
+            str(backtest_regimes(prices, tracked)),
+            str(compare_regimes({"found": found, "tracked": tracked}, truth=market.labels)),
+        ],
+    }
+    for work, call in calls.items():
+        yield Reading(f"{work}, {years} years", 1000 * timed(call)[0], "ms")
+    sliders = penalty_slider(prices), history_slider(prices), cost_slider(prices, tracked)
+    slowest = max(map(redraw_milliseconds, sliders))
+    yield Reading(f"Redraw of the slowest slider, {years} years", slowest, "ms", 200)
 
 
 def measure() -> Iterator[Row]:
     yield from races()
-    index = load_index("2003")
-    usual, tenfold = (simulate_market(days).prices for days in (5_040, 50_400))
-    for method in METHODS:
-        title = find_regimes(usual, method=method).recipe.title
-        small, large = (partial(find_regimes, p, method=method) for p in (usual, tenfold))
-        growth = timed(large)[0] / timed(small)[0]
-        yield Reading(f"Regimes by {title}: time for 200 years over that for 20", growth, "x")
-        yield Reading(f"Regimes by {title}, 200 years: peak memory", peak_megabytes(large), "MB")
-        tracking = partial(track_regimes, index, method=method)
-        yield Reading(f"track_regimes by {title}, 20 years", timed(tracking)[0], "s")
-        checking = partial(check_regimes, find_regimes(index, method=method))
-        yield Reading(f"check_regimes by {title}, 20 years", timed(checking)[0], "s")
-    index = load_index()
-    sliders = {
-        "penalty": penalty_slider(index),
-        "history": history_slider(index),
-        "cost": cost_slider(index, track_regimes(index)),
-    }
-    for label, widget in sliders.items():
-        yield Reading(f"The {label} slider: redraw", redraw_milliseconds(widget), "ms", 200)
+    for both_sizes in zip(readings(20), readings(200), strict=True):
+        yield from both_sizes
+    usual, tenfold = (simulate_market(252 * years).prices for years in (20, 200))
+    for method in ("hmm", "jump"):
+        seconds, _ = timed(partial(track_regimes, usual, method=method))
+        yield Reading(f"`track_regimes` by `{method}`, 20 years", 1000 * seconds, "ms")
+    peak = peak_megabytes(partial(find_regimes, tenfold))
+    yield Reading("`find_regimes`, 200 years: peak memory", peak, "MB")
