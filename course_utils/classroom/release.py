@@ -1,5 +1,6 @@
 """Build the wheel that students install, with only the labs that have been released."""
 
+import logging
 import re
 import shutil
 import subprocess
@@ -7,8 +8,11 @@ import sys
 import tempfile
 import tomllib
 from collections.abc import Collection
+from copy import deepcopy
 from pathlib import Path
 
+from nbgrader.converters import GenerateAssignment, NbGraderException
+from nbgrader.coursedir import CourseDirectory
 from packaging.version import Version
 
 from ..base.errors import InputError
@@ -38,8 +42,20 @@ def release_labs(
         for lab in term.released:
             read_master(course, lab)  # refuses an unknown lab or a misspelt marker
         for lab in term.released:
-            _run(course.root, "nbgrader", "generate_assignment", lab, "--no-db", "--force")
+            _generate(course, lab)
         return _build(course, term.released, term.build), term.released
+
+
+def _generate(course: Course, lab: str) -> None:
+    """``nbgrader generate_assignment LAB --no-db --force``, without a start-up for each lab."""
+    config = deepcopy(course.config)
+    config.SaveCells.enabled = False
+    directory = CourseDirectory(config=config, assignment_id=lab)
+    (log := course.log.getChild("release")).setLevel(logging.ERROR)
+    try:
+        GenerateAssignment(directory, config=config, log=log, no_database=True, force=True).start()
+    except NbGraderException as error:
+        raise InputError(f"No wheel was built, as nbgrader failed on {lab}. {error}") from None
 
 
 def _build(course: Course, labs: list[str], build: int) -> Path:

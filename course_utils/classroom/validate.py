@@ -116,7 +116,7 @@ async def _run(
     """The errors by cell, and the cell at which the run had to stop, with why."""
     context = multiprocessing.get_context("spawn")
     ours, theirs = context.Pipe(duplex=False)
-    sources = [(cell.role, cell.source) for cell in cells]
+    sources = [(str(cell.role), cell.source) for cell in cells]  # a Role would import nbgrader
     child = context.Process(target=run_cells, args=(sources, folder, theirs), daemon=True)
     child.start()
     theirs.close()

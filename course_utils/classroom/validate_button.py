@@ -14,7 +14,7 @@ from nbgrader.server_extensions.validate_assignment.handlers import NbGraderVers
 from tornado import web
 
 from ..base.errors import InputError
-from .validate import Problem, validate
+from .validate import ALL_IN_FORM, Problem, validate
 
 
 class ValidateHandler(JupyterHandler):
@@ -41,5 +41,6 @@ def _jupyter_server_extension_points() -> list[dict[str, str]]:
 
 def _load_jupyter_server_extension(server: Any) -> None:
     routes = {"assignments/validate": ValidateHandler, "nbgrader_version": NbGraderVersionHandler}
+    server.web_app.settings.setdefault("page_config_data", {})["courseAllInForm"] = ALL_IN_FORM
     base = server.web_app.settings["base_url"]
     server.web_app.add_handlers(".*$", [(url_path_join(base, r), h) for r, h in routes.items()])

@@ -13,6 +13,7 @@ from .grade import grade
 from .hub import hub
 from .lab import lab, validate
 from .peers import peers
+from .quick_start import quick_start
 from .regimes import regimes
 from .slides import slides
 from .teach import demo, import_, report, roster
@@ -43,6 +44,7 @@ def register(command: Callable[..., None]) -> None:
 
 
 STUDENTS, ANALYSTS = (lab, validate, doctor), (regimes, peers, features)
+SERVERS = (lab, hub)
 INSTRUCTORS = (demo, roster, release, deadline, import_, grade, report, return_, term)
 for each in (*STUDENTS, *ANALYSTS, *INSTRUCTORS, slides, hub):
-    register(each)
+    register(each if each in SERVERS else quick_start()(each))

@@ -3,6 +3,7 @@
 import typer
 
 
+
 def doctor() -> None:
     """Check this installation, and say how to mend whatever is wrong."""
     from ..classroom.doctor import examine, grading_note

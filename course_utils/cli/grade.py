@@ -19,12 +19,15 @@ def grade(
 ) -> None:
     """Grade a lab's submissions and write their feedback pages."""
     from ..base.words import count
-    from ..grading import Course, Status, grade_lab, write_feedback
+    from ..grading.head_start import started_sandbox
 
-    folder, lab = Course.open(course), Path(lab).name
-    if workers:
-        folder.settings.workers = workers
-    results = grade_lab(folder, lab, student, force=force, progress=True)
+    with started_sandbox(course, lab := Path(lab).name) as sandbox:
+        from ..grading import Course, Status, grade_lab, write_feedback
+
+        folder = Course.open(course)
+        if workers:
+            folder.settings.workers = workers
+        results = grade_lab(folder, lab, student, force=force, progress=True, sandbox=sandbox)
     pages = write_feedback(folder, lab, student)
     chosen = set(folder.submitters(lab, student))
     unchanged = len(chosen) - results.graded_now

@@ -36,12 +36,12 @@ def own_work(
     function = unwrapped(function)
     watch = _Watch(getattr(function, "__globals__", {}), (*LIBRARIES, *forbid), allow)
     watch.note(getattr(function, "__module__", None) or "")
-    previous = sys.getprofile()
-    sys.setprofile(watch)
+    previous = sys.gettrace()
+    sys.settrace(watch.on_call)
     try:
         yield
     finally:
-        sys.setprofile(previous)
+        sys.settrace(previous)
         expect(
             not watch.used,
             f"This is a build task, but your answer has {watch.used} do the work. "
@@ -50,7 +50,7 @@ def own_work(
 
 
 class _Watch:
-    """A profile function that records the first refused library that the student's code enters."""
+    """Trace functions that record the first refused library that the student's code enters."""
 
     def __init__(
         self, scope: dict[str, Any], refuse: Collection[str], allow: Collection[str]
@@ -59,15 +59,25 @@ class _Watch:
         self.refuse = tuple(f"{module}." for module in refuse)
         self.allow = tuple(f"{module}." for module in (*allow, *FREE))
         self.inspected: set[CodeType] = set()
+        self.harmless: set[str] = set()
         self.used = ""
 
-    def __call__(self, frame: FrameType, event: str, _: object) -> None:
-        if self.used:
-            return
-        if event == "call" and self.refuses(_module(frame)) and self.called_by_student(frame):
-            self.note(_module(frame))
-        elif event == "return" and frame.f_globals is self.scope:
+    def on_call(self, frame: FrameType, event: str, _: object) -> Any:
+        """It runs for every call inside pandas too, so the usual case comes first."""
+        scope = frame.f_globals
+        if scope is not self.scope and scope.get("__name__") in self.harmless:
+            return None
+        if not self.refuses(module := _module(frame)):
+            self.harmless.add(module)
+        elif not self.used and self.called_by_student(frame):
+            self.note(module)
+        frame.f_trace_lines = False
+        return self.on_return if scope is self.scope else None
+
+    def on_return(self, frame: FrameType, event: str, _: object) -> Any:
+        if event == "return" and not self.used:
             self.note_compiled(frame)
+        return self.on_return
 
     def refuses(self, module: str) -> bool:
         is_free = _is_test(module) or f"{module}.".startswith(self.allow)

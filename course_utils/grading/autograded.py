@@ -50,7 +50,7 @@ def write_autograded(
     ours = (FILE, f"{name}.ipynb")
     copy_files({n: path for n, path in files.items() if n.partition("/")[0] not in ours}, folder)
     if notebook:
-        write_text(json.dumps(notebook, indent=1), folder / f"{name}.ipynb")
+        write_text(json.dumps(notebook), folder / f"{name}.ipynb")
 
 
 def with_answers(record: Record, notebook: Json) -> Record:

@@ -21,21 +21,22 @@ from .gradebook import Writer, register, stored_grades
 from .marking import mark, variants_shown
 from .master import Master, file_digest, read_master
 from .record import Record, read_record, write_record
-from .restore import Work, restore, solved
+from .rehearsal import rehearse
+from .restore import Work, restore
+from .resubmission import standing_record, time_doubts
 from .results import LabResults, charged_results
 from .sandbox.client import Sandbox
-from .submission import TIMESTAMP, Submission, Unreadable, find_notebook, list_submission
-
-DAMAGED = "the mark is for an earlier version, as the latest cannot be read"
-OUTDATED = "the master has changed since that version was graded"
-UNTIMED = "an earlier version had a hand-in time and this one has none, so lateness is unknown"
-#: Released hidden tests that follow a changed default: the master passes, and right answers fail.
-OUTDATED_KEYS = ('find_regimes(load_index(start="2000").loc[:"2009"]).summary',)
-AFTER_UPGRADE = "After an upgrade, take that release's master from its source/ folder."
+from .submission import Submission, Unreadable, find_notebook, list_submission
 
 
 def grade_lab(
-    course: Course, lab: str, students: str = "*", force: bool = False, progress: bool = False
+    course: Course,
+    lab: str,
+    students: str = "*",
+    force: bool = False,
+    progress: bool = False,
+    *,
+    sandbox: Sandbox | None = None,
 ) -> LabResults:
     """Grade what has changed since the last run, and give the results of the whole class.
 
@@ -47,6 +48,8 @@ def grade_lab(
         Grade unchanged submissions too.
     progress
         Show a progress bar on a terminal.
+    sandbox
+        For ``course grade``, which starts one ahead. It serves one call.
     """
     master = read_master(course, lab)
     chosen = course.submitters(lab, students)
@@ -58,8 +61,7 @@ def grade_lab(
         register(course, gradebook, master)
         jobs = list(_changed(course, master, chosen, stored_grades(gradebook, lab), force))
         if jobs:
-            private = course.private_folders()
-            with closing(Sandbox(course.settings, private, master.imports)) as sandbox:
+            with closing(sandbox or Sandbox()) as sandbox:
                 _Batch(course, master, sandbox, Writer(gradebook, master)).grade(jobs, progress)
         gradebook.db.expire_all()
         return replace(charged_results(course, gradebook, master), graded_now=len(jobs))
@@ -125,36 +127,7 @@ def _grader_digest(course: Course) -> str:
 class _Batch:
     def __init__(self, course: Course, master: Master, sandbox: Sandbox, writer: Writer) -> None:
         self.course, self.master, self.sandbox, self.writer = course, master, sandbox, writer
-        self.is_personal = self.rehearse()
-
-    def rehearse(self) -> bool:
-        """Grade the master first: a broken test or installation must not become a class of zeros.
-
-        Whatever it imports is then loaded for everyone. Returns whether numbers are personal.
-        """
-        master, work = self.master, solved(self.master)
-        if any(key in slot.solved for slot in master.slots for key in OUTDATED_KEYS):
-            raise InputError(
-                f"Nothing was graded, because the master of {master.lab} works out its key with a "
-                f"default that has changed. {AFTER_UPGRADE}"
-            )
-        try:
-            runs = execute(work, master, self.sandbox, self.course.settings, True)
-        except (EOFError, ConnectionError) as error:
-            raise InputError("The process that runs the kernels stopped as it started.") from error
-        scores = mark(work, runs, "", is_personal=False).scores
-        every_run = [*runs.visible.items(), *runs.hidden.items()]
-        for item in master.items:
-            if scores[item.id] not in (None, item.maximum):
-                troubles = [run.trouble for _, run in every_run if run.trouble]
-                cause = f" The first trouble was:\n{troubles[0]}" if troubles else ""
-                raise InputError(
-                    f"Nothing was graded, because the master of {master.lab} earns only "
-                    f"{scores[item.id]:g} of {item.maximum:g} points for {item.title!r}. "
-                    f"{AFTER_UPGRADE}{cause}"
-                )
-        self.sandbox.load([module for _, run in every_run for module in run.imports])
-        return bool(variants_shown(runs))
+        self.is_personal = bool(variants_shown(rehearse(course, master, sandbox)))
 
     def grade(self, jobs: list[_Job], progress: bool) -> None:
         """Keep every worker busy, with only a few submissions in memory at a time."""
@@ -215,13 +188,8 @@ class _Batch:
             return None
         work = restore(cells, self.master)
         work.files = self.files(submission, name)
-        work.reasons += reasons
+        work.reasons += reasons + time_doubts(submission, job.previous, job.timestamp)
         work.doubts += [(None, text) for text in submission.left_out[:3]]
-        if submission.timestamp() is None:
-            if TIMESTAMP in submission.files:
-                work.reasons.append(f"{TIMESTAMP} holds no clear time, so lateness is unknown")
-            elif job.timestamp or (job.previous and UNTIMED in job.previous.reasons):
-                work.reasons.append(UNTIMED)
         return work
 
     def run(self, work: Work) -> Runs:
@@ -231,34 +199,23 @@ class _Batch:
         notebook = build_notebook(self.master, work, runs)
         record = with_answers(mark(work, runs, job.submission.student, self.is_personal), notebook)
         blank = {step.slot.id for step in work.steps if step.slot and step.is_blank}
-        self.save(job, record, notebook, work.files, blank)
+        with self.saving(job, record, blank) as folder:
+            write_autograded(folder, self.master.name, notebook, work.files)
 
     def save_unreadable(self, job: _Job, problem: str) -> None:
         """An earlier version's marks and notebook stay, until a file comes that can be read."""
-        earlier = job.previous
-        scores = earlier.scores if earlier else {}  # items may have come or gone since
-        is_stored = job.scores and all(scores.get(i) == s for i, s in job.scores.items())
-        if not (earlier and scores and is_stored):
-            return self.save(job, Record(unreadable=problem), None, self.files(job.submission))
-        reasons = [reason for reason in earlier.reasons if not reason.startswith(DAMAGED)]
-        reasons += [f"{DAMAGED}: {problem}", *[OUTDATED] * (earlier.master != self.master.digest)]
-        record = replace(earlier, unreadable=problem, failure="", reasons=[*dict.fromkeys(reasons)])
-        self.save(job, record, None, None)
+        standing = standing_record(job.previous, job.scores, problem, self.master.digest)
+        with self.saving(job, standing or Record(unreadable=problem)) as folder:
+            if not standing:
+                write_autograded(folder, self.master.name, None, self.files(job.submission))
 
-    def save(
-        self,
-        job: _Job,
-        record: Record,
-        notebook: dict | None,
-        files: dict[str, Path] | None,
-        blank: Collection[str] = (),
-    ) -> None:
-        """Files, then marks, then the record: a run killed in between does this one again."""
+    @contextmanager
+    def saving(self, job: _Job, record: Record, blank: Collection[str] = ()) -> Iterator[Path]:
+        """The block's files, then marks, then the record: a run killed between does it again."""
         submission, record = job.submission, job.stamped(record)
         folder = self.course.autograded(self.master.lab, submission.student)
         self.note_failure(job, "grading was interrupted")
-        if files is not None:
-            write_autograded(folder, self.master.name, notebook, files)
+        yield folder
         self.writer.save(submission.student, submission.timestamp(), record, job.previous, blank)
         write_record(folder, record)
         self.course.share(folder)

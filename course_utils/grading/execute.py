@@ -22,7 +22,7 @@ from .advice import Error
 from .master import Master, Role
 from .restore import Step, Work
 from .sandbox.channel import Message
-from .sandbox.client import OUT_OF_TIME, Kernel, Lost, Sandbox, Session
+from .sandbox.client import OUT_OF_TIME, Kernel, Lost, Sandbox
 from .settings import MAX_OUTPUT, Grading
 
 #: Seconds of work after which the kernel is copied anyway, so that going back is cheap.
@@ -91,11 +91,18 @@ def execute(
     list_imports: bool = False,
 ) -> Runs:
     """Run the work in a folder that holds its files."""
+    runner = _Runner(settings, list_imports)
+    try:
+        return _execute(work, master, sandbox, runner)
+    except _NoCopyYet:
+        return _execute(work, master, sandbox, runner)
+
+
+def _execute(work: Work, master: Master, sandbox: Sandbox, runner: "_Runner") -> Runs:
     seen = {SEEN_VARIABLE: json.dumps(work.variants), REVISED_VARIABLE: json.dumps(work.revised)}
     with sandbox.session(master.answers, seen) as kernel:
         copy_files(work.files, kernel.session.folder)
         kernel.session.count_from_here()
-        runner = _Runner(kernel.session, settings, list_imports)
         steps = [step for step in work.steps if step.kind == "code"]
         visible, copies, last = runner.run_notebook(kernel, steps)
         runs = Runs(visible)
@@ -136,11 +143,19 @@ def _words(steps: list[Step]) -> set[str]:
     return {word for step in steps if not step.is_blank for word in re.findall(r"\w+", step.source)}
 
 
-class _Runner:
-    """Runs one submission's cells against its allowances of time and output."""
+class _NoCopyYet(Exception):
+    """A cell killed the kernel before its first copy, so the notebook has to start again."""
 
-    def __init__(self, session: Session, settings: Grading, list_imports: bool) -> None:
-        self.session, self.settings, self.list_imports = session, settings, list_imports
+
+class _Runner:
+    """Runs one submission's cells against its allowances of time and output.
+
+    ``lost`` are the cells that have killed a kernel, which are not run again.
+    """
+
+    def __init__(self, settings: Grading, list_imports: bool) -> None:
+        self.settings, self.list_imports = settings, list_imports
+        self.lost: dict[Step, Run] = {}
         self.room = MAX_OUTPUT
 
     def run_notebook(
@@ -149,28 +164,32 @@ class _Runner:
         """Each cell's run, the kernel's copies by the cell that they stand before, and its last."""
         runs: dict[Step, Run] = {}
         copies: dict[Step, Kernel] = {}
-        lost: set[Step] = set()
-        position, latest, copied_at = 0, 0, -math.inf
+        session, position, latest = kernel.session, 0, 0
+        copied_at = -math.inf if self.lost else 0.0  # so that it starts again only once
         while position < len(steps):
             step = steps[position]
-            is_due = step.role is Role.TEST or self.session.seconds > copied_at + LONGEST_REPLAY
+            is_due = step.role is Role.TEST or session.seconds > copied_at + LONGEST_REPLAY
             if is_due and step not in copies:
                 if copies and steps[latest].role is not Role.TEST:
                     copies[steps[latest]].end()
-                copies[step], latest, copied_at = kernel.copy(), position, self.session.seconds
+                copies[step], latest, copied_at = kernel.copy(), position, session.seconds
             position += 1
-            if step not in lost:
-                source = step.slot.released if step.slot and step.role is Role.TEST else step.source
-                runs[step], survived = self.run(kernel, step, source)
-                if not survived:
-                    lost.add(step)
-                    kernel, position = copies[steps[latest]].copy(), latest
-                    copied_at = self.session.seconds
+            if step in self.lost:
+                runs[step] = self.lost[step]
+                continue
+            source = step.slot.released if step.slot and step.role is Role.TEST else step.source
+            runs[step], survived = self.run(kernel, step, source)
+            if not survived:
+                self.lost[step] = runs[step]
+                if not copies:
+                    raise _NoCopyYet
+                kernel, position = copies[steps[latest]].copy(), latest
+                copied_at = session.seconds
         return runs, copies, kernel
 
     def run(self, kernel: Kernel, step: Step, source: str) -> tuple[Run, bool]:
         """The run, and whether the kernel lives. Quick answers count even in a slow notebook."""
-        is_overdue = self.session.seconds > self.settings.submission_seconds
+        is_overdue = kernel.session.seconds > self.settings.submission_seconds
         if is_overdue and step.role is Role.EXTRA:
             return Run(accident="was skipped, as the notebook ran out of time"), True
         request = {

@@ -4,6 +4,7 @@ import json
 import re
 from collections import defaultdict
 from dataclasses import dataclass, field
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -108,8 +109,7 @@ def _sections(
             section.blocks.append(("given", about.get("released", "")))
         elif cell["cell_type"] == "markdown":
             text = _without_heading(about.get("released", ""), heading)
-            question = to_html(text, cell.get("attachments"), folder, trusted=True)
-            section.blocks.append(("question", question))
+            section.blocks.append(("question", _question(text, cell.get("attachments"), folder)))
         if label in comments:
             section.blocks.append(("comment", to_html(comments[label])))
     for section in sections.values():
@@ -119,6 +119,18 @@ def _sections(
         for section in sections.values()
         if section.marks or {kind for kind, _ in section.blocks} - {"question", "given"}
     ]
+
+
+def _question(text: str, attachments: Any, folder: Path) -> str:
+    """Unless it shows a picture, a question is the same on every page and is rendered once."""
+    if "![" in text or "<img" in text.lower():
+        return to_html(text, attachments, folder, trusted=True)
+    return _text_question(text)
+
+
+@lru_cache(maxsize=1024)
+def _text_question(text: str) -> str:
+    return to_html(text, trusted=True)
 
 
 def _without_heading(text: str, title: str) -> str:

@@ -21,8 +21,10 @@ points"""
 def trial_problem() -> str | None:
     """Why a confined test cell does not earn its points here, if it does not."""
     try:
-        with closing(Sandbox(Grading(), [], [])) as sandbox, sandbox.session([], {}) as kernel:
-            reply, _ = kernel.ask({"do": "test", "source": CELL, "sets": []}, 60)
+        with closing(Sandbox()) as sandbox:
+            sandbox.prepare(Grading(), [], [])
+            with sandbox.session([], {}) as kernel:
+                reply, _ = kernel.ask({"do": "test", "source": CELL, "sets": []}, 60)
     except (InputError, Lost, EOFError, OSError) as error:
         return explain(str(error) or "The kernel stopped as it started.")
     if reply["error"]:

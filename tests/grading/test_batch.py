@@ -2,10 +2,14 @@
 
 import json
 import os
+import signal
 import subprocess
 import sys
 import time
+from pathlib import Path
 
+import nbformat
+import nbgrader.nbgraderformat
 import psutil
 import pytest
 from typer.testing import CliRunner
@@ -13,7 +17,7 @@ from typer.testing import CliRunner
 from course_utils.base.errors import InputError
 from course_utils.cli import app
 from course_utils.grading import Course, Status, batch, grade_lab, read_results
-from tests.grading.tiny_lab import HIDDEN_ANSWER, LAB, by_student, only, points
+from tests.grading.tiny_lab import HIDDEN_ANSWER, LAB, by_student, insert, only, points
 
 COMMAND = [sys.executable, "-c", "from course_utils.cli import app; app()", "grade", LAB]
 
@@ -172,6 +176,56 @@ def test_a_killed_run_leaves_no_process_and_the_next_finishes_it(room, sign):
     _, alive = psutil.wait_procs(started, timeout=60)
     assert not [process for process in alive if process.status() != psutil.STATUS_ZOMBIE]
     assert totals(grade_lab(room.course, LAB)) == expected
+
+
+@pytest.mark.parametrize("busy", ["server", "kernel"])
+def test_ctrl_c_leaves_nothing_behind_and_the_next_run_finishes(room, tmp_path_factory, busy):
+    """The busy process would go on for ten minutes."""
+    scratch, modules = tmp_path_factory.mktemp("scratch"), tmp_path_factory.mktemp("modules")
+    stall = "import pathlib, time; pathlib.Path({!r}).touch(); time.sleep(600)"
+    expected = hand_in_class(room, 2)
+    if busy == "server":
+        (modules / "stalling.py").write_text(stall.format(str(scratch / "stalled")))
+        room.correct('"mean = 3', '"import stalling; mean = 3')
+    else:
+        room.hand_in("s1", answer_1=stall.format("stalled"))
+    environment = os.environ | {"TMPDIR": str(scratch), "PYTHONPATH": str(modules)}
+    with subprocess.Popen(COMMAND, cwd=room.folder, env=environment) as run:
+        while not any("stalled" in files for _, _, files in os.walk(scratch)):
+            assert run.poll() is None
+            time.sleep(0.01)
+        started = psutil.Process(run.pid).children(recursive=True)
+        run.send_signal(signal.SIGINT)
+        assert run.wait(20) == 130
+    assert not [process for process in started if process.is_running()]
+    assert {path.name for path in scratch.iterdir()} <= {"stalled"}
+    if busy == "server":
+        room.correct("import stalling; ", "")
+    hand_in_class(room, 2)
+    assert totals(grade_lab(room.course, LAB)) == expected
+
+
+def test_a_kernel_that_dies_before_its_first_copy_loses_only_those_cells(room):
+    dying = insert("import os\nos._exit(0)", before="answer_1")
+    room.hand_in(
+        "ann", insert("three = 3", before="answer_1"), dying, dying, answer_1="mean = three"
+    )
+    outcome = only(grade_lab(room.course, LAB))
+    assert outcome.total == 60
+    assert outcome.reasons == ("a cell in '1. The mean' stopped the kernel",)
+
+
+def test_the_module_that_commands_leave_out_checks_no_format_of_a_notebook():
+    code = (
+        "from course_utils.cli.quick_start import quick_start\n"
+        "with quick_start(): import nbgrader, jsonschema\n"
+        "print(*jsonschema.FormatChecker.checkers)"
+    )
+    formats = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    assert "uri" in formats and "iri" not in formats
+    folders = [Path(package.__file__).parent for package in (nbformat, nbgrader.nbgraderformat)]
+    schemas = [path.read_text("utf-8") for folder in folders for path in folder.rglob("*.json")]
+    assert schemas and not [schema for schema in schemas if '"iri' in schema]
 
 
 @pytest.mark.slow

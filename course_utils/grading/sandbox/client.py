@@ -3,6 +3,7 @@
 import ctypes
 import os
 import select
+import shutil
 import signal
 import socket
 import subprocess
@@ -12,7 +13,6 @@ import threading
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
-from functools import cached_property
 from pathlib import Path
 
 import psutil
@@ -32,7 +32,11 @@ INHERITED = (
 )
 #: One thread each: kernels run side by side, and a thread pool does not survive a fork.
 ONE_THREAD = "OMP_NUM_THREADS OPENBLAS_NUM_THREADS MKL_NUM_THREADS NUMBA_NUM_THREADS"
+#: Huge pages make a kernel cheaper to copy, and memory that is kept need not be faulted in again.
+MALLOC = {"hugetlb": 1, "mmap_threshold": 32 << 20, "trim_threshold": 64 << 20}
 ENVIRONMENT = dict.fromkeys(ONE_THREAD.split(), "1") | {
+    "ARROW_DEFAULT_MEMORY_POOL": "system",
+    "GLIBC_TUNABLES": ":".join(f"glibc.malloc.{name}={value}" for name, value in MALLOC.items()),
     "JOBLIB_MULTIPROCESSING": "0",
     "MALLOC_ARENA_MAX": "1",
     "MPLBACKEND": "module://matplotlib_inline.backend_inline",
@@ -41,7 +45,7 @@ ENVIRONMENT = dict.fromkeys(ONE_THREAD.split(), "1") | {
     "PYTHONHASHSEED": "0",
     "PYTHONUTF8": "1",
 }
-SERVER = f"from {__package__}.server import main; main()"
+SERVER = f"import gc; gc.disable(); from {__package__}.server import main; main()"
 ACCEPT_RISK = (
     "To let submissions run with all of your own access to files and the network, "
     "set c.Grading.confine = False in nbgrader_config.py."
@@ -72,19 +76,22 @@ def cannot_confine(problem: str) -> InputError:
 
 
 class Sandbox:
-    """The kernel server. It loads the libraries in the background, and threads may share it."""
+    """The kernel server, which threads may share. ``prepare`` it before the first session."""
 
-    def __init__(self, settings: Grading, private: Sequence[Path], imports: Sequence[str]) -> None:
-        if settings.confine and (problem := confinement_problem()):
-            raise cannot_confine(problem)
-        if not hasattr(os, "fork"):
-            raise InputError("Grading needs Linux or macOS. On Windows, run it in WSL 2.")
+    def __init__(self) -> None:
         self.stopping = threading.Event()
-        self._turn = threading.RLock()
+        self._turn = threading.Lock()
+        self._server: subprocess.Popen[bytes] | None = None
+
+    def start(self, imports: Sequence[str] = ()) -> None:
+        """Have the server run these import statements in the background."""
+        if self._server or not hasattr(os, "fork"):
+            return
+        self._workspace = tempfile.mkdtemp(prefix="course-")
         self._channel, theirs = Channel.pair()
         inherited = {name: os.environ[name] for name in INHERITED.split() if name in os.environ}
         self._server = subprocess.Popen(
-            [sys.executable, "-P", "-c", SERVER, str(theirs)],
+            [sys.executable, "-P", "-c", SERVER, str(theirs), self._workspace],
             env=inherited | ENVIRONMENT,
             stdin=subprocess.DEVNULL,
             stdout=subprocess.DEVNULL,
@@ -92,37 +99,39 @@ class Sandbox:
             process_group=0,  # it outlives a killed grader just long enough to clean up
         )
         os.close(theirs)
-        self._channel.send(
-            {
-                "confine": settings.confine,
-                "private": [str(path) for path in private],
-                "statements": list(imports),
-                "memory_bytes": settings.memory_mb << 20,
-                "file_bytes": SCRATCH_BYTES,
-                "process_seconds": round(
-                    10 * (settings.submission_seconds + settings.cell_seconds)
-                ),
-            }
-        )
+        self._channel.send({"statements": list(imports)})
 
-    @cached_property
-    def _workspace(self) -> str:
-        return self._channel.receive()["workspace"]
+    def prepare(self, settings: Grading, private: Sequence[Path], imports: Sequence[str]) -> None:
+        """Set the kernels' limits, and wait until their libraries are loaded."""
+        if settings.confine and (problem := confinement_problem()):
+            raise cannot_confine(problem)
+        if not hasattr(os, "fork"):
+            raise InputError("Grading needs Linux or macOS. On Windows, run it in WSL 2.")
+        self.start()
+        self._channel.receive()
+        self.load(statements=imports)
+        limits = {
+            "confine": settings.confine,
+            "private": [str(path) for path in private],
+            "memory_bytes": settings.memory_mb << 20,
+            "file_bytes": SCRATCH_BYTES,
+            "process_seconds": round(10 * (settings.submission_seconds + settings.cell_seconds)),
+        }
+        self._ask({"do": "configure", **limits})
+
+    def load(self, modules: Sequence[str] = (), statements: Sequence[str] = ()) -> None:
+        """Import more for all later kernels."""
+        self._ask({"do": "load", "statements": list(statements), "modules": list(modules)})
 
     def _ask(self, request: Message, files: Sequence[int] = ()) -> None:
         with self._turn:
             self._channel.send(request, files)
             self._channel.receive()
 
-    def load(self, modules: Sequence[str]) -> None:
-        """Import more modules for all later kernels. Call it after a first session."""
-        self._ask({"do": "load", "statements": [], "modules": list(modules)})
-
     @contextmanager
     def session(self, answers: Sequence[str], environment: Mapping[str, str]) -> Iterator["Kernel"]:
         """A kernel in an empty folder. Afterwards the folder and every process are gone."""
-        with self._turn:
-            folder = tempfile.mkdtemp(dir=self._workspace)
+        folder = tempfile.mkdtemp(dir=self._workspace)
         with ExitStack() as stack:
             (lifeline, warden), (channel, kernel) = Channel.pair(), Channel.pair()
             stack.callback(_hang_up, lifeline)
@@ -139,8 +148,15 @@ class Sandbox:
             yield Kernel(session, channel, hello["pid"])
 
     def close(self) -> None:
-        self._channel.close()
-        self._server.wait()
+        """End the server, even in the middle of its imports. Every session must have ended."""
+        if self._server:
+            self._channel.close()
+            with suppress(subprocess.TimeoutExpired):
+                self._server.wait(TICK)
+            self._server.kill()
+            self._server.wait()
+            shutil.rmtree(self._workspace, ignore_errors=True)
+            self._server = None
 
 
 def _hang_up(lifeline: Channel) -> None:

@@ -4,6 +4,9 @@ Tests run in the submission's process, so this finds replaced functions and not 
 """
 
 import sys
+from collections.abc import Callable
+from contextlib import suppress
+from operator import is_, itemgetter
 from types import FunctionType
 from typing import Any
 
@@ -28,6 +31,7 @@ class Integrity:
                 if isinstance(value, type) and value.__module__ == path:
                     self.owners[f"{path}.{name}"] = value
         self.originals = {path: dict(vars(owner)) for path, owner in self.owners.items()}
+        self.is_unchanged = {path: _unchanged_test(then) for path, then in self.originals.items()}
         self.code = {
             f"{path}.{name}": (value, value.__code__)
             for path in self.owners.keys() - set(LIBRARIES)
@@ -40,6 +44,8 @@ class Integrity:
         changed = [name for name in self.modules if sys.modules.get(name) is not self.modules[name]]
         sys.modules.update(self.modules)
         for path, owner in self.owners.items():
+            if self.is_unchanged[path](owner):
+                continue
             original = self.originals[path]
             for name, value in list(vars(owner).items()):
                 if value is not original.get(name) and _matters(path, name, value, original):
@@ -53,6 +59,22 @@ class Integrity:
                 changed.append(path)
                 function.__code__ = code
         return changed
+
+
+def _unchanged_test(original: dict[str, Any]) -> Callable[[Any], bool]:
+    """Whether an owner still has just these values.
+
+    It takes no reference to a name, since in a copied kernel that would copy the name's page.
+    """
+    values_of = itemgetter(*original)
+
+    def is_unchanged(owner: Any) -> bool:
+        with suppress(KeyError):
+            now = vars(owner)
+            return len(now) == len(original) and all(map(is_, values_of(now), original.values()))
+        return False
+
+    return is_unchanged
 
 
 def _matters(path: str, name: str, value: object, original: dict[str, Any]) -> bool:

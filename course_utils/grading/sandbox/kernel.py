@@ -8,6 +8,7 @@ import random
 import signal
 import sys
 from collections.abc import Iterable
+from contextlib import suppress
 from typing import Any
 
 from IPython.display import display
@@ -24,10 +25,10 @@ class Kernel:
     cell of the lab has set, means to the lab's cells what it meant before the student reused it.
     """
 
-    def __init__(self, shell: Shell, answers: Iterable[str]) -> None:
+    def __init__(self, shell: Shell, answers: Iterable[str], integrity: Integrity) -> None:
         self.shell = shell
         self.answers = set(answers)
-        self.integrity = Integrity()
+        self.integrity = integrity
         self.given = {k: v for k, v in vars(builtins).items() if not k.startswith("_")}
 
     def serve(self, channel: Channel) -> None:
@@ -121,9 +122,13 @@ class Kernel:
 
     def _evaluate(self, source: str, scope: dict[str, Any]) -> Any:
         """Run a cell past any hooks and display settings, and give its last value."""
-        code = self.shell.transform_cell(source)
+        tree = None
+        if "\n" in source.strip():  # a single line may be a magic without its %
+            with suppress(SyntaxError):  # IPython takes longer to look for magics than most tests
+                tree = ast.parse(source)
+        code = source if tree else self.shell.transform_cell(source)
         filename = self.shell.compile.cache(code)
-        tree = ast.parse(code, filename)
+        tree = tree or ast.parse(code, filename)
         last = tree.body[-1] if tree.body else None
         if not isinstance(last, ast.Expr):
             return exec(compile(tree, filename, "exec"), scope)

@@ -14,8 +14,8 @@ import shutil
 import signal
 import sys
 import tempfile
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 
 import psutil
@@ -23,6 +23,7 @@ import psutil
 from ...base.precompile import PACKAGES, precompile
 from . import landlock, seccomp
 from .channel import Channel, Message
+from .integrity import Integrity
 from .kernel import Kernel
 from .shell import Shell
 
@@ -32,11 +33,14 @@ OWN_LIBRARIES = Path("/proc/self/maps")
 
 
 class Server:
-    def __init__(self, grader: Channel, settings: Message) -> None:
-        self.grader, self.settings = grader, settings
+    def __init__(self, grader: Channel) -> None:
+        self.grader = grader
         self.shell = Shell.create()
         self.shell.run_cell("pass")
         self.warm: set[str] = set()
+
+    def configure(self, settings: Message) -> None:
+        self.settings = settings
         self.filter = seccomp.Filter() if settings["confine"] else None
         self.readable = landlock.installation(settings["private"]) if self.filter else []
 
@@ -45,6 +49,8 @@ class Server:
             request = self.grader.receive()
             if request["do"] == "load":
                 self.load(request["statements"], request["modules"])
+            elif request["do"] == "configure":
+                self.configure(request)
             else:
                 self.start(request)
             self.grader.send({})
@@ -62,6 +68,7 @@ class Server:
             self.warm.add(package)
             with suppress(Exception):
                 precompile([package])
+        self.integrity = Integrity()
         gc.freeze()  # a collection in a kernel would otherwise copy every page that it shares
         gc.enable()
 
@@ -112,7 +119,7 @@ class Server:
             channel.send({"failure": str(error)})
             return
         channel.send({"pid": os.getpid()}, requests)
-        Kernel(self.shell, request["answers"]).serve(channel)
+        Kernel(self.shell, request["answers"], self.integrity).serve(channel)
 
     def limit(self) -> None:
         limits = {
@@ -150,25 +157,18 @@ def fork(work: Callable[[], None]) -> int:
         os._exit(0)
 
 
-@contextmanager
-def workspace() -> Iterator[str]:
-    """The folder that holds the kernels' folders, removed once every warden has finished."""
-    with tempfile.TemporaryDirectory(prefix="course-", ignore_cleanup_errors=True) as folder:
-        with suppress(EOFError, ConnectionError):
-            yield folder
-        with suppress(ChildProcessError):
-            while True:
-                os.wait()
-
-
 def main() -> None:
-    grader = Channel(int(sys.argv[1]))
+    """Serve until the grader hangs up or is killed, and clean up once every warden has."""
+    grader, workspace = Channel(int(sys.argv[1])), sys.argv[2]
     signal.signal(signal.SIGINT, signal.default_int_handler)
-    with workspace() as folder:
-        os.environ["IPYTHONDIR"] = folder
-        settings = grader.receive()
-        server = Server(grader, settings)
-        server.load(settings["statements"], [])
-        grader.send({"workspace": folder})
+    os.environ["IPYTHONDIR"] = workspace
+    with suppress(EOFError, ConnectionError):
+        server = Server(grader)
+        server.load(grader.receive()["statements"], [])
+        grader.send({})
         server.serve()
+    with suppress(ChildProcessError):
+        while True:
+            os.wait()
+    shutil.rmtree(workspace, ignore_errors=True)
     os._exit(0)

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from .. import syntax
+from .integrity import Integrity
 from .kernel import Kernel
 from .shell import Shell
 
@@ -15,7 +16,7 @@ def run_cells(cells: list[tuple[str, str]], folder: Path, pipe: Any) -> None:
     os.environ.update(MPLBACKEND="Agg", NBGRADER_EXECUTION="validate", NBGRADER_VALIDATING="1")
     os.chdir(folder)
     sys.path.append(str(folder))
-    kernel = Kernel(Shell.create(), answers=())
+    kernel = Kernel(Shell.create(), (), Integrity())
     for role, source in cells:
         request = {
             "do": role if role in ("setup", "test") else "student",

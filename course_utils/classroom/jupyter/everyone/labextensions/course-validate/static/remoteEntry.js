@@ -2,17 +2,14 @@
 // nbgrader's dialog says "Success!" and "The following cell failed:", and has no setting for either.
 // Its Assignment List hands in and validates what is on disk, so open files are saved first.
 (() => {
-  const ALL_IN_FORM =
-    "Every item has an answer in the right form. Only the form was checked: whether the answers " +
-    "are right is marked after you hand in.";
-
   function element(tag, text, style = "") {
     return Object.assign(document.createElement(tag), { textContent: text, style });
   }
 
   function reword(message) {
     if (message.classList.contains("validation-success")) {
-      message.replaceChildren(element("p", ALL_IN_FORM, "max-width: 40rem"));
+      const page = JSON.parse(document.getElementById("jupyter-config-data").textContent);
+      message.replaceChildren(element("p", page.courseAllInForm, "max-width: 40rem"));
     } else if (message.classList.contains("validation-failed")) {
       // The blocks come in pairs: an item's title, and what is left to do in it.
       const blocks = [...message.querySelectorAll("pre")].map((block, position) =>
