@@ -156,7 +156,6 @@ class _Runner:
     def __init__(self, settings: Grading, list_imports: bool) -> None:
         self.settings, self.list_imports = settings, list_imports
         self.lost: dict[Step, Run] = {}
-        self.room = MAX_OUTPUT
 
     def run_notebook(
         self, kernel: Kernel, steps: list[Step]
@@ -164,7 +163,7 @@ class _Runner:
         """Each cell's run, the kernel's copies by the cell that they stand before, and its last."""
         runs: dict[Step, Run] = {}
         copies: dict[Step, Kernel] = {}
-        session, position, latest = kernel.session, 0, 0
+        session, position, latest, self.room = kernel.session, 0, 0, MAX_OUTPUT
         copied_at = -math.inf if self.lost else 0.0  # so that it starts again only once
         while position < len(steps):
             step = steps[position]

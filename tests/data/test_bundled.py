@@ -49,3 +49,12 @@ def test_other_sets_are_whole():
 def test_an_unknown_size_names_the_choices():
     with pytest.raises(InputError, match="54 or 233"):
         data.load_stocks(452)
+
+
+@pytest.mark.parametrize("load", [data.load_stocks, data.load_raw_stocks, data.load_monthly])
+def test_changing_a_loaded_table_leaves_the_next_one_whole(load):
+    table = load()
+    whole = table.copy()
+    table.iloc[:] = 0
+    table.index.name = table.columns.name = "changed"
+    pd.testing.assert_frame_equal(load(), whole)

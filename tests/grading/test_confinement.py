@@ -47,6 +47,7 @@ REFUSED = {
     "large_file": f"open('big', 'wb').truncate({SCRATCH_BYTES + 1})",
 }
 ALLOWED = {
+    "touch": "import pathlib; pathlib.Path('new').touch(); os.stat('new')",
     "own_folder": "os.mkdir('d'); open('d/f', 'w').write('1'); shutil.copy2('d/f', 'g')",
     "temporary_file": "tempfile.TemporaryFile().write(b'1')",
     "read_package": "import made_up",

@@ -1,5 +1,6 @@
 """The real data sets that ship with the course. ``sets/NOTICE.md`` has their licences."""
 
+from functools import cache
 from pathlib import Path
 
 import pandas as pd
@@ -53,7 +54,8 @@ def load_stocks(size: int = 54) -> pd.DataFrame:
     if size not in (54, 233):
         raise InputError(f"size must be 54 or 233, not {size!r}. load_raw_stocks() has all 452.")
     companies = _companies()
-    return _dated("huge_prices.csv.gz", list(companies.index[companies[f"in_{size:.0f}"]]))
+    prices = _parsed("huge_prices.csv.gz")
+    return prices.loc[:, prices.columns.isin(companies.index[companies[f"in_{size:.0f}"]])].copy()
 
 
 def load_raw_stocks() -> pd.DataFrame:
@@ -101,9 +103,19 @@ def large_us_stocks() -> pd.Series:
     return pd.Series(sectors, name="sector").rename_axis("ticker")
 
 
-def _dated(file: str, columns: list[str] | None = None) -> pd.DataFrame:
-    wanted = None if columns is None else ["date", *columns]
-    table = pd.read_csv(SETS / file, index_col="date", usecols=wanted)
+def preload() -> None:
+    """Read the price files now, for the processes that will be copied from this one."""
+    for file in SETS.glob("*.csv.gz"):
+        _parsed(file.name)
+
+
+def _dated(file: str) -> pd.DataFrame:
+    return _parsed(file).copy()
+
+
+@cache
+def _parsed(file: str) -> pd.DataFrame:
+    table = pd.read_csv(SETS / file, index_col="date")
     dates = pd.to_datetime(table.index, format="%Y-%m-%d")
     return pd.DataFrame(table.to_numpy(dtype=float), dates, table.columns)
 

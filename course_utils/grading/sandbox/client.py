@@ -32,11 +32,9 @@ INHERITED = (
 )
 #: One thread each: kernels run side by side, and a thread pool does not survive a fork.
 ONE_THREAD = "OMP_NUM_THREADS OPENBLAS_NUM_THREADS MKL_NUM_THREADS NUMBA_NUM_THREADS"
-#: Huge pages make a kernel cheaper to copy, and memory that is kept need not be faulted in again.
-MALLOC = {"hugetlb": 1, "mmap_threshold": 32 << 20, "trim_threshold": 64 << 20}
 ENVIRONMENT = dict.fromkeys(ONE_THREAD.split(), "1") | {
     "ARROW_DEFAULT_MEMORY_POOL": "system",
-    "GLIBC_TUNABLES": ":".join(f"glibc.malloc.{name}={value}" for name, value in MALLOC.items()),
+    "GLIBC_TUNABLES": "glibc.malloc.hugetlb=1",  # huge pages make a kernel cheaper to copy
     "JOBLIB_MULTIPROCESSING": "0",
     "MALLOC_ARENA_MAX": "1",
     "MPLBACKEND": "module://matplotlib_inline.backend_inline",

@@ -15,7 +15,7 @@ from .landlock import SCOPES_SIGNALS, call, version
 LIBRARY = "libseccomp.so.2"
 
 ALLOW, ASK, FAIL = 0x7FFF0000, 0x7FC00000, 0x00050000
-MASKED_EQUAL = 7
+NOT_EQUAL, MASKED_EQUAL = 1, 7
 CLONE_THREAD, CLONE_NAMESPACES = 0x10000, 0x7E020000
 NOTIFY_RECEIVE, NOTIFY_SEND = 0xC0502100, 0xC0182101
 ALL_BITS = 2**64 - 1
@@ -36,7 +36,7 @@ ALLOWED = """
     getrlimit getrusage getrandom uname sysinfo execve wait4 waitid exit exit_group
 """
 #: Copying a file sets its mode and times. These calls succeed and do nothing.
-IGNORED = "chmod fchmod fchmodat fchmodat2 utime utimes utimensat listxattr llistxattr flistxattr"
+IGNORED = "chmod fchmod fchmodat fchmodat2 utime utimes listxattr llistxattr flistxattr"
 #: Copying descriptors, their flags, and locks.
 FCNTL_COMMANDS = (*range(8), 1030)
 #: Asking after a terminal, blocking, and closing on exec.
@@ -61,6 +61,9 @@ class Filter:
         self.context = ctypes.c_void_p(self.library.seccomp_init(FAIL | errno.ENOSYS))
         self._add(ALLOW, ALLOWED)
         self._add(FAIL, IGNORED)
+        self._add(
+            FAIL, "utimensat", 2, 0, 0, test=NOT_EQUAL
+        )  # without times, Path.touch must go on
         self._add(FAIL | errno.EACCES, "socket")
         self._add(ALLOW, "socketpair", 1, 0xF, 1)  # a stream, which asyncio needs
         self._add(ALLOW, "prlimit64", 0, ALL_BITS, 0)  # its own limits
@@ -77,9 +80,9 @@ class Filter:
         self._add(ASK, "clone", 0, CLONE_THREAD | CLONE_NAMESPACES, 0)
         self._add(ASK, "fork vfork")
 
-    def _add(self, action: int, names: str, *where: int) -> None:
+    def _add(self, action: int, names: str, *where: int, test: int = MASKED_EQUAL) -> None:
         """``where`` is (argument, mask, value): the rule holds if argument & mask == value."""
-        condition = _Condition(where[0], MASKED_EQUAL, *where[1:]) if where else _Condition()
+        condition = _Condition(where[0], test, *where[1:]) if where else _Condition()
         for name in names.split():
             number = self.library.seccomp_syscall_resolve_name(name.encode())
             if number >= 0:  # each architecture lacks a few

@@ -68,6 +68,8 @@ class Server:
             self.warm.add(package)
             with suppress(Exception):
                 precompile([package])
+        if bundled := sys.modules.get("course_utils.data.datasets.bundled"):
+            bundled.preload()
         self.integrity = Integrity()
         gc.freeze()  # a collection in a kernel would otherwise copy every page that it shares
         gc.enable()
