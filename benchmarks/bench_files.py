@@ -6,8 +6,8 @@ the layout and makes the same table: `read_csv` with its default engine, then `p
 form and `concat` for the folder. Files are in the system's cache, and the tables must agree. The
 aim is to take at most 1.5 times as long as pandas, a ratio of 0.67.
 
-Commands are timed from the start of the process to its end, after one run that compiles. A first
-run has an empty numba cache. A report comes with the file of labels. The larger inputs are simulated.
+Commands are timed from the start of the process to its end. A first run has an empty numba cache.
+A report comes with the file of labels. The larger inputs are simulated.
 """
 
 import os

@@ -33,7 +33,15 @@ from sklearn.cluster import KMeans
 from sklearn.preprocessing import StandardScaler
 
 from course_utils import find_regimes, load_index, track_regimes
-from course_utils.regimes import RegimeModel, Regimes, backtest_regimes, check_regimes, compare_regimes, forecast_volatility, simulate_market
+from course_utils.regimes import (
+    RegimeModel,
+    Regimes,
+    backtest_regimes,
+    check_regimes,
+    compare_regimes,
+    forecast_volatility,
+    simulate_market,
+)
 from course_utils.regimes.models import jump
 from course_utils.regimes.models.hmm import MAX_ROUNDS, TOLERANCE
 from course_utils.regimes.models.kmeans import STARTS
@@ -152,7 +160,9 @@ def default_race(years: int, models: dict[str, Any], wanted: float, headline: bo
 
 
 def races() -> Iterator[Row]:
-    yield default_race(30, {"hmmlearn": Hmmlearn(), "statsmodels": Statsmodels()}, 10, headline=True)
+    yield default_race(
+        30, {"hmmlearn": Hmmlearn(), "statsmodels": Statsmodels()}, 10, headline=True
+    )
     yield default_race(10, {"hmmlearn": Hmmlearn()}, 2)
     index = load_index("2003")
     contests: list[tuple[Callable, str, str, Callable, int]] = [

@@ -10,8 +10,7 @@ from sklearn.preprocessing import StandardScaler
 from course_utils import InputError, find_regimes, track_regimes
 from course_utils.clustering import adjusted_rand
 from course_utils.regimes import check_regimes, precompile, simulate_market
-from course_utils.regimes.models import forward_backward as passes
-from course_utils.regimes.models import jump
+from course_utils.regimes.models import forward_backward, jump
 from course_utils.regimes.result import regime_names
 
 
@@ -122,7 +121,12 @@ def test_a_fit_with_no_seed_records_one_that_repeats_it(prices):
 def test_warming_up_loads_the_only_signature_of_each_loop(prices, method):
     precompile()
     find_regimes(prices, method=method)
-    for loop in (jump.fill_arrivals, jump.trace_back, passes.fill, passes.smooth):
+    for loop in (
+        jump.fill_arrivals,
+        jump.trace_back,
+        forward_backward.passes,
+        forward_backward.smooth,
+    ):
         assert len(loop.signatures) == 1
 
 

@@ -14,35 +14,36 @@ from ...base.jit import compiled
 LARGE = 1e50
 
 
+@compiled(error_model="numpy", fastmath={"contract"})
 def forward_filter(densities: np.ndarray, transitions: np.ndarray) -> np.ndarray:
     """P(state at t | rows up to t), as (k, n)."""
-    forward, _, _ = passes(densities, transitions)
-    return forward / forward.sum(axis=0)  # Bayes' rule
+    k, n = densities.shape
+    filtered, total = np.empty((k, n)), 0.0
+    for s in range(k):
+        filtered[s, 0] = densities[s, 0]
+        total += densities[s, 0]
+    rescale(filtered, 0, total)
+    for t in range(1, n):
+        # Carry yesterday's belief into today, and weigh each state by today's row.
+        total = step(filtered, k, t - 1, t, densities, transitions)
+        rescale(filtered, t, total)  # Bayes' rule: the probabilities sum to 1
+    return filtered
 
 
 def forward_backward(
     densities: np.ndarray, transitions: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray, float]:
     """P(state at t | all rows), the expected count of each move, and the log-likelihood."""
-    forward, backward, log_likelihood = passes(densities, transitions)
+    forward, backward = np.empty(densities.shape), np.empty(densities.shape)
+    forward[:, 0], backward[:, -1] = densities[:, 0] / len(densities), densities[:, -1]
+    log_likelihood = passes(forward, backward, densities, transitions, transitions.T.copy())
     weights, moves = np.zeros(densities.shape), np.empty(transitions.shape)
     smooth(weights, moves, forward, backward, transitions)
     return weights, moves, log_likelihood
 
 
-def passes(densities: np.ndarray, transitions: np.ndarray) -> tuple[np.ndarray, np.ndarray, float]:
-    """The forward and backward passes as (k, n), and the log-likelihood.
-
-    Up to a factor for each t, they are p(rows up to t, and the state at t) and p(rows from t on |
-    the state at t). The second is the first's recursion, run from the end.
-    """
-    forward, backward = np.empty(densities.shape), np.empty(densities.shape)
-    forward[:, 0], backward[:, -1] = densities[:, 0] / len(densities), densities[:, -1]
-    return forward, backward, fill(forward, backward, densities, transitions, transitions.T.copy())
-
-
 @compiled(error_model="numpy", fastmath={"contract"})
-def fill(
+def passes(
     forward: np.ndarray,
     backward: np.ndarray,
     densities: np.ndarray,
@@ -51,7 +52,9 @@ def fill(
 ) -> float:
     """Fill in both passes from their first steps. Returns the log-likelihood.
 
-    Each step must wait for the one before it, so two passes in one loop take little longer than one.
+    Up to a factor for each t, they are p(rows up to t, and the state at t) and p(rows from t on |
+    the state at t). The second is the first's recursion, run from the end. Each step must wait for
+    the one before it, so two passes in one loop take little longer than one.
     """
     k, n = densities.shape
     log_scale, total = 0.0, 0.0
@@ -76,9 +79,15 @@ def advance(
         total = step(joint, k, last, t, densities, transitions)
     if 1 / LARGE < total < LARGE:
         return 0.0
-    for s in range(k):
-        joint[s, t] /= total
+    rescale(joint, t, total)
     return log(total)
+
+
+@compiled(inline="always")
+def rescale(joint: np.ndarray, t: int, total: float) -> None:
+    """``joint[:, t] /= total``."""
+    for s in range(len(joint)):
+        joint[s, t] /= total
 
 
 @compiled(inline="always")
