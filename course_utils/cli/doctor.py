@@ -3,7 +3,6 @@
 import typer
 
 
-
 def doctor() -> None:
     """Check this installation, and say how to mend whatever is wrong."""
     from ..classroom.doctor import examine, grading_note

@@ -13,6 +13,9 @@ from ..base.seeds import as_seed
 from .k_means import kmeans
 from .lloyd import best_fit
 
+#: On fewer values than this, a scikit-learn fit loses more to its threads than it gains.
+SMALL_TABLE = 50_000
+
 
 class KMeansClusterer:
     """The course's own k-means."""
@@ -44,6 +47,7 @@ class SklearnClusterer:
 
     def __init__(self, model: Any, k: int | None) -> None:
         from sklearn.base import BaseEstimator, clone
+        from threadpoolctl import ThreadpoolController
 
         if not (isinstance(model, BaseEstimator) and hasattr(model, "fit_predict")):
             raise InputError(
@@ -62,7 +66,7 @@ class SklearnClusterer:
         if k and (counts := [name for name in ("n_clusters", "n_components") if name in settings]):
             last.set_params(**{counts[0]: k})
         self.seeds = {n: v for n, v in model.get_params().items() if n.endswith("random_state")}
-        self.is_random = bool(self.seeds)
+        self.is_random, self.thread_pools = bool(self.seeds), ThreadpoolController()
 
     def first_labels(self, X: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         unseeded = {name: as_seed(rng) for name, seed in self.seeds.items() if seed is None}
@@ -83,7 +87,8 @@ class SklearnClusterer:
     def _fit(self, X: np.ndarray, seeds: dict[str, int]) -> tuple[Any, np.ndarray]:
         model = self.copy(self.model).set_params(**seeds)
         try:
-            return model, np.maximum(model.fit_predict(X.copy()), -1).astype(np.intp)
+            with self.thread_pools.limit(limits=1 if X.size < SMALL_TABLE else None):
+                return model, np.maximum(model.fit_predict(X.copy()), -1).astype(np.intp)
         except ValueError as error:
             raise InputError(
                 f"{self.name} could not cluster {len(X):,} rows by {X.shape[1]:,} columns, as "

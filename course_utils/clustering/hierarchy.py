@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from ..base.arguments import check_int, check_option
+from ..base.blocks import lower_triangle, map_rows
 from ..base.errors import InputError
 from ..base.tables import Table, TableLike, as_table, matching_columns
 
@@ -24,13 +25,24 @@ def correlation_distance(correlation: TableLike, *, absolute: bool = False) -> A
             "A correlation matrix has ones on its diagonal and values from -1 to 1. "
             "Make one with X.corr()."
         )
-    distance = 1 - (np.abs(rho) if absolute else rho)
-    distance /= 2  # in place: the matrix can be large
-    np.sqrt(distance.clip(0, 1, out=distance), out=distance)
-    np.fill_diagonal(distance, 0)
+    distance = distances_from(np.abs(rho) if absolute else rho)
     if table.index is None:
         return distance
     return pd.DataFrame(distance, table.index, table.columns, copy=False)
+
+
+def distances_from(rho: np.ndarray) -> np.ndarray:
+    """``correlation_distance`` for an array that is known to hold correlations, without checks."""
+    distances = np.empty(rho.shape)
+
+    def fill(rows: slice) -> None:
+        block = np.subtract(1, rho[rows], out=distances[rows])
+        block *= 0.5
+        np.sqrt(block.clip(0, 1, out=block), out=block)
+
+    map_rows(fill, rho)
+    np.fill_diagonal(distances, 0)
+    return distances
 
 
 def linkage_tree(distances: TableLike, method: str = "average") -> np.ndarray:
@@ -40,21 +52,21 @@ def linkage_tree(distances: TableLike, method: str = "average") -> np.ndarray:
     in the third; the fourth is the new cluster's size. ``method`` is the distance between
     clusters: ``"average"``, ``"ward"``, ``"complete"`` or ``"single"``.
     """
+    from .linkage import merge_tree  # here: nothing else in this module needs numba
+
     check_option(method, "method", LINKAGES)
     values = as_distances(distances, "distances").values
     if len(values) < 2:
         raise InputError("A tree needs at least 2 items.")
-    if np.abs(values - values.T).max() > 1e-6 * values.max():
-        raise InputError("distances must be symmetric: as far from a to b as from b to a.")
-    return merge_tree(values, method)
-
-
-def merge_tree(distances: np.ndarray, method: str) -> np.ndarray:
-    """``linkage_tree`` for an array that is known to hold distances, without checks."""
-    from scipy.cluster.hierarchy import linkage
-    from scipy.spatial.distance import squareform
-
-    return linkage(squareform(distances, checks=False), method)
+    symmetric, tolerance = np.empty(values.shape), 1e-6 * values.max()
+    for rows, columns in lower_triangle(len(values)):
+        lower, upper = values[rows, columns], values[columns, rows]
+        if np.abs(lower - upper.T).max() > tolerance:
+            raise InputError("distances must be symmetric: as far from a to b as from b to a.")
+        if rows == columns:
+            upper = np.triu(upper) + np.triu(upper, 1).T
+        symmetric[rows, columns], symmetric[columns, rows] = upper.T, upper
+    return merge_tree(symmetric, method)
 
 
 def cut_tree(tree: np.ndarray, k: int) -> np.ndarray:

@@ -65,3 +65,8 @@ def cluster_numbers(
         where = name(labels.index[row]) if isinstance(labels, pd.Series) else row
         raise InputError(f"Row {where} has no cluster in {argument}. Drop it, or give it one.")
     return numbers, names
+
+
+def by_cluster(clusters: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The order that sorts rows by cluster, in which cluster c is ``edges[c]:edges[c + 1]``."""
+    return clusters.argsort(kind="stable"), np.concatenate(([0], np.bincount(clusters).cumsum()))

@@ -10,12 +10,14 @@ import pandas as pd
 
 from ..base.arguments import check_int
 from ..base.results import Result
-from ..base.seeds import Seed, as_generator
+from ..base.seeds import Seed
 from ..base.tables import Table, TableLike, as_table
 from ..base.words import count
+from .distance_sums import precompile_products
 from .inputs import check_init, check_k, rows_like
-from .kernels import State, assign, move
-from .lloyd import Fit, Points, best_fit, lowest_inertia
+from .linkage import merge_tree
+from .lloyd import Fit, Report, Runs, best_fit, lowest_inertia, map_starts, starts_for
+from .points import Points
 from .silhouette import silhouette_samples
 
 
@@ -125,27 +127,23 @@ def kmeans(
     table = as_table(X)
     k, n_init = check_k(table, k), check_int(n_init, "n_init")
     max_iter = check_int(max_iter, "max_iter")
-    points, rng = Points(table.values), as_generator(random_state)
-    report = partial(_report, callback, points)
+    points = Points(table.values)
+    if init is None:
+        starts = starts_for(points, k, n_init, random_state)  # k-means++
+    else:
+        starts = check_init(table, k, init)[None]
 
-    def run(centres: np.ndarray) -> Fit:
-        state = points.state(centres)
-        for n_iter in range(max_iter + 1):
-            changed = assign(state)  # each row goes to its nearest centre
-            report("assign", state, changed)
-            if changed == 0 or n_iter == max_iter:
-                break
-            changed = move(state)  # each centre goes to the mean of its rows
-            report("move", state, changed)
-        return points.fit(state, n_iter, converged=changed == 0)
+    def run(starts: np.ndarray, report: Report | None = None) -> list[Fit]:
+        runs = Runs(points, starts, report)
+        while runs.assign() > 0 and runs.n_iter < max_iter:  # each row to its nearest centre
+            runs.move()  # each centre to the mean of its rows
+        return runs.fits()
 
-    if init is not None:
-        return _labelled(table, run(check_init(table, k, init)), np.arange(k))
-    # Keep the best of several starts. All but the first take this loop in compiled form, so that
-    # they can run side by side.
-    runs = [run] + [partial(points.run, max_iter)] * (n_init - 1)
-    best = lowest_inertia(points.fits(runs, k, rng))
-    return _labelled(table, best, np.lexsort(best.centres.T[::-1]))
+    if callback is not None:
+        run(starts[:1], partial(_report, callback))
+    best = lowest_inertia(map_starts(run, points, starts))
+    order = np.lexsort(best.centres.T[::-1]) if init is None else np.arange(k)
+    return _labelled(table, best, order)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -196,12 +194,12 @@ def precompile() -> None:
     """Compile or load every clustering kernel. No thread is started, so a fork may follow."""
     points = [1.0, 2.0, 10.0, 11.0]
     silhouette_samples(points, kmeans(points, 2).labels)
+    precompile_products()
+    merge_tree(1 - np.eye(2), "ward")
 
 
-def _report(callback: Any, points: Points, action: str, state: State, changed: int) -> None:
-    if callback is not None:
-        fit = points.fit(state, 0, False)
-        callback(Step(action, fit.labels.copy(), fit.centres, fit.inertia, changed))
+def _report(callback: Callable[[Step], object], action: str, fit: Fit, changed: int) -> None:
+    callback(Step(action, fit.labels.copy(), fit.centres, fit.inertia, changed))
 
 
 def _labelled(table: Table, fit: Fit, order: np.ndarray) -> KMeansResult:

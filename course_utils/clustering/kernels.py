@@ -4,70 +4,81 @@ They share a file because numba renews its stored machine code only when a funct
 changes. Arrays are C-contiguous floats or ``intp``, so each function compiles once. The caller
 provides all memory, which makes the loops quicker both to compile and to run.
 
-``X`` has shape (rows, features). ``columns`` is its transpose, in which one feature of
-neighbouring rows lies side by side and the processor can work on several rows at once. An index
-is made ``unsigned`` where that spares a test for counting from the end.
+``X`` has shape (rows, features). ``columns`` is the transpose of some rows, in which one feature of
+neighbouring rows lies side by side and the processor can work on several rows at once. ``tiles[t]``
+is the ``columns`` of the t-th ``BLOCK`` of rows. An index is made ``unsigned`` where that spares a
+test for counting from the end.
 """
 
 from functools import partial
 from math import inf, sqrt
 from typing import NamedTuple
 
-import numpy as np
-from numpy import ndarray
+from numpy import intp, ndarray
 from numpy import uintp as unsigned
 
 from ..base.jit import compiled
 
-#: Rows handled together: few enough to stay in the processor's fastest cache.
-BLOCK = 256
+#: Rows handled together, and the points that they are measured from at once: few enough to stay
+#: in the processor's fastest cache.
+BLOCK, POINTS = 256, 8
 
 loop = partial(compiled, error_model="numpy", fastmath={"contract"})
 summing_loop = loop(fastmath={"contract", "reassoc"})
 
 
 class State(NamedTuple):
-    """One run of k-means, which ``assign`` and ``move`` update in place."""
+    """Runs of k-means from several starts, which ``assign`` and ``move`` update in place."""
 
     X: ndarray
-    centres: ndarray  # (k, features)
-    labels: ndarray  # (rows,): -1 before the first assignment
-    sums: ndarray  # (k, features): the sum of each cluster's rows
-    sizes: ndarray  # (k,)
-    drift: ndarray  # (1,): how much any row's lead can have shrunk since the start
-    safe_until: ndarray  # (rows,): the drift at which a label comes into doubt
-    rows: ndarray  # (BLOCK,): the rows in hand
-    block: ndarray  # (features + 4, over BLOCK): their columns, and four lines of working
+    tiles: ndarray
+    centres: ndarray  # (runs, k, features)
+    labels: ndarray  # (runs, rows): -1 before the first assignment
+    sums: ndarray  # (runs, k, features): the sum of each cluster's rows
+    sizes: ndarray  # (runs, k)
+    changed: ndarray  # (runs,): the labels changed since the last move
+    moves: ndarray  # (runs,)
+    drift: ndarray  # (runs,): how much any row's lead can have shrunk; -inf once a run has ended
+    safe_until: ndarray  # (runs, rows): the drift at which a label comes into doubt
+    rows: ndarray  # (3, over BLOCK): the rows in hand: scattered, of one tile, and changing cluster
+    work: ndarray  # (POINTS + 3 + features, over BLOCK): lines of working, then those rows' columns
 
-    @classmethod
-    def starting_at(cls, X: ndarray, centres: ndarray) -> "State":
-        labels, rows = np.full(len(X), -1, np.intp), np.empty(BLOCK, np.intp)
-        sums, sizes = np.zeros(centres.shape), np.zeros(len(centres))
-        block = np.empty((X.shape[1] + 4, BLOCK + 8))  # lines of 2 ** n bytes collide in the cache
-        return cls(X, centres, labels, sums, sizes, np.zeros(1), np.zeros(len(X)), rows, block)
+
+@loop(forceinline=True, no_cpython_wrapper=True)
+def add_squares(total: float, x: tuple[float, ...], p: tuple[float, ...]) -> float:
+    """``total + |x - p| ** 2``, for four features."""
+    a, b, c, d = x[0] - p[0], x[1] - p[1], x[2] - p[2], x[3] - p[3]
+    return total + a * a + b * b + c * c + d * d
 
 
 @loop(no_cpython_wrapper=True)
 def squared_distances(
-    columns: ndarray, start: int, size: int, points: ndarray, at: int, out: ndarray
+    columns: ndarray, start: int, size: int, points: ndarray, out: ndarray
 ) -> None:
-    """``out[i]`` becomes the squared distance from ``points[at]`` to row ``start + i``."""
+    """``out[at, i]`` becomes the squared distance from ``points[at]`` to row ``start + i``.
+
+    After an odd number of points, ``out`` needs a spare line.
+    """
     j, first, features = 0, unsigned(start), points.shape[1]
-    while j + 4 <= features:  # several features a pass mean fewer trips to memory
-        p, q, r, s = points[at, j], points[at, j + 1], points[at, j + 2], points[at, j + 3]
-        for i in range(size):
-            row = first + unsigned(i)
-            a, b = columns[j, row] - p, columns[j + 1, row] - q
-            c, d = columns[j + 2, row] - r, columns[j + 3, row] - s
-            out[i] = (out[i] if j else 0.0) + a * a + b * b + c * c + d * d
+    while j + 4 <= features:  # several features and points a pass mean fewer trips to memory
+        for at in range(0, len(points), 2):
+            other = min(at + 1, len(points) - 1)
+            p = points[at, j], points[at, j + 1], points[at, j + 2], points[at, j + 3]
+            q = points[other, j], points[other, j + 1], points[other, j + 2], points[other, j + 3]
+            for i in range(size):
+                row = first + unsigned(i)
+                x = columns[j, row], columns[j + 1, row], columns[j + 2, row], columns[j + 3, row]
+                out[at, i] = add_squares(out[at, i] if j else 0.0, x, p)
+                out[at + 1, i] = add_squares(out[at + 1, i] if j else 0.0, x, q)
         j += 4
     while j < features:  # then two a pass; a last odd one has a partner of no weight
         partner, weight = (j + 1, 1.0) if j + 1 < features else (j, 0.0)
-        p, q = points[at, j], points[at, partner]
-        for i in range(size):
-            row = first + unsigned(i)
-            a, b = columns[j, row] - p, columns[partner, row] - q
-            out[i] = (out[i] if j else 0.0) + a * a + weight * b * b
+        for at in range(len(points)):
+            p, q = points[at, j], points[at, partner]
+            for i in range(size):
+                row = first + unsigned(i)
+                a, b = columns[j, row] - p, columns[partner, row] - q
+                out[at, i] = (out[at, i] if j else 0.0) + a * a + weight * b * b
         j += 2
 
 
@@ -82,16 +93,62 @@ def squared_distance(X: ndarray, row: int, centres: ndarray, cluster: int) -> fl
 
 
 @loop(forceinline=True, no_cpython_wrapper=True)
-def add_row(X: ndarray, row: int, sums: ndarray, sizes: ndarray, cluster: int, sign: float) -> None:
+def add_row(
+    columns: ndarray, i: int, sums: ndarray, sizes: ndarray, cluster: int, sign: float
+) -> None:
     """Count a row into a cluster's sum and size, or with a ``sign`` of -1 out of them."""
     sizes[cluster] += sign
-    for j in range(X.shape[1]):
-        sums[cluster, j] += sign * X[row, j]
+    for j in range(len(columns)):
+        sums[cluster, j] += sign * columns[j, i]
+
+
+@loop(no_cpython_wrapper=True)
+def assign_rows(state: State, run: int, rows: ndarray, tile: int) -> int:
+    """``assign`` for some rows of one run: those of a tile, or any if ``tile`` is -1."""
+    X, centres, labels, work = state.X, state.centres[run], state.labels[run], state.work
+    sums, sizes, safe_until = state.sums[run], state.sizes[run], state.safe_until[run]
+    best, second, nearest = work[POINTS], work[POINTS + 1], work[POINTS + 2]
+    size, drift, changed = (len(rows) + 7) & ~7, state.drift[run], 0  # in whole vectors
+    columns, leaving = work[POINTS + 3 :] if tile < 0 else state.tiles[tile], state.rows[2]
+    for j in range(X.shape[1] if tile < 0 else 0):
+        for i in range(len(rows)):
+            columns[j, i] = X[unsigned(rows[i]), j]
+    for i in range(size):
+        best[i], second[i], nearest[i] = inf, inf, 0.0
+    for cluster in range(len(centres)):
+        at = cluster % POINTS
+        if at == 0:
+            squared_distances(columns, intp(0), size, centres[cluster : cluster + POINTS], work)
+        for i in range(size):
+            square, leader, runner_up = work[at, i], best[i], second[i]
+            loser = leader if square < leader else square
+            nearest[i] += (square < leader) * (cluster - nearest[i])  # "if", without a jump
+            best[i] = square if square < leader else leader
+            second[i] = loser if loser < runner_up else runner_up
+    for i in range(size):  # the drift so far plus the lead, less a margin for rounding
+        best[i] = (drift + sqrt(second[i])) * (1 - 1e-12) - sqrt(best[i])
+    for i in range(len(rows)):
+        row = unsigned(rows[i])
+        safe_until[row], leaving[unsigned(changed)] = best[i], i
+        changed += labels[row] != nearest[i]  # "if", without a jump
+    for place in range(changed):
+        i = unsigned(leaving[place])
+        row, cluster = unsigned(rows[i]), unsigned(nearest[i])
+        if labels[row] >= 0:
+            add_row(columns, i, sums, sizes, unsigned(labels[row]), -1.0)
+            add_row(columns, i, sums, sizes, cluster, 1.0)
+        else:  # the first time every row is counted in, and X has them in that order
+            sizes[cluster] += 1
+            for j in range(X.shape[1]):
+                sums[cluster, j] += X[row, j]
+        labels[row] = cluster
+    state.changed[run] += changed
+    return changed
 
 
 @loop()
-def assign(state: State) -> int:
-    """Give each row to its nearest centre, and return how many labels that changed.
+def assign(state: State, first_tile: int, end_tile: int) -> int:
+    """Give each row of these tiles to its nearest centre, and return how many labels changed.
 
     ``labels[i]`` becomes the c with the smallest ``|X[i] - centres[c]| ** 2``; the first, in a tie.
 
@@ -99,39 +156,25 @@ def assign(state: State) -> int:
     change cluster until the centres have drifted by that lead, so it is skipped until then (after
     Hamerly, 2010).
     """
-    X, centres, labels, sums, sizes, _, safe_until, rows, block = state
-    drift = state.drift[0]
-    squares, best, second, nearest = block[-4], block[-3], block[-2], block[-1]
-    changed = unseen = 0
-    while unseen < len(X):
-        size = 0
-        while size < BLOCK and unseen < len(X):  # collect a block of rows that are in doubt
-            rows[unsigned(size)] = unseen
-            size += safe_until[unsigned(unseen)] <= drift  # "if", without a jump
-            unseen += 1
-        for j in range(X.shape[1]):
-            for i in range(size):
-                block[j, i] = X[unsigned(rows[i]), j]
-        for i in range(size):
-            best[i], second[i], nearest[i] = inf, inf, 0.0
-        for cluster in range(len(centres)):
-            squared_distances(block, np.intp(0), size, centres, cluster, squares)
-            for i in range(size):
-                square, leader, runner_up = squares[i], best[i], second[i]
-                loser = leader if square < leader else square
-                nearest[i] += (square < leader) * (cluster - nearest[i])  # "if", without a jump
-                best[i] = square if square < leader else leader
-                second[i] = loser if loser < runner_up else runner_up
-        for i in range(size):  # the drift so far plus the lead, less a margin for rounding
-            best[i] = (drift + sqrt(second[i])) * (1 - 1e-12) - sqrt(best[i])
-        for i in range(size):
-            row, cluster = unsigned(rows[i]), int(nearest[i])
-            safe_until[row] = best[i]
-            if cluster != labels[row]:
-                if labels[row] >= 0:
-                    add_row(X, row, sums, sizes, unsigned(labels[row]), -1.0)
-                add_row(X, row, sums, sizes, unsigned(cluster), 1.0)
-                labels[row], changed = cluster, changed + 1
+    held, whole, changed = state.rows[0], state.rows[1], 0
+    for run in range(len(state.drift)):
+        safe_until, drift, size = state.safe_until[run], state.drift[run], intp(0)
+        for tile in range(first_tile, end_tile if drift >= 0 else 0):
+            start, width, in_doubt = tile * BLOCK, min(BLOCK, len(safe_until) - tile * BLOCK), 0
+            for i in range(width):
+                in_doubt += safe_until[unsigned(start + i)] <= drift
+            if 2 * in_doubt > width:  # so many that the whole tile is quicker
+                for i in range(width):
+                    whole[i] = start + i
+                changed += assign_rows(state, run, whole[:width], tile)
+            elif in_doubt:  # collect them into blocks
+                if size + in_doubt > BLOCK:
+                    changed, size = changed + assign_rows(state, run, held[:size], intp(-1)), 0
+                for i in range(width):
+                    held[unsigned(size)] = start + i
+                    size += safe_until[unsigned(start + i)] <= drift  # "if", without a jump
+        if size:
+            changed += assign_rows(state, run, held[:size], intp(-1))
     return changed
 
 
@@ -140,113 +183,150 @@ def move(state: State) -> int:
     """Move each centre to the mean of its rows: ``centres[c] = X[labels == c].mean(axis=0)``.
 
     An empty cluster first takes the row that is farthest from its own centre, of those not alone.
-    Returns how many labels that changed.
+    Returns how many labels that changed. A run in which no label had changed ends instead.
     """
-    X, centres, labels, sums, sizes, drift, safe_until, _, _ = state
-    changed, longest, second = 0, 0.0, 0.0
-    for cluster in range(len(centres)):
-        if sizes[cluster] == 0:
-            farthest, most = 0, 0.0
-            for row in range(len(X)):
-                square = squared_distance(X, row, centres, unsigned(labels[row]))
-                if square > most and sizes[labels[row]] > 1:
-                    farthest, most = row, square
-            if most > 0:
-                add_row(X, unsigned(farthest), sums, sizes, unsigned(labels[farthest]), -1.0)
-                add_row(X, unsigned(farthest), sums, sizes, unsigned(cluster), 1.0)
-                labels[farthest], safe_until[farthest], changed = cluster, 0.0, changed + 1
-    for cluster in range(len(centres)):
-        if sizes[cluster]:
-            square = 0.0
-            for j in range(X.shape[1]):
-                mean = sums[cluster, j] / sizes[cluster]
-                gap = mean - centres[cluster, j]
-                square += gap * gap
-                centres[cluster, j] = mean
-            longest, second = max(longest, square), max(second, min(longest, square))
-    drift[0] += sqrt(longest) + sqrt(second)  # at worst one centre left a row and one came nearer
+    X, changed = state.X, 0
+    for run in range(len(state.drift)):
+        if state.changed[run] == 0:
+            state.drift[run] = -inf
+            continue
+        centres, labels = state.centres[run], state.labels[run]
+        sums, sizes, longest, second = state.sums[run], state.sizes[run], 0.0, 0.0
+        for cluster in range(len(centres)):
+            if sizes[cluster] == 0:
+                farthest, most = 0, 0.0
+                for row in range(len(X)):
+                    square = squared_distance(X, row, centres, unsigned(labels[row]))
+                    if square > most and sizes[labels[row]] > 1:
+                        farthest, most = row, square
+                if most == 0:
+                    break
+                tile, i = state.tiles[farthest // BLOCK], unsigned(farthest % BLOCK)
+                add_row(tile, i, sums, sizes, unsigned(labels[farthest]), -1.0)
+                add_row(tile, i, sums, sizes, unsigned(cluster), 1.0)
+                labels[farthest], state.safe_until[run, farthest] = cluster, 0.0
+                changed += 1
+        for cluster in range(len(centres)):
+            if sizes[cluster]:
+                square = 0.0
+                for j in range(X.shape[1]):
+                    mean = sums[cluster, j] / sizes[cluster]
+                    gap = mean - centres[cluster, j]
+                    square += gap * gap
+                    centres[cluster, j] = mean
+                longest, second = max(longest, square), max(second, min(longest, square))
+        state.drift[run] += sqrt(longest) + sqrt(second)  # one centre left a row, one came nearer
+        state.changed[run], state.moves[run] = 0, state.moves[run] + 1
     return changed
 
 
 @loop()
-def inertia(state: State) -> float:
-    """The sum over rows of ``|X[i] - centres[labels[i]]| ** 2``."""
-    X, centres, labels, total = state.X, state.centres, state.labels, 0.0
-    for row in range(len(X)):
-        total += squared_distance(X, row, centres, unsigned(labels[row]))
-    return total
-
-
-@loop()
-def lloyd(state: State, max_iter: int) -> tuple[int, bool, float]:
-    """The loop of ``kmeans``, compiled. Returns ``n_iter``, ``converged`` and the inertia."""
-    changed, n_iter = assign(state), 0
-    while changed and n_iter < max_iter:
-        move(state)
-        changed, n_iter = assign(state), n_iter + 1
-    return n_iter, not changed, inertia(state)
+def inertias(X: ndarray, centres: ndarray, labels: ndarray, out: ndarray) -> None:
+    """For each run, the sum over rows of ``|X[i] - centres[labels[i]]| ** 2``."""
+    for run in range(len(out)):
+        own, total = centres[run], 0.0
+        for row in range(len(X)):
+            total += squared_distance(X, row, own, unsigned(labels[run, row]))
+        out[run] = total
 
 
 @summing_loop
-def plus_plus(
-    X: ndarray, columns: ndarray, draws: ndarray, chosen: ndarray, nearest: ndarray, work: ndarray
+def potentials(
+    tiles: ndarray, points: ndarray, nearest: ndarray, weights: ndarray, work: ndarray
 ) -> None:
-    """Fill ``chosen`` with k rows picked by greedy k-means++, from uniform ``draws`` (k, trials).
+    """A pass of k-means++ for each run: count in a new centre, and try candidates for the next.
 
-    The first is any row. Each later one is the best of a few candidates, drawn with probability
-    proportional to ``nearest``, the squared distance to the nearest row chosen so far. ``work``
-    is four lines of working space, each at least ``BLOCK`` and ``rows / BLOCK`` long.
+    ``points[run]`` holds that centre and then the candidates. ``nearest[run, i]`` is row i's
+    squared distance to the nearest centre. ``weights[run, at, t]`` becomes its sum over tile t,
+    were ``points[run, at]`` a centre too. The first pass has no candidates, and no weights for any.
     """
-    n, (k, trials) = len(X), draws.shape
-    squares, weights, candidates, inertias = work[0], work[1], work[2], work[3]
-    chosen[0] = int(draws[0, 0] * n)
-    for cluster in range(1, k):
-        total = 0.0
-        for start in range(0, n, BLOCK):  # count in the row chosen last
-            near = nearest[start : start + BLOCK]
-            squared_distances(columns, start, len(near), X, chosen[cluster - 1], squares)
-            weight = 0.0
+    count = weights.shape[1]
+    for tile in range(len(tiles)):
+        for run in range(len(points)):
+            near = nearest[run, tile * BLOCK : (tile + 1) * BLOCK]
+            squared_distances(tiles[tile], intp(0), len(near), points[run, :count], work)
             for i in range(len(near)):
-                near[i] = min(near[i], squares[i])
-                weight += near[i]
-            weights[start // BLOCK] = weight
-            total += weight
-        for trial in range(trials):  # walk along the weights, by blocks and then by rows
-            left, row = draws[cluster, trial] * total, 0
-            while row + BLOCK < n and left >= weights[row // BLOCK]:
-                left, row = left - weights[row // BLOCK], row + BLOCK
-            while row + 1 < n and left >= nearest[row]:
-                left, row = left - nearest[row], row + 1
-            candidates[trial], inertias[trial] = row, 0.0
-        for start in range(0, n, BLOCK):  # the inertia that each candidate would leave
-            near = nearest[start : start + BLOCK]
-            for trial in range(trials):
-                squared_distances(columns, start, len(near), X, int(candidates[trial]), squares)
-                inertia = 0.0
+                near[i] = min(near[i], work[0, i])
+            for at in range(count):
+                weight = 0.0
                 for i in range(len(near)):
-                    inertia += min(near[i], squares[i])
-                inertias[trial] += inertia
-        lowest = inf
-        for trial in range(trials):
-            if inertias[trial] < lowest:
-                lowest, chosen[cluster] = inertias[trial], int(candidates[trial])
+                    weight += min(near[i], work[at, i])
+                weights[run, at, tile] = weight
+
+
+@loop(nogil=False)
+def draw_candidates(
+    X: ndarray,
+    tiles: ndarray,
+    points: ndarray,
+    nearest: ndarray,
+    weights: ndarray,
+    draws: ndarray,
+    work: ndarray,
+) -> None:
+    """After ``potentials``, put the candidate of least weight first, and draw new ones after it.
+
+    A row's chance is in proportion to its squared distance to the nearest centre, that one
+    included. ``draws[run]`` holds a uniform number for each new candidate.
+    """
+    for run in range(len(points)):
+        own, best, lowest = points[run], 0, inf
+        for at in range(min(1, weights.shape[1] - 1), weights.shape[1]):
+            total = 0.0
+            for tile in range(len(tiles)):
+                total += weights[run, at, tile]
+            if total < lowest:
+                best, lowest = at, total
+        for j in range(X.shape[1]):
+            own[0, j] = own[best, j]
+        for trial in range(draws.shape[1]):  # walk along the weights, by tiles and then by rows
+            left, tile = draws[run, trial] * lowest, 0
+            while tile + 1 < len(tiles) and left >= weights[run, best, tile]:
+                left, tile = left - weights[run, best, tile], tile + 1
+            near, i = nearest[run, tile * BLOCK : (tile + 1) * BLOCK], 0
+            squared_distances(tiles[tile], intp(0), len(near), own[:1], work)
+            while i + 1 < len(near) and left >= min(near[i], work[0, i]):
+                left, i = left - min(near[i], work[0, i]), i + 1
+            for j in range(X.shape[1]):
+                own[1 + trial, j] = X[tile * BLOCK + i, j]
 
 
 @summing_loop
 def summed_distances(
-    points: ndarray, columns: ndarray, edges: ndarray, totals: ndarray, squares: ndarray
+    points: ndarray, columns: ndarray, edges: ndarray, totals: ndarray, work: ndarray
 ) -> None:
     """Add to ``totals[i, c]`` the sum of ``|points[i] - row|`` over the rows of cluster c.
 
     ``columns`` holds every row, sorted so that cluster c is ``edges[c]:edges[c + 1]``.
-    ``squares`` is working space, ``BLOCK`` long.
     """
     for cluster in range(len(edges) - 1):
         for start in range(edges[cluster], edges[cluster + 1], BLOCK):
             size = min(BLOCK, edges[cluster + 1] - start)
             for point in range(len(points)):
-                squared_distances(columns, start, size, points, point, squares)
-                total = 0.0
+                at, total = point % POINTS, 0.0
+                if at == 0:
+                    squared_distances(columns, start, size, points[point : point + POINTS], work)
                 for i in range(size):
-                    total += sqrt(squares[i])
+                    total += sqrt(work[at, i])
                 totals[point, cluster] += total
+
+
+@loop()
+def products_to_distances(
+    products: ndarray, A: ndarray, B: ndarray, squares_a: ndarray, squares_b: ndarray
+) -> None:
+    """Overwrite each product ``a . b`` with ``|a - b| = sqrt(|a|^2 + |b|^2 - 2 a . b)``.
+
+    The products and squares may be of the rows of ``A`` and ``B`` less a common origin. Where the
+    subtraction would lose over four digits, as it does for twins, the pair is measured directly.
+    """
+    for i in range(len(A)):
+        line, own, doubtful = products[i], squares_a[i], 0
+        for j in range(len(B)):
+            both = own + squares_b[j]
+            square = both - 2 * line[j]
+            line[j] = sqrt(square if square > 1e-4 * both else 0.0)
+            doubtful += line[j] == 0
+        for j in range(len(B) if doubtful else 0):
+            if line[j] == 0:
+                line[j] = sqrt(squared_distance(A, i, B, unsigned(j)))

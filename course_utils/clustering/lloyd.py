@@ -1,4 +1,4 @@
-"""Runs of k-means on plain arrays, without checks or labels."""
+"""Lloyd's algorithm for k-means and its k-means++ starts, on plain arrays without checks."""
 
 from collections.abc import Callable
 from functools import partial
@@ -7,9 +7,16 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..base.blocks import slices
 from ..base.seeds import Seed, as_generator
-from ..base.threads import map_threads
-from .kernels import BLOCK, State, inertia, lloyd, plus_plus
+from ..base.threads import map_threads, stop_if_interrupted, thread_count
+from . import kernels
+from .points import Points
+
+#: A compiled step should do enough arithmetic to be worth the call, and not keep Ctrl+C waiting.
+SHORT_STEP, LONG_STEP = 2**18, 2**30
+#: Runs take their steps together up to this much. Longer ones are shared out one by one.
+JOINT_STEP = 2**22
 
 
 class Fit(NamedTuple):
@@ -22,47 +29,110 @@ class Fit(NamedTuple):
     converged: bool
 
 
-class Points:
-    """Finite rows, shifted near the origin so that sums of them lose no digits."""
+#: Called with ``"assign"`` or ``"move"``, where the first run stands, and the labels changed.
+Report = Callable[[str, Fit, int], object]
 
-    def __init__(self, X: np.ndarray) -> None:
-        # A middling value of each feature: unlike a mean, it keeps whole numbers whole.
-        sample = np.sort(X[:: 1 + len(X) // 32], axis=0)
-        self.origin = sample[len(sample) // 2]
-        self.rows = np.subtract(X, self.origin, dtype=float, order="C")
 
-    def starts(self, k: int, n_init: int, random_state: Seed) -> list[Callable[[], np.ndarray]]:
-        """For each start, a function that picks its k-means++ centres, on whichever thread."""
-        draws = as_generator(random_state).random((n_init, k, 2 + int(log(k))))
-        columns = np.ascontiguousarray(self.rows.T)
+def lloyd(points: Points, max_iter: int, starts: np.ndarray) -> list[Fit]:
+    """A run of k-means from each of ``starts`` (runs, k, features), all in step."""
+    runs = Runs(points, starts)
+    while runs.assign() > 0 and runs.n_iter < max_iter:
+        runs.move()
+    return runs.fits()
 
-        def pick(draws: np.ndarray) -> np.ndarray:
-            chosen, nearest = np.zeros(k, np.intp), np.full(len(self.rows), np.inf)
-            work = np.empty((4, BLOCK + len(self.rows) // BLOCK))
-            plus_plus(self.rows, columns, draws, chosen, nearest, work)
-            return self.rows.take(chosen, axis=0) + self.origin
 
-        return [partial(pick, each) for each in draws]
+def plus_plus(points: Points, draws: np.ndarray) -> np.ndarray:
+    """Greedy k-means++ starts (runs, k, features), from uniform ``draws`` (runs, k, trials).
 
-    def state(self, centres: np.ndarray) -> State:
-        """The beginning of a run from these centres, when no row has a cluster yet."""
-        shifted = np.subtract(centres, self.origin, dtype=float, order="C")
-        return State.starting_at(self.rows, shifted)
+    The first centre is any row. Each later one is the best of a few candidates, drawn with
+    probability proportional to their squared distance from the nearest centre so far.
+    """
+    X, tiles, (runs, k, trials) = points.rows, points.tiles, draws.shape
+    centres, nearest = np.empty((runs, k, X.shape[1])), np.full((runs, len(X)), np.inf)
+    centres[:, 0] = X[(draws[:, 0, 0] * len(X)).astype(int)]
+    tried = centres[:, :1].repeat(1 + trials, axis=1)  # the latest centre, then the candidates
+    work = points.working_space(2 + trials)
+    for cluster in range(k):
+        stop_if_interrupted()
+        weights = np.empty((runs, 1 + trials if cluster else 1, len(tiles)))
+        kernels.potentials(tiles, tried, nearest, weights, work)
+        following = draws[:, (cluster + 1) % k].copy()
+        kernels.draw_candidates(X, tiles, tried, nearest, weights, following, work)
+        centres[:, cluster] = tried[:, 0]
+    return centres + points.origin
 
-    def fit(self, state: State, n_iter: int, converged: bool) -> Fit:
-        """Where a run stands, in the units of ``X``."""
-        return Fit(state.labels, state.centres + self.origin, inertia(state), n_iter, converged)
 
-    def run(self, max_iter: int, centres: np.ndarray) -> Fit:
-        """One run in the compiled loop, which needs no turn at the interpreter between steps."""
-        state = self.state(centres)
-        n_iter, converged, total = lloyd(state, max_iter)
-        return Fit(state.labels, state.centres + self.origin, total, n_iter, converged)
+class Runs:
+    """The memory of some runs of k-means, and the compiled steps on it."""
 
-    def fits(self, runs: list[Callable[[np.ndarray], Fit]], k: int, seed: Seed) -> list[Fit]:
-        """Give each run a k-means++ start, and do them side by side."""
-        starts, operations = self.starts(k, len(runs), seed), 20 * k * self.rows.size * len(runs)
-        return map_threads(lambda i: runs[i](starts[i]()), range(len(runs)), operations)
+    def __init__(self, points: Points, starts: np.ndarray, report: Report | None = None) -> None:
+        centres = np.subtract(starts, points.origin, dtype=float, order="C")
+        (runs, k, features), rows = centres.shape, len(points.rows)
+        self.origin, self.report, self.n_iter = points.origin, report, 0
+        self.parts = slices(len(points.tiles), LONG_STEP // (kernels.BLOCK * centres.size))
+        self.state = kernels.State(
+            X=points.rows,
+            tiles=points.tiles,
+            centres=centres,
+            labels=np.full((runs, rows), -1, np.intp),
+            sums=np.zeros(centres.shape),
+            sizes=np.zeros((runs, k)),
+            changed=np.zeros(runs, np.intp),
+            moves=np.zeros(runs, np.intp),
+            drift=np.zeros(runs),
+            safe_until=np.zeros((runs, rows)),
+            rows=np.empty((3, kernels.BLOCK + 8), np.intp),
+            work=points.working_space(kernels.POINTS + 3 + features),
+        )
+
+    def assign(self) -> int:
+        """Give each row to its nearest centre, and count the labels that changed."""
+        changed = 0
+        for part in self.parts:
+            stop_if_interrupted()
+            changed += kernels.assign(self.state, part.start, part.stop)
+        if self.report:
+            self.report("assign", self.fits()[0], changed)
+        return changed
+
+    def move(self) -> None:
+        """Move each centre to the mean of its rows."""
+        changed = kernels.move(self.state)
+        self.n_iter += 1
+        if self.report:
+            self.report("move", self.fits()[0], changed)
+
+    def fits(self) -> list[Fit]:
+        """Where each run stands, in the units of ``X``."""
+        state, inertias = self.state, np.empty(len(self.state.centres))
+        kernels.inertias(state.X, state.centres, state.labels, inertias)
+        ends = inertias.tolist(), state.moves.tolist(), (state.changed == 0).tolist()
+        return list(map(Fit, state.labels, state.centres + self.origin, *ends))
+
+
+def starts_for(points: Points, k: int, n_init: int, random_state: Seed) -> np.ndarray:
+    """``n_init`` k-means++ starts. Those on one thread share each pass over the rows."""
+    draws = as_generator(random_state).random((n_init, k, 2 + int(log(k))))
+    a_pass = points.rows.size * (1 + draws.shape[2])
+    groups = _groups(n_init, a_pass, min(LONG_STEP, 8 * a_pass))
+    operations = a_pass * k * n_init / 4
+    return np.vstack(map_threads(lambda some: plus_plus(points, draws[some]), groups, operations))
+
+
+def map_starts(
+    run: Callable[[np.ndarray], list[Fit]], points: Points, starts: np.ndarray
+) -> list[Fit]:
+    """``run(starts)``, shared among threads unless the runs are short."""
+    a_step = points.rows.size * starts.shape[1]
+    groups, operations = _groups(len(starts), a_step, JOINT_STEP), 20 * a_step * len(starts)
+    fits = map_threads(lambda some: run(starts[some]), groups, operations)
+    return [fit for group in fits for fit in group]
+
+
+def _groups(runs: int, a_step: int, longest: int) -> list[slice]:
+    """A group of runs for each thread, unless that makes their steps too short or too long."""
+    even = -(-runs // thread_count()) if runs * a_step > SHORT_STEP else runs
+    return slices(runs, max(SHORT_STEP // a_step, min(even, longest // a_step)))
 
 
 def lowest_inertia(fits: list[Fit]) -> Fit:
@@ -76,12 +146,13 @@ def fit_starts(
 ) -> list[Fit]:
     """One run of k-means on finite ``X`` from each of ``n_init`` k-means++ starts."""
     points = Points(X)
-    return points.fits([partial(points.run, max_iter)] * n_init, k, random_state)
+    starts = starts_for(points, k, n_init, random_state)
+    return map_starts(partial(lloyd, points, max_iter), points, starts)
 
 
 def seed_centres(X: np.ndarray, k: int, n_init: int = 1, random_state: Seed = 0) -> np.ndarray:
     """k-means++ starts for finite ``X`` (rows, features), of shape (n_init, k, features)."""
-    return np.array([start() for start in Points(X).starts(k, n_init, random_state)])
+    return starts_for(Points(X), k, n_init, random_state)
 
 
 def best_fit(
@@ -99,6 +170,6 @@ def best_fit(
     ``k`` distinct rows, some clusters stay empty.
     """
     if init is not None:
-        return Points(X).run(max_iter, init)
+        return lloyd(Points(X), max_iter, np.asarray(init)[None])[0]
     fits = fit_starts(X, k, n_init=n_init, max_iter=max_iter, random_state=random_state)
     return lowest_inertia(fits)

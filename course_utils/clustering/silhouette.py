@@ -1,25 +1,25 @@
 """The silhouette: how much nearer each row is to its own cluster than to the next."""
 
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from ..base.arguments import check_option
+from ..base.blocks import slices
 from ..base.errors import InputError
 from ..base.tables import Table, TableLike, as_table
 from ..base.threads import map_threads
 from .hierarchy import as_distances
-from .inputs import cluster_numbers
+from .inputs import by_cluster, cluster_numbers
 
 #: The exact silhouette measures every pair of rows, so its time grows with the square of this.
 MAX_ROWS = 500_000
 #: Up to this many rows a mean silhouette is exact. Past it, ``SCORED_ROWS`` rows estimate it.
 EXACT_MEAN_ROWS = 20_000
 SCORED_ROWS = 4_000
-#: Rows measured in one call, on one thread.
-CHUNK = 128
 
 
 def silhouette_samples(
@@ -96,33 +96,29 @@ def mean_distances(
     The first array is to the other rows of a row's own cluster, and NaN for a row that is alone.
     The second, (rows, clusters), is to each cluster, and infinite for the row's own.
     """
-    sizes, order = np.bincount(clusters), clusters.argsort(kind="stable")
-    edges = np.concatenate(([0], sizes.cumsum()))
+    sizes = np.bincount(clusters)
     if metric == "precomputed":
-
-        def totals(chunk: np.ndarray) -> np.ndarray:
-            return np.add.reduceat(X[chunk].take(order, axis=1), edges[:-1], axis=1)
+        summed = partial(_given_sums, X, clusters)
     else:
-        from .kernels import BLOCK, summed_distances  # here: precomputed distances need no numba
+        from .distance_sums import distance_sums  # here: precomputed distances need no numba
 
-        columns = np.ascontiguousarray(X[order].T)
-
-        def totals(chunk: np.ndarray) -> np.ndarray:
-            sums = np.zeros((len(chunk), len(sizes)))
-            summed_distances(np.ascontiguousarray(X[chunk]), columns, edges, sums, np.empty(BLOCK))
-            return sums
-
-    for block in _split(rows, max(2**14, 4 * len(X)) // len(sizes)):
-        operations = len(block) * len(X) * (1 if metric == "precomputed" else X.shape[1] + 2)
-        sums = np.concatenate(map_threads(totals, _split(block, CHUNK), operations))
+        summed = distance_sums(X, clusters)
+    for part in slices(len(rows), max(2**14, 4 * len(X), X.size) // len(sizes)):
+        block = rows[part]
+        sums = summed(block)
         own = np.arange(len(block)), clusters[block]
         to_others = np.divide(sums, sizes, order="F")
         to_others[own] = np.inf
         yield sums[own] / np.where(sizes > 1, sizes - 1, np.nan)[own[1]], to_others
 
 
-def _split(rows: np.ndarray, size: int) -> list[np.ndarray]:
-    return [rows[start : start + size] for start in range(0, len(rows), size)]
+def _given_sums(distances: np.ndarray, clusters: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    order, edges = by_cluster(clusters)
+
+    def sums(some: slice) -> np.ndarray:
+        return np.add.reduceat(distances[rows[some]].take(order, axis=1), edges[:-1], axis=1)
+
+    return np.vstack(map_threads(sums, slices(len(rows), 128), len(rows) * len(distances)))
 
 
 def _checked(

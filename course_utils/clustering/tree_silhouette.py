@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from ..base.blocks import PRODUCT_ROWS, map_products, slices
 from .hierarchy import cut_tree
 
 
@@ -31,7 +32,9 @@ def tree_silhouettes(
     if start == n:
         sums = np.array(distances, dtype=float, order="C")
     else:
-        sums = (own == np.arange(start)[:, None]).astype(float) @ distances
+        members = (own == np.arange(start)[:, None]).astype(float)
+        parts = slices(n, PRODUCT_ROWS)
+        sums = np.hstack(map_products(lambda some: members @ distances[some].T, parts, n * n))
     sizes, alive, row_of = np.bincount(own).astype(float), np.ones(start, dtype=bool), own.tolist()
     for left, _ in merges[: n - start]:
         row_of.append(row_of[left])

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from ..base.blocks import map_rows
 from ..base.errors import InputError
 from ..base.jit import compiled
 from ..base.words import count, name, names
@@ -44,7 +45,8 @@ def returns_within(
     """
     days = (dates.to_numpy() - dates.to_numpy()[0]) / np.timedelta64(1, "D")
     returns = np.empty((len(prices), len(days) - 1))
-    _fill_returns(returns, np.log(prices) if log else prices, days, is_open, longest, log)
+    levels = np.log(prices) if log else prices
+    map_rows(lambda s: _fill_returns(returns[s], levels[s], days, is_open, longest, log), returns)
     return returns
 
 

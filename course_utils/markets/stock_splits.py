@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 
 from ..base.arguments import check_option
+from ..base.blocks import map_rows
 from ..base.words import count, name
 from ..data.errors import AmbiguousInput
 
@@ -33,8 +34,8 @@ def split_like_jumps(returns: pd.DataFrame, periods_per_year: int) -> pd.DataFra
     number, or the reverse of one), and is far beyond the stock's moves on the dates around it.
     """
     values = returns.to_numpy()
-    large = (values < SMALLEST_FALL) | (values > SMALLEST_RISE)
-    columns, rows = np.unravel_index(np.flatnonzero(large.T), large.T.shape)
+    large = np.vstack(map_rows(lambda some: _is_large(values.T[some]), values.T))
+    columns, rows = np.unravel_index(np.flatnonzero(large), large.shape)
     markets = {row: _median_move(values[row]) for row in set(rows)}
     # Over a week or a month, a wide move of the market is no sign of a crash.
     wild = WILD_MARKET * math.sqrt(max(1, 252 / periods_per_year))
@@ -108,6 +109,10 @@ def _listed(jumps: pd.DataFrame, pointer: str = "") -> str:
     )
     more = f" and {len(jumps) - 3:,} more" if len(jumps) > 3 else ""
     return f"{count(len(jumps), 'split-like jump')} ({named}{more}{pointer})"
+
+
+def _is_large(returns: np.ndarray) -> np.ndarray:
+    return (returns < SMALLEST_FALL) | (returns > SMALLEST_RISE)
 
 
 def _median_move(returns: np.ndarray) -> float:

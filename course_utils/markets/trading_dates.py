@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from ..base.blocks import map_rows
 from ..base.errors import InputError
 from ..base.jit import compiled
 from ..base.prices import TRADING_DAYS, periods_per_year
@@ -20,10 +21,16 @@ def one_period_returns(prices: pd.DataFrame) -> tuple[pd.DataFrame, int]:
     one exchange costs its stocks one return at most, and never costs the other stocks any.
     """
     prices = _without_padding(prices)
-    values = prices.to_numpy().T.copy()  # each stock's history side by side in memory
-    traded, unchanged, listed = counts = np.zeros((3, len(prices)))
-    blank_stale_prices(values, True)
-    _count_by_date(values, counts)
+    given = prices.to_numpy().T
+    values = np.empty(given.shape)  # each stock's history side by side in memory
+
+    def copy_and_count(some: slice) -> np.ndarray:
+        values[some], counts = given[some], np.zeros((3, len(prices)))
+        blank_stale_prices(values[some], True)
+        _count_by_date(values[some], counts)
+        return counts
+
+    traded, unchanged, listed = np.sum(map_rows(copy_and_count, values), axis=0)
     # When nearly every price repeats, the row is a holiday filled in from the day before.
     filled = (unchanged >= 0.8 * traded) & (unchanged >= 3)
     values[:, np.flatnonzero(filled)] = np.nan
@@ -69,12 +76,17 @@ def _count_by_date(prices: np.ndarray, counts: np.ndarray) -> None:
     """Fill the rows of ``counts`` with the stocks traded, unchanged and listed on each date."""
     traded, unchanged, listed, dates = counts[0], counts[1], counts[2], prices.shape[1]
     for row in prices:
-        last, first, final = np.nan, dates, -1
+        last, first, final = np.nan, 0, dates - 1
         for t in range(dates):
-            if not np.isnan(row[t]):
-                traded[t] += 1
-                if row[t] == last:
-                    unchanged[t] += 1
-                last, first, final = row[t], first if final >= 0 else t, t
-        for t in range(first, final + 1):
-            listed[t] += 1
+            traded[t] += not np.isnan(row[t])
+        for t in range(dates):
+            if row[t] == last:
+                unchanged[t] += 1
+            elif not np.isnan(row[t]):
+                last = row[t]
+        while first < dates and np.isnan(row[first]):
+            first += 1
+        while final > first and np.isnan(row[final]):
+            final -= 1
+        for t in range(dates):
+            listed[t] += first <= t <= final

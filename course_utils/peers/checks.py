@@ -7,6 +7,7 @@ from typing import ClassVar
 import numpy as np
 import pandas as pd
 
+from ..base.blocks import map_products
 from ..base.seeds import Seed, as_generator, as_seed
 from ..base.verdicts import SIGNIFICANT, Verdict, monte_carlo_p_value
 from ..clustering import adjusted_rand, check_clusters
@@ -133,20 +134,24 @@ def _across_resamples(
     """The mean agreement with the groups found on blocks of dates drawn with replacement."""
     dates = len(returns)
     block = round(dates ** (1 / 3))
-    scores = []
-    for _ in range(RESAMPLES):
-        starts = rng.integers(dates, size=-(-dates // block))
+
+    def agreement(starts: np.ndarray) -> float | None:
         rows = (starts[:, None] + np.arange(block)).ravel()[:dates] % dates
         drawn = returns.T.take(rows, axis=1).T
         # A short history may hardly be drawn at all.
         _, shared, _, varies = count_returns(drawn, market[rows])
         seen = varies & (2 * shared >= max(peers.panel.min_history, 8))
         k = len(set(labels[seen]))
-        if 2 <= k < seen.sum():
-            drawn = drawn if seen.all() else drawn[:, seen]
-            own = None if ranks is None else ranks[seen]
-            again = _regroup(peers, drawn, market[rows], own, k, peers.panel.has_index)
-            scores.append(adjusted_rand(labels[seen], again.labels))
+        if not 2 <= k < seen.sum():
+            return None
+        drawn = drawn if seen.all() else drawn[:, seen]
+        own = None if ranks is None else ranks[seen]
+        again = _regroup(peers, drawn, market[rows], own, k, peers.panel.has_index)
+        return adjusted_rand(labels[seen], again.labels)
+
+    draws = [rng.integers(dates, size=-(-dates // block)) for _ in range(RESAMPLES)]
+    found = map_products(agreement, draws, RESAMPLES * returns.size)
+    scores = [score for score in found if score is not None]
     return float(np.mean(scores)) if scores else 0.0
 
 
@@ -175,5 +180,6 @@ def _against_market_alone(
         returns = winsorised(returns)
         market = market_return(returns)
     panels = market_only_panels(returns, market, peers.panel.min_history, rng)
-    found = tightness(returns)
-    return monte_carlo_p_value([tightness(panel) >= found for panel in islice(panels, REFERENCES)])
+    makers = [lambda: returns, *islice(panels, REFERENCES)]
+    found, *others = map_products(lambda make: tightness(make()), makers, REFERENCES * returns.size)
+    return monte_carlo_p_value([other >= found for other in others])

@@ -8,7 +8,7 @@ import numpy as np
 from ..base.errors import InputError
 from ..base.tables import constant_columns
 from ..clustering import best_fit, cut_tree, leaf_order, standardise
-from ..clustering.hierarchy import merge_tree
+from ..clustering.linkage import merge_tree
 from ..clustering.silhouette import mean_silhouette
 from ..clustering.tree_silhouette import tree_silhouettes
 from .similarity import Similarity

@@ -5,7 +5,9 @@ Returns are arrays of shape (dates, stocks), with NaN where none is known.
 
 import numpy as np
 
+from ..base.blocks import map_rows
 from ..base.jit import compiled
+from ..markets.histories import as_histories
 
 #: An average of this many stocks is a market, however many more list later.
 QUORUM = 10
@@ -13,28 +15,35 @@ QUORUM = 10
 
 def market_return(returns: np.ndarray) -> np.ndarray:
     """The equal-weight average return; NaN on dates with too few stocks to make a market."""
-    totals, present = _totals_by_date(_histories(returns))
+    parts = map_rows(lambda some: _totals_by_date(as_histories(returns[:, some])), returns.T)
+    totals, present = np.sum(parts, axis=0)
     quorum = max(2, min(QUORUM, present.max(initial=0) / 2))
     return totals / np.where(present >= quorum, present, np.nan)
 
 
 def count_returns(returns: np.ndarray, market: np.ndarray) -> tuple[np.ndarray, ...]:
     """For each stock: its returns, those shared with the market, its zeros, whether it varies."""
-    known, shared, zeros, deviation, _ = _moments(_histories(returns), market.copy()).T
+    known, shared, zeros, deviation, _ = _all_moments(returns, market)
     return known.astype(int), shared.astype(int), zeros.astype(int), deviation > 1e-9
 
 
 def beta_and_deviation(returns: np.ndarray, market: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Each stock's beta, cov(r, market) / var(market), and the standard deviation of r."""
-    *_, deviation, beta = _moments(_histories(returns), market.copy()).T
+    *_, deviation, beta = _all_moments(returns, market)
     return beta, deviation
 
 
 def residuals(returns: np.ndarray, market: np.ndarray, share: float = 1) -> np.ndarray:
     """What is left once a share of the market's part is taken out: r - share * beta * market."""
-    beta, _ = beta_and_deviation(returns, market)
-    explained = np.multiply.outer(share * beta, market).T
-    return np.subtract(returns, explained, out=explained)
+    left, market = np.empty(returns.shape[::-1]), market.copy()
+
+    def fill(some: slice) -> None:
+        histories = as_histories(returns[:, some])
+        np.multiply.outer(share * _moments(histories, market)[:, -1], market, out=left[some])
+        np.subtract(histories, left[some], out=left[some])
+
+    map_rows(fill, left)
+    return left.T
 
 
 def winsorised(returns: np.ndarray) -> np.ndarray:
@@ -42,36 +51,42 @@ def winsorised(returns: np.ndarray) -> np.ndarray:
 
     That deviation is 1.48 times the median size of a move, so no one date can change it much.
     """
-    histories = _histories(returns)
-    sizes = np.abs(histories)
-    sizes.sort(axis=1)  # zeros first and NaN last
-    middle = (sizes == 0).sum(axis=1) + ((sizes > 0).sum(axis=1) - 1) // 2
-    limits = 3 * 1.48 * sizes[np.arange(len(sizes)), middle]
-    _clip_and_standardise(histories, limits, sizes)
-    return sizes.T
+    z = np.empty(returns.shape[::-1])
+
+    def fill(some: slice) -> None:
+        histories = as_histories(returns[:, some])
+        sizes = np.abs(histories, out=z[some])
+        sizes.sort(axis=1)
+        _clip_and_standardise(histories, sizes)
+
+    map_rows(fill, z)
+    return z.T
 
 
-@compiled(error_model="numpy")
-def _clip_and_standardise(histories: np.ndarray, limits: np.ndarray, out: np.ndarray) -> None:
+@compiled(error_model="numpy", fastmath={"reassoc"})
+def _clip_and_standardise(histories: np.ndarray, out: np.ndarray) -> None:
+    """``out`` comes with the sizes of each stock's moves in order: zeros first and NaN last."""
     for stock in range(len(histories)):
-        z, limit = out[stock], limits[stock]
-        known = total = squares = 0.0
+        r, z = histories[stock], out[stock]
+        zeros = moves = 0
         for t in range(len(z)):
-            z[t] = histories[stock, t]
-            if not np.isnan(z[t]):
-                z[t] = min(limit, max(-limit, z[t]))
-                known, total, squares = known + 1, total + z[t], squares + z[t] ** 2
+            zeros, moves = zeros + (z[t] == 0), moves + (z[t] > 0)
+        limit, known = 3 * 1.48 * z[zeros + (moves - 1) // 2], zeros + moves
+        total = squares = 0.0
+        for t in range(len(z)):
+            z[t] = clipped = limit if r[t] > limit else -limit if r[t] < -limit else r[t]
+            total += 0.0 if np.isnan(clipped) else clipped
+            squares += 0.0 if np.isnan(clipped) else clipped * clipped
         mean = total / known
         deviation = np.sqrt(max(squares / known - mean**2, 1e-24))
         for t in range(len(z)):
             z[t] = (z[t] - mean) / deviation
 
 
-def _histories(returns: np.ndarray) -> np.ndarray:
-    """(stocks, dates), read-only, so that the loops are compiled for one kind of array."""
-    histories = np.ascontiguousarray(returns.T).view()
-    histories.flags.writeable = False
-    return histories
+def _all_moments(returns: np.ndarray, market: np.ndarray) -> np.ndarray:
+    market = market.copy()
+    parts = map_rows(lambda some: _moments(as_histories(returns[:, some]), market), returns.T)
+    return np.vstack(parts).T
 
 
 @compiled()

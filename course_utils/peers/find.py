@@ -12,7 +12,7 @@ from .clustering import group, renumbered_leaves
 from .inputs import Market, feature_ranks, rank_values
 from .panel import Panel, clean_returns
 from .result import Peers
-from .similarity import MEASURES, ROBUST, measure_panel
+from .similarity import MEASURES, ROBUST, measure_panel, yearly_features
 
 
 def find_peers(
@@ -79,14 +79,13 @@ def peers_in(
         raise InputError(" ".join([cause, "Choose a smaller k.", *panel.notes]))
     similarity = measure_panel(panel, by, rank_values(ranks, tickers))
     found = group(similarity, k, random_state, smallest=2 if by == ROBUST else 3)
-    yearly = similarity.features[:, :2] * [1, np.sqrt(panel.periods_per_year)]
     correlation = None
     if similarity.correlation is not None:
         similarity.correlation[similarity.unknown] = np.nan
         correlation = pd.DataFrame(similarity.correlation, tickers, tickers, copy=False)
     return Peers(
         labels=pd.Series(found.labels, tickers, name="group"),
-        features=pd.DataFrame(yearly, tickers, ["beta", "volatility"]),
+        features=yearly_features(panel, similarity.features),
         quality=pd.Series(found.quality, name="silhouette").rename_axis("k"),
         by=by,
         apart=tickers[found.apart],

@@ -13,8 +13,9 @@ from ..base.words import count, name, names
 from ..markets.stock_splits import refuse_unsettled
 from .estimates import count_returns
 from .inputs import Market, as_tickers, locate
+from .nearest import nearest_pairs
 from .panel import Panel, clean_returns
-from .similarity import ROBUST, measure
+from .similarity import ROBUST, correlations
 
 #: The pull towards equal ratios for the peers counts as much as this many returns.
 PRIOR_RETURNS = 300
@@ -108,11 +109,13 @@ def hedge_with_peers(
             f"{len(returns):,}. Bring a longer history, or lower min_history."
         )
     half, index = len(returns) // 2, panel.market.to_numpy() if panel.has_index else None
-    early, whole = _nearest(panel, half, n), _nearest(panel, len(returns), n)
     if tickers is None:
-        stocks = [stock for stock in panel.positions(prices.columns) if stock in whole]
+        stocks = panel.positions(prices.columns).tolist()
     else:
         stocks = [locate(ticker, columns, panel.left_out) for ticker in as_tickers(tickers)]
+    early, whole = _nearest(panel, stocks, half, n), _nearest(panel, stocks, len(returns), n)
+    if tickers is None:
+        stocks = [stock for stock in stocks if stock in whole]
     total, present = np.nansum(returns, axis=1), np.isfinite(returns).sum(axis=1)
     ratios, market_ratio, removed = {}, {}, {}
     for stock in stocks:
@@ -164,20 +167,15 @@ def _legs(market: np.ndarray, peers: np.ndarray) -> np.ndarray:
     return np.column_stack([market, np.where(np.isnan(peers), market[:, None], peers)])
 
 
-def _nearest(panel: Panel, stop: int, n: int) -> dict[int, np.ndarray]:
-    """The columns of each trading stock's nearest peers, judged on the rows before ``stop``."""
+def _nearest(panel: Panel, stocks: list[int], stop: int, n: int) -> dict[int, np.ndarray]:
+    """The columns of the nearest peers of those that trade, judged on the rows before ``stop``."""
     returns, market = panel.returns.to_numpy()[:stop], panel.market.to_numpy()[:stop]
     _, shared, _, varies = count_returns(returns, market)
     usable = np.flatnonzero((shared >= panel.min_history) & varies & ~panel.stopped(stop))
-    if len(usable) < 3:
+    of = np.flatnonzero(np.isin(usable, stocks))
+    if len(usable) < 3 or not len(of):
         return {}
-    found = measure(returns[:, usable], market, ROBUST, panel.min_history, panel.has_index)
-    assert found.distances is not None
-    found.distances[found.unknown] = np.inf
-    np.fill_diagonal(found.distances, np.inf)
-    nearest = {}
-    for stock, distances in zip(usable.tolist(), found.distances, strict=True):
-        first = distances.argsort(kind="stable")[: min(n, (len(usable) - 1) // 2)]
-        if len(first := first[np.isfinite(distances[first])]):
-            nearest[stock] = usable[first]
-    return nearest
+    rho = correlations(returns[:, usable], market, ROBUST, panel.min_history, panel.has_index, of)
+    rows, columns = nearest_pairs({"correlation": rho}, of, min(n, (len(usable) - 1) // 2))
+    found, starts = np.unique(usable[of[rows]], return_index=True)
+    return dict(zip(found.tolist(), np.split(usable[columns], starts)[1:], strict=True))

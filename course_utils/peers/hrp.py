@@ -1,5 +1,6 @@
 """Hierarchical risk parity (López de Prado, 2016): portfolio weights from the peer tree."""
 
+from bisect import bisect_left
 from dataclasses import dataclass
 from typing import ClassVar
 
@@ -11,7 +12,8 @@ from ..base.errors import InputError
 from ..base.results import Result
 from ..base.words import names
 from ..clustering import leaf_order
-from ..clustering.hierarchy import merge_tree
+from ..clustering.linkage import merge_tree
+from ..clustering.optimal_order import optimally_ordered
 from ..markets.amounts import check_amount
 from ..markets.stock_splits import refuse_unsettled
 from .clustering import renumbered_leaves
@@ -113,10 +115,7 @@ def risk_parity(
     assert plain.correlation is not None and lined.distances is not None
     tree = merge_tree(lined.distances, "ward")
     if optimal_order:
-        from scipy.cluster.hierarchy import optimal_leaf_ordering
-        from scipy.spatial.distance import squareform
-
-        tree = optimal_leaf_ordering(tree, squareform(lined.distances, checks=False))
+        tree = optimally_ordered(tree, lined.distances)
     order, tickers = leaf_order(tree), panel.returns.columns
     volatility = plain.features[:, 1] * np.sqrt(panel.periods_per_year)
     weights = np.empty(len(order))
@@ -180,10 +179,15 @@ def bounded(sizes: np.ndarray, least: float, most: float | None) -> np.ndarray:
     weights = sizes / sizes.sum()
     if least <= weights.min() and weights.max() <= most:
         return weights
+
+    def total(c: float) -> float:
+        return np.clip(c * weights, least, most).sum()
+
     # The total is linear in c between the values at which a weight meets a bound.
     knots = np.sort(np.concatenate([least / weights, most / weights]))
-    totals = [np.clip(c * weights, least, most).sum() for c in knots]
-    return np.clip(np.interp(1, totals, knots) * weights, least, most)
+    above = bisect_left(knots, 1, key=total)
+    around = knots[max(above - 1, 0) : above + 1]
+    return np.clip(np.interp(1, [total(c) for c in around], around) * weights, least, most)
 
 
 def bisect(correlation: np.ndarray, volatility: np.ndarray) -> np.ndarray:

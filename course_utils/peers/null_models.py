@@ -1,6 +1,7 @@
 """Stocks like the real ones that have nothing but the market in common."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 
 import numpy as np
 
@@ -10,19 +11,23 @@ from .estimates import beta_and_deviation, residuals
 
 def market_only_panels(
     returns: np.ndarray, market: np.ndarray, min_overlap: int, rng: np.random.Generator
-) -> Iterator[np.ndarray]:
+) -> Iterator[Callable[[], np.ndarray]]:
     """Endless panels of ``loading * market + own part``, with the own parts' signs at random.
 
-    The own parts are the real residuals, so gaps, fat tails and turbulent spells all remain.
+    The own parts are the real residuals, so gaps, fat tails and turbulent spells all remain. Each
+    panel comes as a function that makes it, on whichever thread.
     """
     loading = _loadings(pairwise_correlation(returns, min_overlap))
     _, deviation = beta_and_deviation(returns, market)
     common = np.multiply.outer(loading * deviation, market / np.nanstd(market)).T
     own = residuals(returns, market)
     own *= np.sqrt(1 - loading**2) * deviation / np.nanstd(own, axis=0).clip(1e-12)
+
+    def panel(signs: np.ndarray) -> np.ndarray:
+        return common + signs * own
+
     while True:
-        signs = 2 * rng.integers(2, size=own.shape[::-1], dtype=np.int8).T - 1
-        yield common + signs * own
+        yield partial(panel, 2 * rng.integers(2, size=own.shape[::-1], dtype=np.int8).T - 1)
 
 
 def _loadings(correlation: np.ndarray) -> np.ndarray:

@@ -169,6 +169,11 @@ def usable_panel(
     """
     reasons: dict[object, str] = {}
     unit = _PERIODS[periods]
+    quotes = (
+        {}
+        if prices is None
+        else dict(zip(prices.columns.tolist(), prices.to_numpy().T, strict=True))
+    )
     while True:
         values = returns.to_numpy()
         market = market_return(values) if index is None else index.loc[returns.index].to_numpy()
@@ -179,15 +184,14 @@ def usable_panel(
         sticky = np.zeros(len(known), bool)
         short = np.flatnonzero(4 * known < 3 * len(values))
         if prices is not None and short.size:
-            quotes = prices.to_numpy()[:, prices.columns.get_indexer(returns.columns[short])]
-            sticky[short] = [_often_stale(column) for column in quotes.T]
+            sticky[short] = [_often_stale(quotes[ticker]) for ticker in returns.columns[short]]
         unusable |= stopped | sticky
         unusable = unusable if unusable.any() else shared < min_history
         for i in np.flatnonzero(unusable):
             ticker, needed = returns.columns[i], f"(min_history is {min_history})"
             if known[i] < min_history:
                 reason = f"only {count(known[i], f'{unit} return')} {needed}"
-                reason = reason if prices is None else _why_few(prices[ticker], min_history, reason)
+                reason = reason if prices is None else _why_few(quotes[ticker], min_history, reason)
             elif 2 * zeros[i] > known[i]:
                 reason = f"stale: the price is unchanged on {zeros[i] / known[i]:.0%} of its dates"
             elif sticky[i]:
@@ -195,7 +199,7 @@ def usable_panel(
             elif not moves[i]:
                 reason = "its return never varies"
             elif stopped[i]:
-                reason = f"not traded since {name(returns[ticker].last_valid_index())}"
+                reason = f"not traded since {name(returns.index[~np.isnan(values[:, i])][-1])}"
             else:
                 reason = f"only {shared[i]} of its returns overlap with the other stocks {needed}"
             reasons[ticker] = reason
@@ -224,8 +228,8 @@ def _often_stale(prices: np.ndarray, runs: int = 20) -> bool:
     return bool((waits > STALE_AFTER).sum() >= runs and waits.sum() > 2 * len(waits))
 
 
-def _why_few(prices: pd.Series, min_history: int, shortfall: str) -> str:
-    quoted = prices.dropna().to_numpy()
+def _why_few(prices: np.ndarray, min_history: int, shortfall: str) -> str:
+    quoted = prices[~np.isnan(prices)]
     if len(quoted) == 0:
         return "no prices"
     if len(quoted) <= min_history:

@@ -13,6 +13,7 @@ from ..base.results import Result
 from ..base.words import count, names
 from .clustering import is_lopsided
 from .inputs import as_tickers, locate
+from .nearest import nearest_table
 from .panel import Panel
 from .similarity import MEASURES
 
@@ -88,7 +89,7 @@ class Peers(Result):
         tickers gives a row for each ``ticker`` and ``peer``.
         """
         n = check_int(n, "n")
-        positions = list(dict.fromkeys(map(self.position, as_tickers(ticker))))
+        positions = np.array(list(dict.fromkeys(map(self.position, as_tickers(ticker)))))
         scores: dict[str, np.ndarray] = {}
         if self.points is not None:
             scores["distance"] = cdist(self.points[positions], self.points)
@@ -96,19 +97,10 @@ class Peers(Result):
             scores["distance"] = self.distances[positions]
         if self.correlation is not None:
             scores["correlation"] = self.correlation.to_numpy()[positions]
-        remoteness = scores["distance"].copy() if "distance" in scores else -scores["correlation"]
-        remoteness[np.isnan(sum(scores.values()))] = np.nan
-        remoteness[np.arange(len(positions)), positions] = np.nan
-        nearest = remoteness.argsort(axis=1, kind="stable")[:, :n]
-        rows, places = np.nonzero(np.isfinite(np.take_along_axis(remoteness, nearest, axis=1)))
-        columns = nearest[rows, places]
-        table = self.features.assign(group=self.labels).iloc[columns]
-        for place, (label, values) in enumerate(scores.items()):
-            table.insert(place, label, values[rows, columns])
+        table = nearest_table(scores, positions, n, self.features.assign(group=self.labels))
         if pd.api.types.is_scalar(ticker):
-            return table
-        pairs = [self.labels.index[positions][rows], table.index]
-        return table.set_axis(pd.MultiIndex.from_arrays(pairs, names=["ticker", "peer"]))
+            return table.droplevel("ticker").rename_axis(self.labels.index.name)
+        return table
 
     @property
     def notes(self) -> tuple[str, ...]:

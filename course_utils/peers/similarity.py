@@ -3,8 +3,10 @@
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 
-from ..clustering import correlation_distance
+from ..base.blocks import map_rows
+from ..clustering.hierarchy import distances_from
 from ..markets.correlation import pairwise_correlation
 from .estimates import beta_and_deviation, market_return, residuals, winsorised
 from .panel import Panel
@@ -48,6 +50,12 @@ def measure_panel(panel: Panel, by: str, ranks: np.ndarray | None = None) -> Sim
     return measure(returns, market, by, panel.min_history, panel.has_index, ranks)
 
 
+def yearly_features(panel: Panel, beta_deviation: np.ndarray) -> pd.DataFrame:
+    """Each ticker's beta and yearly volatility, from the first two columns of an array."""
+    yearly = beta_deviation[:, :2] * [1, np.sqrt(panel.periods_per_year)]
+    return pd.DataFrame(yearly, panel.returns.columns, ["beta", "volatility"])
+
+
 def measure(
     returns: np.ndarray,
     market: np.ndarray,
@@ -69,26 +77,38 @@ def measure(
     features = np.column_stack([beta, deviation, *([] if ranks is None else [ranks])])
     if by == "beta_volatility":
         return Similarity(features)
-    raw = by == "correlation"
-    if by == ROBUST:
-        compared = robust_residuals(returns, market if is_index else None)
-    else:
-        compared = returns if raw else residuals(returns, market)
-    correlation = pairwise_correlation(compared, min_overlap, tolerance=1e-10)
-    rows, columns = unknown = np.divmod(np.flatnonzero(np.isnan(correlation)), len(beta))
+    correlation = correlations(returns, market, by, min_overlap, is_index)
+    missing = np.vstack(map_rows(lambda some: np.isnan(correlation[some]), correlation))
+    rows, columns = unknown = np.divmod(np.flatnonzero(missing), len(beta))
     if len(rows):
         # The market's deviation over each stock's own dates.
         dates = np.where(np.isnan(returns), np.nan, market[:, None])
         with_market = np.nan_to_num(beta * beta_and_deviation(dates, market)[1] / deviation)
-        with_market = with_market.clip(-1, 1) * raw
+        with_market = with_market.clip(-1, 1) * (by == "correlation")
         correlation[unknown] = with_market[rows] * with_market[columns]
-    distances = correlation_distance(correlation)
+    distances = distances_from(correlation)
     noise = np.inf
     if ranks is not None:
         distances = _with_features(distances, ranks)
     elif by == ROBUST:
         noise = (1 + np.sqrt(np.mean(len(beta) / np.isfinite(returns).sum(axis=0)))) ** 2
     return Similarity(features, correlation, distances, unknown, noise)
+
+
+def correlations(
+    returns: np.ndarray,
+    market: np.ndarray,
+    by: str,
+    min_overlap: int,
+    is_index: bool = False,
+    of: np.ndarray | None = None,
+) -> np.ndarray:
+    """Those of each stock, or of the stocks at ``of``, with every stock. NaN if unknown."""
+    if by == ROBUST:
+        returns = robust_residuals(returns, market if is_index else None)
+    elif by == "residual_correlation":
+        returns = residuals(returns, market)
+    return pairwise_correlation(returns, min_overlap, tolerance=1e-10, of=of)
 
 
 def robust_residuals(returns: np.ndarray, index: np.ndarray | None) -> np.ndarray:

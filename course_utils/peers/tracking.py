@@ -3,16 +3,19 @@
 from collections.abc import Iterable
 from contextlib import suppress
 
+import numpy as np
 import pandas as pd
 
 from ..base.arguments import check_int, check_option
 from ..base.errors import InputError
 from ..base.prices import periods_per_year
 from ..base.words import name
+from .estimates import beta_and_deviation
 from .find import peers_in
 from .inputs import Market, as_tickers, locate
-from .panel import checked_prices, clean_returns
-from .similarity import MEASURES, ROBUST
+from .nearest import nearest_table
+from .panel import Panel, checked_prices, clean_returns
+from .similarity import MEASURES, ROBUST, correlations, yearly_features
 
 
 def track_peers(
@@ -75,12 +78,23 @@ def track_peers(
                 raise InputError(problem) from None
             continue  # too few stocks have listed yet
         if len(listed := wanted.intersection(panel.returns.columns, sort=False)):
-            found[date] = peers_in(panel, 2, by, 0).peers_of(listed, n).drop(columns="group")
+            found[date] = _nearest(panel, listed, n, by)
         else:
             problem = "None of these tickers has enough history on any date."
     if not found:
         raise InputError(problem)
     return pd.concat(found, names=["date"])
+
+
+def _nearest(panel: Panel, tickers: pd.Index, n: int, by: str) -> pd.DataFrame:
+    """``peers_of`` without the groups, which take every pair of stocks and a tree."""
+    if by == "beta_volatility":
+        return peers_in(panel, 2, by, 0).peers_of(tickers, n).drop(columns="group")
+    returns, market = panel.returns.to_numpy(), panel.market.to_numpy()
+    stocks = panel.positions(tickers)
+    rho = correlations(returns, market, by, panel.min_history, panel.has_index, stocks)
+    features = yearly_features(panel, np.column_stack(beta_and_deviation(returns, market)))
+    return nearest_table({"correlation": rho}, stocks, n, features)
 
 
 def _as_dates(dates: Iterable[object]) -> pd.DatetimeIndex:

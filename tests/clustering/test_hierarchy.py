@@ -2,10 +2,16 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy.cluster import hierarchy
-from scipy.spatial.distance import cdist
+from scipy.spatial.distance import cdist, squareform
 
 from course_utils import InputError
-from course_utils.clustering import correlation_distance, cut_tree, leaf_order, linkage_tree
+from course_utils.clustering import (
+    correlation_distance,
+    cut_tree,
+    leaf_order,
+    linkage_tree,
+    optimal_order,
+)
 
 
 def test_correlation_distance_of_twins_strangers_and_opposites():
@@ -26,6 +32,24 @@ def test_cuts_agree_with_scipy_and_are_runs_of_leaves(method):
         labels = cut_tree(tree, k)
         np.testing.assert_array_equal(labels, hierarchy.cut_tree(tree, k).ravel())
         assert np.count_nonzero(np.diff(labels[leaf_order(tree)])) == k - 1
+
+
+@pytest.mark.parametrize("method", ["average", "ward", "complete", "single"])
+@pytest.mark.parametrize("items", [2, 3, 40, 700])
+@pytest.mark.parametrize("levels", [1, 3, 10**9])
+def test_the_tree_is_that_of_scipy_with_ties_and_twins_too(method, items, levels):
+    X = np.random.default_rng(items).integers(levels, size=(items, 4))
+    distances = cdist(X, X)
+    wanted = hierarchy.linkage(squareform(distances), method)
+    np.testing.assert_allclose(linkage_tree(distances, method), wanted, rtol=1e-12)
+    np.testing.assert_array_equal(distances, cdist(X, X))
+
+
+def test_the_optimal_order_is_the_same_in_a_process_of_its_own(monkeypatch):
+    X = np.random.default_rng(0).normal(size=(25, 3))
+    monkeypatch.setattr(optimal_order, "MAX_IN_PROCESS", 0)
+    found = optimal_order.optimally_ordered(hierarchy.linkage(X), cdist(X, X))
+    np.testing.assert_array_equal(found, hierarchy.linkage(X, optimal_ordering=True))
 
 
 def test_tied_merges_still_give_exactly_k_clusters():

@@ -6,7 +6,7 @@ import pytest
 
 from course_utils import check_clusters, kmeans, silhouette_samples
 from course_utils.base import threads
-from course_utils.clustering import kernels, precompile
+from course_utils.clustering import kernels, lloyd, precompile
 
 
 def test_no_kind_of_array_compiles_anything_after_precompile():
@@ -18,16 +18,18 @@ def test_no_kind_of_array_compiles_anything_after_precompile():
         labels = kmeans(table, np.int8(2), init=table[:2]).labels.astype("i1")
         silhouette_samples(table, labels)
         kmeans(table, 1)
-    for name in ("assign", "move", "inertia", "lloyd", "plus_plus", "summed_distances"):
+    for name in ("assign", "move", "inertias", "potentials", "draw_candidates", "summed_distances"):
         assert len(getattr(kernels, name).signatures) == 1
 
 
-def test_results_are_identical_for_any_number_of_threads_and_none_stays(monkeypatch):
-    X = np.random.default_rng(0).normal(size=(300, 3))
+@pytest.mark.parametrize("shape", [(300, 3), (1500, 30)])
+def test_results_are_identical_for_any_number_of_threads_and_none_stays(monkeypatch, shape):
+    X = np.random.default_rng(0).normal(size=shape)
     monkeypatch.setattr(threads, "WORTH_SHARING", 0)
     running, found = threading.active_count(), []
     for count in (1, 3):
-        monkeypatch.setattr(threads, "thread_count", lambda count=count: count)
+        for module in (threads, lloyd):
+            monkeypatch.setattr(module, "thread_count", lambda count=count: count)
         fit, check = kmeans(X, 5), check_clusters(X[:50], 2)
         parts = fit.centres, silhouette_samples(X, fit.labels), check.noise["silhouette"]
         found.append([np.asarray(part).tobytes() for part in (*parts, check.stabilities)])

@@ -18,7 +18,8 @@ def test_the_point_three():
 
 @pytest.mark.parametrize("offset", [0, 1e9])
 @pytest.mark.parametrize(
-    ("rows", "features", "k"), [(9, 1, 4), (700, 2, 2), (530, 7, 200), (300, 61, 3)]
+    ("rows", "features", "k"),
+    [(9, 1, 4), (700, 2, 2), (530, 7, 200), (300, 61, 3), (1300, 30, 90), (40, 9000, 3)],
 )
 def test_agrees_with_scikit_learn_on_exact_distances(rows, features, k, offset):
     rng = np.random.default_rng(rows)
@@ -31,6 +32,16 @@ def test_agrees_with_scikit_learn_on_exact_distances(rows, features, k, offset):
     assert silhouette.mean_silhouette(X, labels) == pytest.approx(wanted.mean(), abs=1e-10)
     given = silhouette_samples(distances, labels, metric="precomputed")
     np.testing.assert_allclose(given, wanted, atol=1e-12)
+    some = rng.permutation(rows)[: rows // 2]
+    np.testing.assert_allclose(silhouette_samples(X, labels, rows=some), wanted[some], atol=1e-10)
+
+
+def test_tight_clusters_far_apart_keep_their_digits_in_a_wide_table():
+    rng = np.random.default_rng(0)
+    labels = rng.integers(4, size=200)
+    X = rng.normal(size=(200, 40)) + 1e8 * (labels[:, None] // 2) + labels[:, None]
+    wanted = metrics.silhouette_samples(cdist(X, X), labels, metric="precomputed")
+    np.testing.assert_allclose(silhouette_samples(X, labels), wanted, atol=1e-10)
 
 
 def test_lone_rows_and_identical_rows_score_zero():

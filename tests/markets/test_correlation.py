@@ -26,6 +26,20 @@ def test_agrees_with_pandas(seed, min_overlap):
     np.testing.assert_array_equal(values, before)
 
 
+@pytest.mark.parametrize("gaps", [0, 0.3])
+def test_many_columns_and_some_rows_of_the_result(gaps):
+    rng = np.random.default_rng(0)
+    values = rng.normal(size=(40, 1100))
+    values[:, 500:900][rng.random((40, 400)) < gaps] = np.nan
+    expected = pd.DataFrame(values).corr(min_periods=20).to_numpy().copy()
+    np.fill_diagonal(expected, 1)
+    found = pairwise_correlation(values, 20)
+    np.testing.assert_allclose(found, expected, atol=1e-12)
+    np.testing.assert_array_equal(found, found.T)
+    for of in (rng.permutation(1100)[:size] for size in (1, 530, 1000)):
+        np.testing.assert_allclose(pairwise_correlation(values, 20, of=of), found[of], atol=1e-12)
+
+
 def test_units_change_nothing():
     values = ragged(1)
     scaled = (values + 1e3) * np.logspace(-200, 200, 9)

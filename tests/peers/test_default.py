@@ -17,6 +17,7 @@ from course_utils import (
 )
 from course_utils.data import read_sectors
 from course_utils.peers import check_peers, peer_drift
+from course_utils.peers.similarity import MEASURES
 
 
 def same_sector(prices, sectors):
@@ -158,3 +159,12 @@ def test_peers_as_of_a_date_see_no_later_price(simulate):
     assert_frame_equal(track_peers(prices, "S00", 3, window=150, dates=dates[:3]), early)
     with pytest.raises(InputError, match="window takes 900"):
         track_peers(prices, window=900)
+
+
+@pytest.mark.parametrize("by", MEASURES)
+def test_tracked_peers_are_those_found_in_the_window(stocks, by):
+    prices, tickers = stocks.iloc[:300], list(stocks.columns[[9, 2]])
+    prices.iloc[:150, 3] = np.nan
+    tracked = track_peers(prices, tickers, 7, by=by, window=299, dates=prices.index[-1:])
+    found = find_peers(prices, by=by).peers_of(tickers, 7).drop(columns="group")
+    assert_frame_equal(tracked.droplevel("date"), found)
