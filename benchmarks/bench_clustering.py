@@ -18,6 +18,7 @@ import numpy as np
 from sklearn import metrics
 from sklearn.cluster import KMeans
 from sklearn.datasets import make_blobs
+from sklearn.mixture import GaussianMixture
 
 from course_utils import check_clusters, choose_k, kmeans, silhouette_samples
 from course_utils.base.verdicts import SIGNIFICANT
@@ -33,7 +34,9 @@ def blobs(rows: int, features: int, k: int, spread: float = 1) -> tuple[np.ndarr
     return make_blobs(rows, features, centers=k, cluster_std=spread, random_state=rows + features)
 
 
-def race_kmeans(rows: int, features: int, k: int, spread: float, wanted: float) -> Race:
+def race_kmeans(
+    rows: int, features: int, k: int, spread: float, wanted: float, headline: bool = False
+) -> Race:
     X = blobs(rows, features, k, spread)[0]
     models = {"scikit-learn": KMeans}
     if rows >= 1000 and find_spec("sklearnex"):
@@ -50,10 +53,13 @@ def race_kmeans(rows: int, features: int, k: int, spread: float, wanted: float) 
         },
         lambda ours, theirs: abs(ours.inertia / theirs.inertia_ - 1) < 0.02,
         wanted,
+        headline,
     )
 
 
-def race_silhouette(rows: int, features: int, k: int, wanted: float) -> Race:
+def race_silhouette(
+    rows: int, features: int, k: int, wanted: float, headline: bool = False
+) -> Race:
     X, labels = blobs(rows, features, k, spread=3)
     return race(
         f"Exact silhouette, {rows:,} by {features}, {k} clusters",
@@ -61,6 +67,7 @@ def race_silhouette(rows: int, features: int, k: int, wanted: float) -> Race:
         {"scikit-learn": partial(metrics.silhouette_samples, X, labels)},
         partial(np.allclose, atol=1e-7),
         wanted,
+        headline,
     )
 
 
@@ -139,25 +146,28 @@ def redraws() -> Iterator[Reading]:
 def measure() -> Iterator[Row]:
     yield race_kmeans(50, 2, 3, spread=1, wanted=5)
     yield race_kmeans(5_000, 2, 3, spread=3, wanted=3)
-    yield race_kmeans(10_000, 2, 5, spread=1, wanted=3)
-    yield race_kmeans(200_000, 10, 8, spread=1, wanted=1)
-    yield race_kmeans(200_000, 10, 5, spread=8, wanted=1)
+    yield race_kmeans(120_000, 12, 8, spread=1, wanted=3, headline=True)
+    yield race_kmeans(120_000, 12, 5, spread=8, wanted=3)
+    yield race_kmeans(1_200_000, 12, 8, spread=1, wanted=2)
     yield race_kmeans(30_000, 5, 40, spread=2, wanted=2)
     yield race_kmeans(3_000, 100, 6, spread=10, wanted=2)
     yield race_silhouette(60, 2, 3, wanted=2)
     yield race_silhouette(8_000, 2, 3, wanted=10)
     yield race_silhouette(20_000, 10, 8, wanted=4)
+    yield race_silhouette(4_000, 300, 8, wanted=2, headline=True)
     yield race_silhouette(3_000, 200, 30, wanted=2)
+    yield race_silhouette(40_000, 300, 8, wanted=2)
     yield race_choice(2_000, 3)
     yield race_check(150, 2, 3)
     yield race_check(1_000, 6, 4)
-    for rows in (200_000, 2_000_000):
-        X = blobs(rows, 10, 8)[0]
-        yield from at_size(f"k-means, {rows:,} by 10, k = 8", partial(kmeans, X, 8))
+    X = blobs(2_000_000, 10, 8)[0]
+    yield from at_size("k-means, 2,000,000 by 10, k = 8", partial(kmeans, X, 8))
     for rows in (20_000, 200_000):
         X = blobs(rows, 10, 8)[0]
         yield from at_size(f"`check_clusters`, {rows:,} by 10", partial(check_clusters, X, 8))
-    for rows in (8_000, 80_000):
-        work = partial(silhouette_samples, *blobs(rows, 2, 3))
-        yield from at_size(f"Exact silhouette, {rows:,} by 2", work)
+    for rows in (500, 5_000):
+        check = partial(check_clusters, blobs(rows, 4, 3)[0], 3, GaussianMixture())
+        yield Reading(f"`check_clusters` of a mixture, {rows:,} by 4", timed(check, 0.1)[0], "s")
+    work = partial(silhouette_samples, *blobs(80_000, 2, 3))
+    yield from at_size("Exact silhouette, 80,000 by 2", work)
     yield from redraws()

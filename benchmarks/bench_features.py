@@ -206,7 +206,7 @@ def measure() -> Iterator[Row]:
     yield importance("cMDA, logistic regression", simulated(LogisticRegression(), 2500, 160), 2)
     yield default_selection(1000, 80, headline=True)
     yield default_selection(500, 30)
-    yield clustered_shap("forest", wide, headline=True)
+    yield clustered_shap("forest", wide)
     for name, given in fitted.items():
         yield clustered_shap(name, given, headline=name == "XGBoost")
     yield choosing_k(500, 10)

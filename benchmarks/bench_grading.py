@@ -5,10 +5,15 @@ Ours also creates the gradebook, grades the master and writes the feedback pages
 gradebook is set up before the clock starts. Students give each of the lab's simulated answers in
 turn: right, blank, then the typical mistakes. Every mark of every item must agree. The core lab has
 a second baseline: two nbgrader processes, with half of the class and a gradebook each.
+
+Most of nbgrader's time goes on starting kernels and importing, which ours does once. Both run the
+notebook's own computing, so the more a lab has of that, the lower its ratio. The opening table shows
+the core lab and the lowest.
 """
 
 import tempfile
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 from course_utils.base.precompile import precompile
@@ -37,7 +42,7 @@ def compare(scratch: Path, lab: str, size: int) -> Iterator[Row]:
             raise AssertionError(f"{work}: {peer} gives other marks: {sorted(differing)}")
         return {peer: theirs}
 
-    yield Race(work, seconds, against("nbgrader", 1), wanted=15, headline=True)
+    yield Race(work, seconds, against("nbgrader", 1), wanted=15, headline=lab == CORE_LAB)
     if lab == CORE_LAB:
         yield Race(work, seconds, against("two nbgrader processes", 2))
         yield Reading(f"{work} again, none changed", run(ours, "course", "grade", lab), "s")
@@ -47,6 +52,10 @@ def compare(scratch: Path, lab: str, size: int) -> Iterator[Row]:
 
 def measure(size: int = 40) -> Iterator[Row]:
     precompile()
+    rows: list[Row] = []
     for master in sorted(ROOT.glob("source/*/*.ipynb")):
         with tempfile.TemporaryDirectory() as scratch:
-            yield from compare(Path(scratch), master.parent.name, size)
+            rows += compare(Path(scratch), master.parent.name, size)
+    races = [row for row in rows if isinstance(row, Race) and "nbgrader" in row.peers]
+    lowest = min(races, key=lambda race: race.ratio)
+    yield from (replace(lowest, headline=True) if row is lowest else row for row in rows)

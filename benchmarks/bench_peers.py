@@ -6,7 +6,7 @@ and scikit-learn's silhouette for each k. They do not look for splits, stale pri
 The peer for `risk_parity` is skfolio's `HierarchicalRiskParity`, without its optimal leaf order
 and its search for k, which makes it faster and gives the same weights. The 54 and 233 stocks are
 the bundled ones, over five years. Larger panels are simulated, with ten sectors; in the ragged
-ones a third of the stocks list late, a sixth are delisted and all have gaps. Peak memory is that
+ones a third of the stocks list late, a sixth are delisted and all have gaps. Readings are for the default measure. Peak memory is that
 of a fresh process, including Python, the libraries and the prices.
 """
 
@@ -22,7 +22,7 @@ import pandas as pd
 
 from course_utils import find_peers, load_stocks
 from course_utils.clustering import adjusted_rand
-from course_utils.peers import check_peers, risk_parity
+from course_utils.peers import check_peers, hedge_with_peers, risk_parity, track_peers
 
 from .harness import Reading, Row, race, timed
 
@@ -146,10 +146,10 @@ def measure() -> Iterator[Row]:
     by_kmeans = (
         "beta_volatility",
         "beta and volatility",
-        "NumPy, pandas, scikit-learn",
+        "a scikit-learn recipe",
         _kmeans_recipe,
     )
-    by_tree = "correlation", "correlation", "NumPy, pandas, SciPy, scikit-learn", _tree_recipe
+    by_tree = "correlation", "correlation", "a NumPy and SciPy recipe", _tree_recipe
     for (by, measured, peer, recipe), size, prices, k in [
         (by_kmeans, "54 stocks", small, 3),
         (by_kmeans, "54 stocks", small, None),
@@ -164,8 +164,8 @@ def measure() -> Iterator[Row]:
         (by_tree, f"{large}, ragged", ragged, None),
     ]:
         work = f"Peers by {measured}, k {f'= {k}' if k else 'chosen'}, {size}"
-        theirs = {peer: partial(recipe, prices, k)}
-        yield race(work, partial(_ours, prices, by, k), theirs, _same_groups)
+        theirs, headline = {peer: partial(recipe, prices, k)}, prices is complete and k == 10
+        yield race(work, partial(_ours, prices, by, k), theirs, _same_groups, 2, headline)
     for size, prices in [
         ("54 stocks", small),
         ("1,000 stocks by 5 years", simulated_prices(1000, 5)),
@@ -177,10 +177,15 @@ def measure() -> Iterator[Row]:
             lambda ours, theirs: np.allclose(ours.weights, theirs, rtol=1e-8),
         )
     for size, prices in [("300 stocks by 10 years", ragged.iloc[:, :300]), (large, ragged)]:
-        by_residuals = partial(find_peers, prices, by="residual_correlation")
-        seconds, peers = timed(by_residuals)
-        yield Reading(f"Peers by residual correlation, {size}, ragged", seconds, "s")
-        yield Reading(f"check_peers on them, {size}", timed(partial(check_peers, peers))[0], "s")
+        ticker = (peers := find_peers(prices)).labels.index[0]
+        calls = {
+            "`find_peers`": partial(find_peers, prices),
+            "`check_peers`": partial(check_peers, peers),
+            "`hedge_with_peers` for all": partial(hedge_with_peers, prices),
+            "`track_peers` for one": partial(track_peers, prices, ticker),
+        }
+        for work, call in calls.items():
+            yield Reading(f"{work}, {size}, ragged", timed(call)[0], "s")
     yield Reading(
         f"Peak memory of every peers workflow, {large}, ragged",
         peak_megabytes(3000, 10),

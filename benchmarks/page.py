@@ -21,6 +21,7 @@ TITLES = {
     "grading": "Grading",
     "large_class": "A large class",
     "waiting": "Lessons, start-up and compilation",
+    "interrupts": "Ctrl+C",
 }
 
 RACES = "| Work | Ours | Peers | Ratio | Target |\n|---|--:|---|--:|--:|"
@@ -67,7 +68,7 @@ def _headline_table(topic: str, headlines: list[Race]) -> str:
     """The table that opens the page, with these rows in place of the topic's old ones."""
     old, lines = PAGE.read_text(encoding="utf-8").split("\n## ")[0].splitlines(), [RACES]
     for name, title in TITLES.items():
-        link = f"](#{title.lower().replace(',', '').replace(' ', '-')})"
+        link = f"](#{re.sub('[,+]', '', title).lower().replace(' ', '-')})"
         new = [line(replace(row, work=f"[{row.work}{link}")) for row in headlines]
         lines += new if name == topic else [text for text in old if link in text]
     return "\n".join(lines)

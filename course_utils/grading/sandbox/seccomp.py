@@ -61,9 +61,8 @@ class Filter:
         self.context = ctypes.c_void_p(self.library.seccomp_init(FAIL | errno.ENOSYS))
         self._add(ALLOW, ALLOWED)
         self._add(FAIL, IGNORED)
-        self._add(
-            FAIL, "utimensat", 2, 0, 0, test=NOT_EQUAL
-        )  # without times, Path.touch must go on
+        # Given no times it has to fail, or Path.touch would take a new file as already there.
+        self._add(FAIL, "utimensat", 2, 0, 0, test=NOT_EQUAL)
         self._add(FAIL | errno.EACCES, "socket")
         self._add(ALLOW, "socketpair", 1, 0xF, 1)  # a stream, which asyncio needs
         self._add(ALLOW, "prlimit64", 0, ALL_BITS, 0)  # its own limits
