@@ -2,6 +2,8 @@
 
 import functools
 from collections.abc import Callable
+from os.path import expanduser
+from pathlib import Path
 from typing import Any
 
 import typer
@@ -34,6 +36,8 @@ def register(command: Callable[..., None]) -> None:
 
     @functools.wraps(command)
     def run(*args: Any, **kwargs: Any) -> None:
+        # A shell leaves the ~ of --report=~/page.html as it is, and Windows leaves every one.
+        kwargs |= {k: Path(expanduser(v)) for k, v in kwargs.items() if isinstance(v, Path)}
         try:
             command(*args, **kwargs)
         except (InputError, OSError) as error:

@@ -4,7 +4,7 @@ import re
 import sys
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import pandas as pd
 import typer
@@ -16,14 +16,21 @@ from ..base.saving import write_csv
 from ..base.words import name
 from ..data.readers.labels import find
 from .analyse_options import READ_PRICES
-from .wording import with_flags
+from .wording import flag_of, with_flags
 
 #: How the label files of the three commands begin.
 _OUR_LABELS = (b"date,regime_with_hindsight,", b"ticker,group,", b"feature,cluster,")
+#: The options that settle a doubt in any file. The other reading options are for the prices alone.
+EVERY_FILE = ("date_order", "decimal", "encoding")
+
+Contents = TypeVar("Contents")
 
 
 def chosen_prices(
-    file: Path | None, options: Mapping[str, Any], bundled: Callable[[], pd.DataFrame]
+    file: Path | None,
+    options: Mapping[str, Any],
+    bundled: Callable[[], pd.DataFrame],
+    has_side_files: bool,
 ) -> tuple[pd.DataFrame, str]:
     """The prices that a command's options ask for, and where they are from."""
     first, last = first_and_last(options["start"], options["end"])
@@ -40,8 +47,8 @@ def chosen_prices(
             wanted = dict.fromkeys(find(ticker, labels, "ticker") for ticker in tickers if ticker)
             prices = prices.iloc[:, list(wanted)].dropna(how="all")
         origin = file.resolve().name
-    elif reading:
-        raise InputError(f"--{min(reading).replace('_', '-')} is for reading a file. Name one.")
+    elif unused := reading.keys() - set(EVERY_FILE if has_side_files else ()):
+        raise InputError(f"{flag_of(min(unused))} is for reading a file. Name one.")
     elif tickers:
         prices, origin = data.download_prices(" ".join(tickers), first, last), "Yahoo Finance"
     else:
@@ -50,6 +57,20 @@ def chosen_prices(
         span = f"{name(prices.index[0])} to {name(prices.index[-1])}"
         raise InputError(f"No prices lie between --start and --end. They run from {span}.")
     return prices.loc[first:last], origin
+
+
+def read_side_file(read: Callable[..., Contents], options: Mapping[str, Any]) -> Contents:
+    """A file beside the prices may be saved another way, so it gets only the options it needs."""
+    given: dict[str, Any] = {}
+    while True:
+        try:
+            return read(**given)
+        except data.AmbiguousInput as error:
+            if error.argument not in EVERY_FILE:
+                raise InputError(f"{error.cause} Save a copy that leaves no choice.") from None
+            if error.argument in given or options[error.argument] is None:
+                raise
+            given[error.argument] = options[error.argument]
 
 
 def five_years_before(end: str | None) -> pd.Timestamp:

@@ -88,4 +88,4 @@ def features(
         return reports.feature_sections(compared, opening)
 
     title, labels = f"Features that predict {read.y.name}", labels.set_index("feature")
-    deliver(title, origin, summary, "", labels, page, context.params)
+    deliver(title, origin, summary, "", labels, page, context.params | options)

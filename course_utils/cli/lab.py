@@ -28,7 +28,7 @@ def lab(
     from ..classroom.jupyterlab import start_jupyterlab
     from ..classroom.working_folder import update_folder
 
-    folder = folder.expanduser().resolve() if folder else materials.default_working_folder()
+    folder = folder.resolve() if folder else materials.default_working_folder()
     done = update_folder(materials.lessons() | materials.labs(), folder)
     updated = f", updated {len(done.updated):,}"
     typer.echo(f"Your work is in {folder}: added {count(len(done.added), 'file')}{updated}.")

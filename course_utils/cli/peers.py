@@ -1,5 +1,6 @@
 """``course peers``."""
 
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -13,8 +14,6 @@ from .analyse_options import option, with_options
 
 if TYPE_CHECKING:
     import pandas as pd
-
-_FILES = (".csv", ".gz", ".xlsx", ".parquet")
 
 
 @with_options(shared.SELECTION | shared.OUTPUTS | shared.READ_PRICES)
@@ -56,12 +55,21 @@ def peers(
     With no FILE and no --tickers, it uses 54 bundled stocks. Downloads cover the last five years
     unless --start is given.
     """
+    from ..data.readers.sheet import PARQUET, TEXT, WORKBOOKS
     from ..peers import check_peers, compare_sectors, find_peers, hedge_with_peers, peer_drift
     from ..reports.summaries import nearest_lines
-    from .analyse_files import check_outputs, chosen_prices, deliver, five_years_before, optional
+    from .analyse_files import (
+        check_outputs,
+        chosen_prices,
+        deliver,
+        five_years_before,
+        optional,
+        read_side_file,
+    )
 
     market_file = Path(market).expanduser() if market else None
-    if market_file and not market_file.is_file() and market_file.suffix.lower() not in _FILES:
+    suffixes = (*TEXT, *WORKBOOKS, *PARQUET)
+    if market_file and not market_file.is_file() and market_file.suffix.lower() not in suffixes:
         market_file = None
     check_outputs(options, file, sectors, features, market_file)
     if hedge and not of:
@@ -73,14 +81,17 @@ def peers(
         known = data.large_us_stocks()
         options["tickers"] = list(known.index)
     if sectors is not None:
-        known = data.read_sectors(sectors, encoding=options["encoding"])
+        known = read_side_file(partial(data.read_sectors, sectors), options)
     if options["tickers"] and file is None and options["start"] is None:
         options["start"] = five_years_before(options["end"])
     if options["tickers"] and market and not market_file:
         options["tickers"] = [*options["tickers"], market]
-    prices, origin = chosen_prices(file, options, data.load_stocks)
-    index = data.read_prices(market_file) if market_file else market
-    table, unused = (None, []) if features is None else _by_ticker(features, options["encoding"])
+    has_side_files = any((sectors, features, market_file))
+    prices, origin = chosen_prices(file, options, data.load_stocks, has_side_files)
+    index = (
+        read_side_file(partial(data.read_prices, market_file), options) if market_file else market
+    )
+    table, unused = (None, []) if features is None else _by_ticker(features, options)
 
     settings: dict[str, Any] = {"market": index, "splits": splits, "min_history": min_history}
     found = find_peers(prices, k=k, by=by, features=table, random_state=seed, **settings)
@@ -103,15 +114,15 @@ def peers(
         return reports.peer_sections(found, check, drift, agreement, tickers or None, hedged)
 
     title = f"Peers among {count(len(stocks), 'stock')}"
-    deliver(title, origin, summary, check.verdict, labels, page, context.params)
+    deliver(title, origin, summary, check.verdict, labels, page, context.params | options)
 
 
-def _by_ticker(file: Path, encoding: str | None) -> "tuple[pd.DataFrame, list[str]]":
+def _by_ticker(file: Path, options: dict[str, Any]) -> "tuple[pd.DataFrame, list[str]]":
     """A table's columns of numbers by ticker, and the labels of its other columns."""
-    from ..data.readers.labels import Field, field_of
+    from ..data.readers.labels import ticker_position
+    from .analyse_files import read_side_file
 
-    table = data.read_table(file, encoding=encoding)
-    key = next((c for c in table.columns if field_of(c) is Field.TICKER), table.columns[0])
-    table = table.set_index(key)
+    table = read_side_file(partial(data.read_table, file), options)
+    table = table.set_index(table.columns[ticker_position(list(table.columns)) or 0])
     numbers = table.select_dtypes("number")
     return numbers, [label for label in table.columns if label not in numbers.columns]

@@ -1,5 +1,6 @@
 """``course regimes``."""
 
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -10,6 +11,7 @@ from ..base.errors import InputError
 from ..base.words import names
 from . import analyse_options as shared
 from .analyse_options import Text, option, with_options
+from .wording import flag_of
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -61,8 +63,9 @@ def regimes(
     from .analyse_files import check_outputs, chosen_prices, deliver
 
     sources = [*(feature or ()), options["cash_percent"] or ""]
-    check_outputs(options, file, *(Path(s.rpartition(":")[0]) for s in sources if ":" in s))
-    if (target := options["save_model"]) and target.expanduser().exists():
+    side_files = [Path(source.rpartition(":")[0]) for source in sources if ":" in source]
+    check_outputs(options, file, *side_files)
+    if (target := options["save_model"]) and target.exists():
         try:
             RegimeModel.load(target)
         except InputError:
@@ -71,6 +74,7 @@ def regimes(
         file,
         options,
         lambda: (data.load_index(None) if options["start"] else data.load_index()).to_frame(),
+        bool(side_files),
     )
     if prices.shape[1] > 1:
         cause = f"Regimes need one ticker, and there are {prices.shape[1]:,}: {names(prices)}."
@@ -82,12 +86,20 @@ def regimes(
     else:
         given = [key for key in (*MODEL, *STUDY, "report") if options[key] is not None]
         if given := given + ["choose"] * choose + ["seed"] * bool(seed):
-            raise InputError(f"--{given[0].replace('_', '-')} does not apply with --model.")
+            raise InputError(f"{flag_of(given[0])} does not apply with --model.")
         saved = RegimeModel.load(model)
         known = saved.track(prices, features)
         labels = _labels(saved.regimes_, known, since=saved.regimes_.states.index[-1])
         summary, page = [known.today, *known.history.notes], list
-    deliver(f"Regimes of {prices.columns[0]}", origin, summary, "", labels, page, context.params)
+    deliver(
+        f"Regimes of {prices.columns[0]}",
+        origin,
+        summary,
+        "",
+        labels,
+        page,
+        context.params | options,
+    )
 
 
 def _study(
@@ -149,8 +161,9 @@ def _labels(found: "Regimes", known: "Regimes | None", since: Any = None) -> "pd
 
 def _column(source: str, flag: str, options: dict[str, Any]) -> "pd.Series":
     from ..data.readers.dated_columns import read_column
+    from .analyse_files import read_side_file
 
     path, _, column = source.rpartition(":")
     if not (path and column):
         raise InputError(f"{flag} takes a file and its column, as vix.csv:Close, not {source!r}.")
-    return read_column(path, column, date_order=options["date_order"], decimal=options["decimal"])
+    return read_side_file(partial(read_column, path, column), options)

@@ -26,5 +26,10 @@ def with_flags(text: str, parameters: Collection[str]) -> str:
     return re.sub(r"""\b([a-z_]+)=(['"]?)(\w+)\2""", reworded, text)
 
 
+def flag_of(parameter: str) -> str:
+    """``min_history`` as ``--min-history``."""
+    return f"--{parameter.replace('_', '-')}"
+
+
 def _flag(parameter: str, value: str) -> str:
-    return f"--{parameter.replace('_', '-')} {shlex.quote(value)}"
+    return f"{flag_of(parameter)} {shlex.quote(value)}"

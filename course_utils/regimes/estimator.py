@@ -94,7 +94,7 @@ class RegimeModel:
             "prices": history.prices.tolist(),
             "features": history.features_given.to_dict("list"),
         }
-        write_text(json.dumps(saved), path)
+        write_text(json.dumps(saved), Path(path).expanduser())
 
     @classmethod
     def load(cls, path: str | Path) -> Self:

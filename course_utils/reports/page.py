@@ -59,7 +59,7 @@ def write_page(
         for section in sections
     ]
     html = render("page.html", title=title, subtitle=subtitle, sections=shown, reword=reword)
-    write_text(html, path)
+    write_text(html, Path(path).expanduser())
 
 
 def _parts(block: Block) -> list[dict[str, Any]]:

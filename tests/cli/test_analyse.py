@@ -229,3 +229,36 @@ def test_earlier_labels_may_be_replaced():
     for year in (1998, 1999):
         course(f"regimes --start {year} --end {year} --labels labels.csv")
     assert pd.read_csv("labels.csv")["date"].iloc[-1] == "1999-12-31"
+
+
+def test_a_tilde_that_the_shell_left_means_the_home_folder(tmp_path, monkeypatch):
+    for variable in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(variable, str(home := tmp_path / "home"))
+    course("regimes --start 2020 --labels=~/labels.csv --save-model=~/model.json")
+    RegimeModel.load("~/model.json").save("~/again.json")
+    assert {path.name for path in home.iterdir()} == {"labels.csv", "model.json", "again.json"}
+    assert not Path("~").exists()
+
+
+def test_features_are_matched_on_the_ticker_where_another_code_comes_first():
+    rows = [f"US{n:010},{ticker},{n}\n" for n, ticker in enumerate(load_stocks().columns)]
+    Path("sizes.csv").write_text("ISIN,Ticker,size\n" + "".join(rows))
+    assert "not numbers): 'ISIN'" in course("peers --features sizes.csv")
+
+
+def test_the_flag_that_a_side_file_asks_for_reaches_it_and_no_other():
+    rows = [f"{ticker};{1 + n % 9},{n:03}\n" for n, ticker in enumerate(load_stocks().columns)]
+    Path("sizes.csv").write_text("Ticker\tsize\n" + "".join(rows).replace(";", "\t"))
+    load_index("2003")[:"2008"].to_csv("index.csv")
+    line = "peers --features sizes.csv --market index.csv"
+    assert "--decimal ," in refusal(line)
+    assert "Peers among 54 stocks" in course(f"{line} --decimal ,")
+    assert "--decimal is for reading a file" in refusal("peers --decimal ,")
+
+
+def test_a_side_file_does_not_ask_for_a_flag_that_is_for_the_prices():
+    index = load_index("2003")[:"2008"]
+    pd.concat([index, 1.01 * index[:1]]).to_csv("index.csv")
+    message = refusal("peers --market index.csv")
+    assert "index.csv" in message and "--duplicates" not in message
+    assert "There is no file" in refusal("peers --market missing.tsv")

@@ -19,11 +19,16 @@ _TIME = re.compile(r"(?i:time(stamp)?|epoch|unix|(\b|_)(ts|at|t))(\b|_)")
 
 
 def read_column(
-    path: str | Path, column: str, *, date_order: str | None = None, decimal: str | None = None
+    path: str | Path,
+    column: str,
+    *,
+    date_order: str | None = None,
+    decimal: str | None = None,
+    encoding: str | None = None,
 ) -> pd.Series:
     """The numbers under a label, by their dates as written. They may be zero or less."""
     check_date_options(date_order, None)
-    with open_sheet(path, None, None) as opened:
+    with open_sheet(path, None, encoding) as opened:
         grid = Grid.of(opened, None).without_footer()
         wanted = find(column, grid.labels)
         dated = date_position(grid, [p for p in range(len(grid.labels)) if p != wanted])

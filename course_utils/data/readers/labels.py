@@ -59,6 +59,12 @@ def field_of(label: str) -> Field | None:
     return _FIELDS.get(normalise(_UNITS.sub("", label.casefold())))
 
 
+def ticker_position(labels: Sequence[str]) -> int | None:
+    """Where a table has its tickers, if a label says. Ticker and Symbol go before other codes."""
+    named = [p for p, label in enumerate(labels) if field_of(label) is Field.TICKER]
+    return min(named, key=lambda p: labels[p].lower() not in ("ticker", "symbol"), default=None)
+
+
 def may_be_ticker(label: str) -> bool:
     """Whether a known word is written as a ticker is: LOW, OPEN and NAV are all stocks."""
     return label.isupper() and label.isalpha() and len(label) <= 4

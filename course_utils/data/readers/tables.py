@@ -15,7 +15,7 @@ from ...base.errors import InputError
 from ...base.tables import repeated
 from ...base.words import name, names
 from ..errors import NoHeader
-from .labels import Field, field_of, parse_words
+from .labels import parse_words, ticker_position
 from .numbers import count_numbers, is_missing, is_number, parse_numbers
 from .sheet import HEAD_ROWS, Row, Sheet, open_sheet
 
@@ -95,10 +95,9 @@ def read_sectors(path: str | Path, *, encoding: str | None = None) -> pd.Series:
 
 def _sector_columns(labels: list[str]) -> list[int]:
     """The positions of the tickers and of their sectors, if the labels name both."""
-    tickers = [p for p, label in enumerate(labels) if field_of(label) is Field.TICKER]
-    tickers.sort(key=lambda p: labels[p].lower() not in ("ticker", "symbol"))
+    ticker = ticker_position(labels)
     sectors = [p for p, label in enumerate(labels) if "sector" in label.lower()]
-    return [tickers[0], sectors[0]] if tickers and sectors else []
+    return [ticker, sectors[0]] if ticker is not None and sectors else []
 
 
 @dataclass(frozen=True)
