@@ -7,8 +7,8 @@ turn: right, blank, then the typical mistakes. Every mark of every item must agr
 a second baseline: two nbgrader processes, with half of the class and a gradebook each.
 
 Most of nbgrader's time goes on starting kernels and importing, which ours does once. Both run the
-notebook's own computing, so the more a lab has of that, the lower its ratio. The opening table shows
-the core lab and the lowest.
+notebook's own computing, so the more a lab has of that, the lower its ratio. The opening table
+shows the core lab and the lowest.
 """
 
 import tempfile

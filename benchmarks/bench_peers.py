@@ -6,14 +6,18 @@ and scikit-learn's silhouette for each k. They do not look for splits, stale pri
 The peer for `risk_parity` is skfolio's `HierarchicalRiskParity`, without its optimal leaf order
 and its search for k, which makes it faster and gives the same weights. The 54 and 233 stocks are
 the bundled ones, over five years. Larger panels are simulated, with ten sectors; in the ragged
-ones a third of the stocks list late, a sixth are delisted and all have gaps. Readings are for the default measure. Peak memory is that
-of a fresh process, including Python, the libraries and the prices.
+ones a third of the stocks list late, a sixth are delisted and all have gaps. Readings are for
+the default measure. Peak memory is that of a fresh process, including Python, the libraries and the
+prices.
+
+On the complete large panel, the product of the returns in double precision takes nearly half of the
+recipe's time, and both sides need it. On 54 stocks, most of our time goes on checking the prices.
 """
 
 import subprocess
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 
@@ -178,7 +182,7 @@ def measure() -> Iterator[Row]:
         )
     for size, prices in [("300 stocks by 10 years", ragged.iloc[:, :300]), (large, ragged)]:
         ticker = (peers := find_peers(prices)).labels.index[0]
-        calls = {
+        calls: dict[str, Callable[[], object]] = {
             "`find_peers`": partial(find_peers, prices),
             "`check_peers`": partial(check_peers, peers),
             "`hedge_with_peers` for all": partial(hedge_with_peers, prices),

@@ -7,6 +7,7 @@ import threading
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from functools import cache
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -40,6 +41,11 @@ def lower_triangle(length: int) -> list[tuple[slice, slice]]:
     parts = slices(length, PRODUCT_ROWS)
     below = [(rows, columns) for i, rows in enumerate(parts) for columns in parts[:i]]
     return below + [(part, part) for part in parts]
+
+
+def rectangle(rows: int, columns: int) -> list[tuple[slice, slice]]:
+    """The rows and columns of all the blocks of a matrix."""
+    return list(product(slices(rows, PRODUCT_ROWS), slices(columns, PRODUCT_ROWS)))
 
 
 def row_products(a: np.ndarray, b: np.ndarray) -> np.ndarray:

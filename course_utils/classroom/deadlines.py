@@ -32,7 +32,7 @@ _IN_ENGLISH = {
 
 
 def read_deadline(course: Course, lab: str) -> Deadline:
-    read_master(course, lab)  # refuses an unknown lab
+    course.check_lab(lab)
     with course.gradebook() as gradebook:
         duedate = gradebook.db.query(api.Assignment.duedate).filter_by(name=lab).scalar()
     return Deadline(course, lab, duedate, read_term(course).labs[lab])
@@ -49,7 +49,7 @@ def set_deadline(
     duedate = read_time(course, due) if due else _dated(course, lab).duedate
     if not (0 <= (percent_a_day or 0) <= 100 and 0 <= (grace_minutes or 0) < 1e6):
         raise InputError("A day costs from 0 to 100 percent, and a grace period is 0 or more.")
-    read_master(course, lab)
+    course.check_lab(lab)
     with course.lock(), editing_term(course) as term, course.gradebook() as gradebook:
         terms = term.labs[lab]
         if due:

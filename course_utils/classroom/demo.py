@@ -12,7 +12,6 @@ from nbgrader.exchange import default as exchange
 
 from ..base.errors import InputError
 from ..grading import Course, LabResults
-from ..grading.master import read_master
 from ..grading.simulate import copy_course, read_answers, simulated_notebook
 
 
@@ -21,7 +20,7 @@ def collect_simulated_class(real: Course, lab: str, scratch: Path) -> Course:
 
     Each simulated student is named after what they get wrong.
     """
-    read_master(real, lab)  # refuses an unknown lab
+    real.check_lab(lab)
     if scratch.exists() and any(scratch.iterdir()):
         raise InputError(f"{scratch} is not empty. The demo needs a folder of its own.")
     copy_course(real.root, scratch / "course", [lab])

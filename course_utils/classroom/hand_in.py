@@ -14,7 +14,6 @@ from nbgrader.plugins import FileNameCollectorPlugin
 from ..base.errors import InputError
 from ..base.words import normalise
 from ..grading import Course
-from ..grading.master import read_master
 from ..grading.settings import LARGEST_FILE, LARGEST_SUBMISSION
 from ..grading.submission import RECEIPTS, list_submission
 from ..grading.term_file import Receipt, editing_term
@@ -53,7 +52,7 @@ def import_submissions(
     The download is only read. A submission that differs from an earlier one takes its place,
     and the earlier one moves to ``replaced/``. ``groups`` is a sheet of who is in which group.
     """
-    read_master(course, lab)  # refuses an unknown lab
+    course.check_lab(lab)
     owners, imported = class_owners(course, lab), Imported()
     members = _read_groups(groups, owners) if groups else {}
     with course.lock(), ExitStack() as archives, editing_term(course) as term:

@@ -1,19 +1,10 @@
 """The lessons and released labs that come with the package, and copying them for a student."""
 
-from dataclasses import dataclass
 from pathlib import Path
 
 from ..base.errors import InputError
 
 WELCOME, GLOSSARY = "00_welcome.ipynb", "glossary.ipynb"
-
-
-@dataclass(frozen=True)
-class Copied:
-    """The files that a copy added, and those it left as they were."""
-
-    added: list[Path]
-    kept: list[Path]
 
 
 def materials_folder() -> Path:
@@ -49,9 +40,9 @@ def labs() -> dict[Path, Path]:
     return files_under(materials_folder() / "release")
 
 
-def copy_missing(files: dict[Path, Path], folder: Path) -> Copied:
-    """Copy into ``folder`` each file that is not there yet. Nothing is ever overwritten."""
-    copied = Copied([], [])
+def copy_missing(files: dict[Path, Path], folder: Path) -> list[Path]:
+    """Copy into ``folder`` each file that is not there yet, and list those. None is overwritten."""
+    added = []
     for name, original in files.items():
         target, content = folder / name, original.read_bytes()
         try:
@@ -64,7 +55,6 @@ def copy_missing(files: dict[Path, Path], folder: Path) -> Copied:
         try:
             file = target.open("xb")
         except FileExistsError:
-            copied.kept.append(name)
             continue
         try:
             with file:
@@ -72,8 +62,8 @@ def copy_missing(files: dict[Path, Path], folder: Path) -> Copied:
         except BaseException:
             target.unlink()  # half a notebook would pass for the student's work next time
             raise
-        copied.added.append(name)
-    return copied
+        added.append(name)
+    return added
 
 
 def default_working_folder() -> Path:

@@ -37,7 +37,7 @@ def update_folder(files: dict[Path, Path], folder: Path) -> Update:
     A lab is never removed.
     """
     given = _read_manifest(folder)
-    done = Update(copy_missing(files, folder).added)
+    done = Update(copy_missing(files, folder))
     for name, original in files.items():
         new, versions = fingerprint(original), given.setdefault(name.as_posix(), [])
         present = fingerprint(folder / name)

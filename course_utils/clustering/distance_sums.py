@@ -2,11 +2,10 @@
 
 from collections.abc import Callable
 from functools import partial
-from itertools import product
 
 import numpy as np
 
-from ..base.blocks import PRODUCT_ROWS, lower_triangle, map_products, row_products, slices
+from ..base.blocks import lower_triangle, map_products, rectangle, row_products, slices
 from ..base.threads import map_threads
 from .inputs import by_cluster
 from .kernels import BLOCK, POINTS, products_to_distances, summed_distances
@@ -68,7 +67,7 @@ def _by_products(every: _Rows, places: np.ndarray, rows: np.ndarray) -> np.ndarr
         scored, blocks = every, lower_triangle(n)
     else:
         scored = _Rows(every.values[wanted], every.clusters[wanted], every.origin)
-        blocks = list(product(slices(len(rows), PRODUCT_ROWS), slices(n, PRODUCT_ROWS)))
+        blocks = rectangle(len(rows), n)
 
     def measure(block: tuple[slice, slice]) -> list[tuple[slice, slice, np.ndarray]]:
         a, b = block

@@ -132,16 +132,16 @@ def assign_rows(state: State, run: int, rows: ndarray, tile: int) -> int:
         safe_until[row], leaving[unsigned(changed)] = best[i], i
         changed += labels[row] != nearest[i]  # "if", without a jump
     for place in range(changed):
-        i = unsigned(leaving[place])
-        row, cluster = unsigned(rows[i]), unsigned(nearest[i])
+        column = unsigned(leaving[place])
+        row, joined = unsigned(rows[column]), unsigned(nearest[column])
         if labels[row] >= 0:
-            add_row(columns, i, sums, sizes, unsigned(labels[row]), -1.0)
-            add_row(columns, i, sums, sizes, cluster, 1.0)
+            add_row(columns, column, sums, sizes, unsigned(labels[row]), -1.0)
+            add_row(columns, column, sums, sizes, joined, 1.0)
         else:  # the first time every row is counted in, and X has them in that order
-            sizes[cluster] += 1
+            sizes[joined] += 1
             for j in range(X.shape[1]):
-                sums[cluster, j] += X[row, j]
-        labels[row] = cluster
+                sums[joined, j] += X[row, j]
+        labels[row] = joined
     state.changed[run] += changed
     return changed
 
@@ -169,7 +169,8 @@ def assign(state: State, first_tile: int, end_tile: int) -> int:
                 changed += assign_rows(state, run, whole[:width], tile)
             elif in_doubt:  # collect them into blocks
                 if size + in_doubt > BLOCK:
-                    changed, size = changed + assign_rows(state, run, held[:size], intp(-1)), 0
+                    changed += assign_rows(state, run, held[:size], intp(-1))
+                    size = intp(0)
                 for i in range(width):
                     held[unsigned(size)] = start + i
                     size += safe_until[unsigned(start + i)] <= drift  # "if", without a jump

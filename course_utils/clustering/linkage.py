@@ -129,7 +129,8 @@ def _spanning_tree(distances: ndarray) -> ndarray:
 def _numbered(merges: ndarray) -> ndarray:
     """The linkage matrix, from rows of an item of each cluster and the height, in any order."""
     merges, n = merges[merges[:, 2].argsort(kind="stable")], len(merges) + 1
-    parents, sizes, pairs = list(range(2 * n - 1)), [1] * n, []
+    parents, sizes = list(range(2 * n - 1)), [1] * n
+    pairs: list[int] = []
 
     def root(item: int) -> int:
         while parents[item] != item:
@@ -142,4 +143,4 @@ def _numbered(merges: ndarray) -> ndarray:
         parents[x] = parents[y] = new
         sizes.append(sizes[x] + sizes[y])
         pairs += (x, y) if x < y else (y, x)
-    return np.column_stack([np.reshape(pairs, (-1, 2)), merges[:, 2], sizes[n:]])
+    return np.column_stack([np.reshape(pairs, (-1, 2)), merges[:, 2], np.array(sizes[n:])])

@@ -16,7 +16,7 @@ class Points:
 
     def __init__(self, X: np.ndarray) -> None:
         self.origin = middle(X)
-        self.rows = np.empty(X.shape)
+        self.rows: np.ndarray = np.empty(X.shape)
         self.tiles = lines(-(-len(X) // BLOCK), X.shape[1], length=min(len(X), BLOCK))
 
         def fill(some: slice) -> None:

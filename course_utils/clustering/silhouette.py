@@ -1,6 +1,6 @@
 """The silhouette: how much nearer each row is to its own cluster than to the next."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any
 
@@ -97,6 +97,7 @@ def mean_distances(
     The second, (rows, clusters), is to each cluster, and infinite for the row's own.
     """
     sizes = np.bincount(clusters)
+    summed: Callable[[np.ndarray], np.ndarray]
     if metric == "precomputed":
         summed = partial(_given_sums, X, clusters)
     else:

@@ -9,7 +9,7 @@ import pandas as pd
 from scipy.sparse import issparse
 
 from ..base.errors import InputError
-from ..base.tables import matching_rows
+from ..base.tables import matching_rows, repeated
 from ..base.words import count, name, names
 from .serial_dependence import in_time_order
 
@@ -89,9 +89,8 @@ def as_frame(X: Any) -> pd.DataFrame:
         X = pd.DataFrame(values, columns=getattr(X, "columns", None), copy=False).infer_objects()
     if X.empty:
         raise InputError(f"X is empty: {count(len(X), 'row')} and {count(X.shape[1], 'column')}.")
-    if X.columns.has_duplicates:
-        repeated = X.columns[X.columns.duplicated()].unique()
-        raise InputError(f"More than one column is named {names(repeated)}. Rename or drop one.")
+    if twice := repeated(X.columns):
+        raise InputError(f"More than one column is named {twice}. Rename or drop one.")
     return X
 
 
@@ -221,9 +220,8 @@ def as_groups(clusters: Any, columns: pd.Index | None) -> Groups:
     if not members:
         raise InputError("clusters is empty. Pass None to take each feature alone.")
     every = pd.Index([column for cluster in members for column in cluster], tupleize_cols=False)
-    if every.has_duplicates:
-        repeated = every[every.duplicated()].unique()
-        raise InputError(f"Column {names(repeated)} is listed more than once in clusters.")
+    if twice := repeated(every):
+        raise InputError(f"Column {twice} is listed more than once in clusters.")
     labels = topics or distinct(map(default_name, members))
     return Groups(list(labels), members, every if columns is None else columns)
 

@@ -18,6 +18,7 @@ from traitlets import TraitError
 from traitlets.config import Config, PyFileConfigLoader
 
 from ..base.errors import InputError
+from ..base.words import names
 from . import safeguards
 from .settings import Grading
 
@@ -73,6 +74,12 @@ class Course:
     def labs(self) -> list[str]:
         """The labs that have a master."""
         return _fillings(self.source("\0"))
+
+    def check_lab(self, lab: str) -> None:
+        """Refuse a name that has no master."""
+        if lab not in (labs := self.labs()):
+            known = f"The labs are {names(labs, 20)}." if labs else "It has no masters."
+            raise InputError(f"There is no lab {lab!r} in {self.root}. {known}")
 
     def submitters(self, lab: str, students: str = "*") -> list[str]:
         """Who has handed in this lab, among those whose id is or matches ``students``."""

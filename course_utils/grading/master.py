@@ -17,7 +17,6 @@ from nbgrader.preprocessors import ClearSolutions, SaveCells
 from traitlets.utils.importstring import import_item
 
 from ..base.errors import InputError
-from ..base.words import names
 from . import syntax
 from .course import Course
 
@@ -141,9 +140,7 @@ def resources(course: Course, lab: str, notebook: str, student: str = ".") -> di
 
 def read_master(course: Course, lab: str) -> Master:
     """Take the master through the steps of ``nbgrader generate_assignment``, in memory."""
-    if lab not in (labs := course.labs()):
-        known = f"The labs are {names(labs, 20)}." if labs else "It has no masters."
-        raise InputError(f"There is no lab {lab!r} in {course.root}. {known}")
+    course.check_lab(lab)
     folder = course.source(lab)
     paths = sorted(folder.glob("*.ipynb"))
     if len(paths) != 1:

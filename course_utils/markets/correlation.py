@@ -1,11 +1,10 @@
 """Pearson's correlation of columns with gaps, each pair on the rows that both have."""
 
-from itertools import product
 from typing import NamedTuple
 
 import numpy as np
 
-from ..base.blocks import PRODUCT_ROWS, lower_triangle, map_products, map_rows, row_products, slices
+from ..base.blocks import lower_triangle, map_products, map_rows, rectangle, row_products
 from ..base.jit import compiled
 from .histories import as_histories
 
@@ -27,7 +26,7 @@ def pairwise_correlation(
     if of is None:
         own, blocks = every, lower_triangle(n)
     else:
-        own, blocks = every.some(of), [*product(*(slices(m, PRODUCT_ROWS) for m in (len(of), n)))]
+        own, blocks = every.some(of), rectangle(len(of), n)
     correlation = np.empty((len(own.z), n))
 
     def fill(block: tuple[slice, slice]) -> None:

@@ -3,11 +3,10 @@
 import numpy as np
 import pandas as pd
 
-from ..base.arguments import check_int
+from ..base.arguments import check_amount, check_int
 from ..base.errors import InputError
 from ..base.words import count, name, names
 from ..data.adjusted import adjusted_tickers
-from ..markets.amounts import check_amount
 from ..markets.backtest import Backtest
 from ..markets.stock_splits import describe_jumps, handle_splits, refuse_unsettled
 from ..markets.trading_dates import one_period_returns

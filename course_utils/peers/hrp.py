@@ -7,14 +7,13 @@ from typing import ClassVar
 import numpy as np
 import pandas as pd
 
-from ..base.arguments import check_option
+from ..base.arguments import check_amount, check_option
 from ..base.errors import InputError
 from ..base.results import Result
 from ..base.words import names
 from ..clustering import leaf_order
 from ..clustering.linkage import merge_tree
 from ..clustering.optimal_order import optimally_ordered
-from ..markets.amounts import check_amount
 from ..markets.stock_splits import refuse_unsettled
 from .clustering import renumbered_leaves
 from .panel import Panel, clean_returns
@@ -185,7 +184,7 @@ def bounded(sizes: np.ndarray, least: float, most: float | None) -> np.ndarray:
 
     # The total is linear in c between the values at which a weight meets a bound.
     knots = np.sort(np.concatenate([least / weights, most / weights]))
-    above = bisect_left(knots, 1, key=total)
+    above = bisect_left(knots, 1.0, key=total)
     around = knots[max(above - 1, 0) : above + 1]
     return np.clip(np.interp(1, [total(c) for c in around], around) * weights, least, most)
 

@@ -9,6 +9,7 @@ import pandas as pd
 
 from ..base.errors import InputError
 from ..base.prices import TRADING_DAYS, as_prices
+from ..base.tables import repeated
 from ..base.words import name, names
 
 #: An index's prices, or the name of the column that holds them.
@@ -97,8 +98,8 @@ def feature_ranks(features: pd.DataFrame | pd.Series, tickers: pd.Index) -> pd.D
             f"features has no row for {names(absent)}. Its rows must be labelled by ticker. "
             "Add them, blank if need be, or leave those stocks out."
         )
-    if len(twice := table.index[table.index.duplicated()].unique()):
-        raise InputError(f"features has more than one row for {names(twice)}. Keep one.")
+    if twice := repeated(table.index):
+        raise InputError(f"features has more than one row for {twice}. Keep one.")
     if text := [column for column, dtype in table.dtypes.items() if dtype.kind not in "biuf"]:
         raise InputError(f"features must be numbers. Drop or convert {names(text)}.")
     table = table.loc[wanted].set_axis(tickers).astype(float)

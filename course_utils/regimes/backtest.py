@@ -5,11 +5,10 @@ from collections.abc import Mapping
 import numpy as np
 import pandas as pd
 
-from ..base.arguments import check_int
+from ..base.arguments import check_amount, check_int
 from ..base.errors import InputError
 from ..base.prices import TRADING_DAYS, periods_per_year
 from ..base.words import name, names
-from ..markets.amounts import check_amount
 from ..markets.backtest import Backtest
 from ..markets.dated_values import as_dated, as_of
 from ..markets.stock_splits import describe_jumps, split_like_jumps

@@ -12,7 +12,7 @@ import pandas as pd
 from ...base.arguments import check_int
 from ...base.errors import InputError
 from ...base.results import Result
-from ...base.tables import as_table
+from ...base.tables import as_table, repeated
 from ...base.words import count, name, names
 from ..inputs import as_frame, row_dates
 
@@ -171,10 +171,9 @@ def _as_history(X: pd.Series | pd.DataFrame) -> pd.DataFrame:
     checked = as_table(X, allow_missing=True)
     table = as_frame(pd.DataFrame(checked.values, checked.index, checked.columns))
     if (dates := row_dates(table)) is not None:
-        if dates.has_duplicates:
+        if twice := repeated(dates):
             raise InputError(
-                f"More than one row is dated {names(dates[dates.duplicated()].unique())}. "
-                "Difference one history at a time."
+                f"More than one row is dated {twice}. Difference one history at a time."
             )
         if not dates.is_monotonic_increasing:
             raise InputError("The dates are not in order, oldest first. Use X.sort_index().")

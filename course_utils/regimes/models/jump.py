@@ -5,10 +5,10 @@ from typing import Any, Self
 
 import numpy as np
 
+from ...base.arguments import check_amount
 from ...base.jit import compiled
 from ...base.threads import stop_if_interrupted
 from ...clustering import seed_centres
-from ...markets.amounts import check_amount
 from .kmeans import KMeansModel, squared_distances
 from .method import RegimeMethod, as_rows
 
@@ -21,6 +21,7 @@ class JumpModel(RegimeMethod):
 
     penalty: float = 20.0
     title = "jump model"
+    min_shared_rows = 0
 
     def __post_init__(self) -> None:
         super().__post_init__()
