@@ -76,15 +76,19 @@ def _offset(zone: str, local: datetime, home: str, text: str) -> timedelta:
     if re.fullmatch(r"\w+(/[\w+-]+)+", zone):
         offsets = set(_offsets(zone, local).values())
     else:
-        offsets = _meanings(zone, [home], local) or _meanings(zone, ZONES.split(), local)
+        # Chicago's CST is out of use in July, which must not make it Shanghai's.
+        year = local, datetime(local.year, 1, 1), datetime(local.year, 7, 1)
+        zones = [home] if _meanings(zone, [home], *year) else ZONES.split()
+        offsets = _meanings(zone, zones, *year)
+        offsets = offsets if len(offsets) > 1 else _meanings(zone, zones, local)
     if len(offsets) != 1:
         problem = "ambiguous" if offsets else "unknown, or not in use on that day"
         raise BadTime(text, f"has a zone that is {problem}")
     return offsets.pop()
 
 
-def _meanings(abbreviation: str, zones: list[str], local: datetime) -> set[timedelta]:
-    in_use = (_offsets(zone, local).items() for zone in zones)
+def _meanings(abbreviation: str, zones: list[str], *times: datetime) -> set[timedelta]:
+    in_use = (_offsets(zone, local).items() for zone in zones for local in times)
     return {offset for pairs in in_use for name, offset in pairs if name == abbreviation.upper()}
 
 

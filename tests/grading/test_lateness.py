@@ -39,6 +39,7 @@ def test_a_time_in_any_clear_spelling(text):
         ("01/03/2027 12:00", "year, month and day"),
         ("March 1 12:00", "year, month and day"),
         ("2027-03-01 12:00 CST", "ambiguous"),
+        ("2027-07-01 12:00 CST", "ambiguous"),
         ("2027-11-07 01:30 America/New_York", "ambiguous"),
         ("2027-03-01 12:00 XYZ", "unknown"),
         ("2027-03-01 12:00 America/Nowhere", "unknown"),
@@ -52,6 +53,15 @@ def test_an_unclear_time_is_refused(text, why):
 
 def test_the_courses_own_zone_settles_an_abbreviation():
     assert parse_utc("2027-03-01 12:00 CST", "Asia/Shanghai") == datetime(2027, 3, 1, 4)
+
+
+@pytest.mark.parametrize(
+    ("zone", "home"),
+    [("CST", "America/Chicago"), ("MST", "America/Denver"), ("IST", "Asia/Jerusalem")],
+)
+def test_the_courses_own_abbreviation_out_of_season_is_not_taken_for_another_places(zone, home):
+    with pytest.raises(InputError, match="not in use on that day"):
+        parse_utc(f"2027-07-01 12:00 {zone}", home)
 
 
 def test_the_penalty_follows_deadlines_extensions_and_marks_without_a_regrade(room):
