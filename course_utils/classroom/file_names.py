@@ -66,8 +66,10 @@ class Owners:
                     return [replace(owner, student=member, group=group) for member in members]
                 # Moodle splits at underscores, and before 4.1 wants the last one.
                 name = f"{found['name'].replace('_', ' ')}_{found['id']}_assignsubmission_file_"
-                student = self._from_moodle(*self._fitting(found))
-                return [replace(owner, student=student, number=found["id"], name=name)]
+                numbered, named = self._fitting(found)
+                group, named = ("", named) if named else self._group_and_member(found, groups)
+                owner = replace(owner, number=found["id"], name=name, group=group)
+                return [replace(owner, student=self._from_moodle(numbered, named))]
             if found := _ANONYMOUS.fullmatch(part):
                 return [_canvas_owner(ANONYMOUS + found["id"], found, path.parts[start + 1 :])]
             if (found := _CANVAS.fullmatch(part)) and not self._is_id(found):
@@ -80,6 +82,11 @@ class Owners:
                     raise Unplaced(f"its number fits {student}, who is not in that group")
                 others = (member for member in members if member != student)
                 return [owner, *(replace(owner, student=m, number="", name="") for m in others)]
+        for place, part in enumerate(path.parts):
+            if self._called(text := self._without_lab(part)):
+                break
+            if members := groups.get(group := normalise(text)):
+                return [Owner(member, _inside(path, place), group=group) for member in members]
         return [self._from_plain_name(path)]
 
     def of_row(self, row: dict[str, str]) -> str:
@@ -111,6 +118,17 @@ class Owners:
         named = self.by_name.get(normalise(found["name"]), set())
         return self.by_lms_id.get(found["id"], set()), named
 
+    def _group_and_member(
+        self, found: re.Match[str], groups: Mapping[str, list[str]]
+    ) -> tuple[str, set[Student]]:
+        """Older versions of Moodle give each member a copy, named ``Group-Full Name``."""
+        for hyphen in re.finditer("-", found["name"]):
+            group = normalise(found["name"][: hyphen.start()])
+            named = self.by_name.get(normalise(found["name"][hyphen.end() :]), set())
+            if members := {student for student in named if student.id in groups.get(group, ())}:
+                return group, members
+        return "", set()
+
     def _from_moodle(self, numbered: set[Student], named: set[Student]) -> str:
         """The name must fit. A number lasts for one assignment, and may be a group's."""
         if numbered and not numbered & named:
@@ -136,7 +154,7 @@ class Owners:
             place = next((place for place, text in enumerate(texts) if text), 0)
             if not VALID_ID.fullmatch(student := texts[place].replace(" ", "_")):
                 raise Unplaced("its name holds no student id")
-        return Owner(student, PurePosixPath(*path.parts[place + 1 :] or [path.name]))
+        return Owner(student, _inside(path, place))
 
     def _called(self, text: str) -> set[Student]:
         by_id = self.students.get(text.casefold())
@@ -147,6 +165,11 @@ class Owners:
         lab = rf"(?<![a-z0-9])({re.escape(self.lab)}|{re.escape(short)})(?![a-z0-9])"
         text = re.sub(rf"{lab}|\(\d+\)|\.(ipynb|zip|pdf|html|py|txt|json)$", "", part, flags=re.I)
         return text.strip(" _-")
+
+
+def _inside(path: PurePosixPath, place: int) -> PurePosixPath:
+    """The path within the folder at this place, or the file's name if it is the file."""
+    return PurePosixPath(*path.parts[place + 1 :] or [path.name])
 
 
 def _canvas_owner(student: str, found: re.Match[str], inside: tuple[str, ...]) -> Owner:

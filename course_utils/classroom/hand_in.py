@@ -143,7 +143,7 @@ def _take(
         receipt = replace(receipt, digest=digest, imported=now().isoformat(), handed_in="")
         receipt.late = receipt.late or None
     if not owner.lms:
-        return receipt
+        return replace(receipt, group=owner.group or receipt.group)
     receipt = replace(receipt, lms=owner.lms, name=owner.name, number=owner.number)
     return replace(receipt, late=owner.late, group=owner.group, download=download)
 

@@ -131,11 +131,23 @@ def test_anonymous_work_takes_its_marks_to_its_student(room):
     assert (outcomes.keys(), outcomes["ann"].total) == (NAMES.keys(), 54)
 
 
-@pytest.mark.parametrize("name", ["team1_101_9001_a", "Team 1_7_assignsubmission_file/a"])
-def test_each_member_of_a_group_gets_its_work(room, name):
+@pytest.mark.parametrize(
+    "files",
+    [
+        ["team1_101_9001_a"],
+        ["Team 1_7_assignsubmission_file/a"],
+        [
+            f"Team 1-{s} {NAMES[s]}_{n}_assignsubmission_file_/a"
+            for n, s in enumerate(["ann", "bob"])
+        ],
+        ["team_1"],
+        ["Team 1/tiny"],
+    ],
+)
+def test_each_member_of_a_group_gets_its_work(room, files):
     groups = "name,canvas_user_id,user_id,login_id,group_name\n,101,,ann,Team 1\n,102,,bob,Team 1\n"
     (room.folder / "groups.csv").write_text(groups)
-    bring(room, {f"{name}.ipynb": work(room, "ann")}, "--groups groups.csv")
+    bring(room, {f"{name}.ipynb": work(room, "ann") for name in files}, "--groups groups.csv")
     assert room.course.submitters(LAB) == ["ann", "bob"]
     course("report tiny")
     assert pd.read_csv("reports/tiny/similar.csv").empty
