@@ -3,12 +3,12 @@
 Each figure is one run of the whole command from a cold start, with numba's cache already filled.
 Ours also creates the gradebook, grades the master and writes the feedback pages; nbgrader's
 gradebook is set up before the clock starts. Students give each of the lab's simulated answers in
-turn: right, blank, then the typical mistakes. Every mark of every item must agree. The core lab has
+turn: right, blank, then the typical mistakes. Every mark of every item must agree. Lab 1 has
 a second baseline: two nbgrader processes, with half of the class and a gradebook each.
 
 Most of nbgrader's time goes on starting kernels and importing, which ours does once. Both run the
 notebook's own computing, so the more a lab has of that, the lower its ratio. The opening table
-shows the core lab and the lowest.
+shows lab 1 and the lowest.
 """
 
 import tempfile

@@ -1,4 +1,4 @@
-"""A term's commands on simulated classes of 100 and 1,000 in the core lab, one run of each.
+"""A term's commands on simulated classes of 100 and 1,000 in lab 1, one run of each.
 
 The work comes as Canvas's zip file. A time is the whole command's, with the feedback pages in
 grading and the check for copying in the report. Memory is the peak, sampled every half second, of

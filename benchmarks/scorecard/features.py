@@ -111,8 +111,9 @@ of a forest refitted on the kept features, on {TEST_ROWS:,} further rows. These 
 in choosing the defaults.
 
 Ours, the article's method and `LassoCV` see {QUICK[0]} tables of each kind with signal and
-{QUICK[1]} of each kind of noise. The other three see only the first {SLOW[0]} and {SLOW[1]}, so
-their figures are rough. All but the lasso use a forest of {TREES} trees. Boruta has 30 rounds at
+{QUICK[1]} of each kind of noise. The other three are slower and see only {SLOW[0]} of each kind
+with signal and {SLOW[1]} of each kind of noise, so their figures are rough.
+All but the lasso use a forest of {TREES} trees. Boruta has 30 rounds at
 depth 5, and RFECV three folds and steps of 10%. hidimstat is its conditional feature importance
 (`CFICV`) on our clusters, with five folds and a false discovery rate of 5%. Times are processor
 time.

@@ -32,7 +32,8 @@ TEXT = """\
 "376" is the stocks with a known sector among 471 adjusted S&P 500 stocks, 2015 to 2020
 (`SP500_2015to2020` in Daniel Palomar's `pob` package). "233" is `load_stocks(233)`. The measure and
 the hedge were chosen on those two. "219" is the rest of `load_raw_stocks()`, with split-like jumps
-skipped: it prompted the lower bound on k, and had no other part. All three hold survivors only.
+skipped: it is held out, except that the least k was set with it in view. All three hold survivors
+only.
 
 ### Groups and nearest peers
 
@@ -88,11 +89,13 @@ def _groups(name: str, prices: pd.DataFrame, sectors: pd.Series, splits: str) ->
         figures[method] = {
             "Five nearest share the sector": (pairs["ticker"] == pairs["peer"]).mean(),
             "Agreement with sectors": compare_sectors(found, sectors).adjusted_rand,
-            "The same, with a group a sector": compare_sectors(given, sectors).adjusted_rand,
+            "The same, with k as many as the sectors": compare_sectors(
+                given, sectors
+            ).adjusted_rand,
             "The same, in small panels": np.mean(
                 [compare_sectors(p, sectors).adjusted_rand for p in few]
             ),
-            "Agreement between halves, a group a sector": peer_drift(given).stability,
+            "Agreement between halves, k as many as the sectors": peer_drift(given).stability,
         }
     for measure, row in pd.DataFrame(figures).iterrows():
         yield Row(f"{measure}: {name}", row.to_dict(), spec=".0%" if "Five" in measure else ".2f")

@@ -27,7 +27,7 @@ MODEL = {
     "penalty": Annotated[Number, option("COST", "Of a switch, for --method jump. By default 20.")],
 }
 STUDY = {
-    "warm_up": Annotated[Whole, option("N", "Prices to learn from before the first label.")],
+    "warm_up": Annotated[Whole, option("N", "Returns to learn from before the first label.")],
     "cost": Annotated[Number, option("SHARE", "Of each trade. By default 0.001.")],
     "cash_percent": Annotated[
         Text, option("3|FILE:COLUMN", "Yearly interest on cash in percent, fixed or by date.")
