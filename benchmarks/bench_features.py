@@ -103,8 +103,10 @@ def importance(work: str, given: Problem, wanted: float, headline: bool = False)
         error = ours.drops.std() * np.sqrt(2 / 100)
         return bool((np.abs(ours.mean_drop - means) <= 4 * error + 1e-9).all())
 
-    # The default rule puts a floor under every probability, which the peer's log-loss has not.
-    ours = partial(cluster_importance, model, X, y, clusters, rule="rank", progress=False)
+    # Our default loss puts a floor under probabilities, which the peer's log-loss has not.
+    scoring = "neg_log_loss" if is_classifier(model) else None
+    options: dict[str, Any] = {"scoring": scoring, "rule": "rank", "progress": False}
+    ours = partial(cluster_importance, model, X, y, clusters, **options)
     work = f"{work}: {X.shape[1]} features, {len(clusters)} clusters, {len(X):,} rows"
     return race(work, ours, {"hidimstat": theirs}, agree, wanted, headline)
 
