@@ -3,8 +3,10 @@
 Each figure is one run of the whole command from a cold start, with numba's cache already filled.
 Ours also creates the gradebook, grades the master and writes the feedback pages; nbgrader's
 gradebook is set up before the clock starts. Students give each of the lab's simulated answers in
-turn: right, blank, then the typical mistakes. Every mark of every item must agree. Lab 1 has
-a second baseline: two nbgrader processes, with half of the class and a gradebook each.
+turn: right, blank, then the typical mistakes. Where the two give different marks, ours must be the
+one that the lab's `answers.toml` states: plain nbgrader gives 0 to a right function that logs to
+stderr. Lab 1 has a second baseline: two nbgrader processes, with half of the class and a
+gradebook each.
 
 Most of nbgrader's time goes on starting kernels and importing, which ours does once. Both run the
 notebook's own computing, so the more a lab has of that, the lower its ratio. The opening table
@@ -18,7 +20,7 @@ from pathlib import Path
 
 from course_utils.base.precompile import precompile
 
-from .grading_classes import CORE_LAB, ROOT, Marks, make_class, marks, run
+from .grading_classes import CORE_LAB, ROOT, Marks, make_class, marks, run, stated_mark
 from .harness import Race, Reading, Row
 
 
@@ -38,8 +40,14 @@ def compare(scratch: Path, lab: str, size: int) -> Iterator[Row]:
 
     def against(peer: str, processes: int) -> dict[str, float]:
         theirs, their_marks = plain_nbgrader(scratch / peer, lab, size, processes)
-        if differing := our_marks.items() ^ their_marks.items():
-            raise AssertionError(f"{work}: {peer} gives other marks: {sorted(differing)}")
+        for (student, item), mark in our_marks.items() - their_marks.items():
+            print(
+                f"{lab}, {student}, {item}: {peer} gives {their_marks[student, item]}, not {mark}"
+            )
+            if mark != stated_mark(lab, student, item):
+                raise AssertionError(f"{work}: our mark is not the one in answers.toml")
+        if our_marks.keys() != their_marks.keys():
+            raise AssertionError(f"{work}: {peer} marks other items")
         return {peer: theirs}
 
     yield Race(work, seconds, against("nbgrader", 1), wanted=15, headline=lab == CORE_LAB)

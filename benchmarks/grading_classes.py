@@ -34,6 +34,13 @@ def make_class(folder: Path, lab: str, students: range) -> Path:
     return folder
 
 
+def stated_mark(lab: str, student: str, item: str) -> float:
+    """What the lab's simulated answers say that this student of ``make_class`` earns."""
+    simulated = read_answers(ROOT, lab)
+    own, blank = simulated[int(student.removeprefix("student_")) % len(simulated)], simulated[1]
+    return blank.loses[item] - own.loses.get(item, 0)
+
+
 def start(folder: Path, program: str, *arguments: str) -> subprocess.Popen[bytes]:
     """Start ``course`` or ``nbgrader`` in the folder, with its messages going to log.txt."""
     environment = os.environ | {"PATH": f"{SCRIPTS}{os.pathsep}{os.environ['PATH']}"}
