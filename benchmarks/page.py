@@ -36,8 +36,9 @@ answers agree. Each row leads to its method and to more cases.
 
 Unless a section says otherwise, a time is the median of the calls that fit in a second, after one
 to warm up. Every side has all the cores, and the BLAS kernels that suit the processor. Ratios move
-by up to a fifth between runs. One that misses its target, and a reading over its limit, is marked
-**short**. `make bench` writes this page, and `make bench TOPICS="regimes peers"` those parts of it.
+by a fifth between runs, and at times by half. One that misses its target, and a reading over its
+limit, is marked **short**.
+`make bench` writes this page, and `make bench TOPICS="regimes peers"` those parts of it.
 """
 
 
