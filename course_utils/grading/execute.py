@@ -192,7 +192,7 @@ class _Runner:
         if is_overdue and step.role is Role.EXTRA:
             return Run(accident="was skipped, as the notebook ran out of time"), True
         request = {
-            "do": step.role if step.role in (Role.SETUP, Role.TEST) else "student",
+            "do": step.role,
             "source": source,
             "sets": sorted(step.slot.sets) if step.slot else [],
             "list_imports": self.list_imports,

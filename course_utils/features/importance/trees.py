@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 from scipy.special import expit, softmax
 
+from ...base.blocks import slices
 from ...base.threads import map_threads, stop_if_interrupted
 from .ensembles import Ensemble, read_ensemble
 from .tree_shap import add_shap_values
@@ -70,7 +71,7 @@ class FlatTrees:
             self.spans[1] = np.maximum(self.spans[1], used * (output + 1))
 
         self.leaves = self.roots[:-1, None].repeat(len(X), axis=1)
-        steps = _steps(len(trees), 4 * PAIRS_A_STEP // len(X))
+        steps = slices(len(trees), 4 * PAIRS_A_STEP // len(X))
         arrays = self.nodes, self.subsets, self.X
         map_threads(
             lambda step: find_leaves(*arrays, self.leaves[step]), steps, 50 * self.leaves.size
@@ -143,7 +144,7 @@ class FlatTrees:
         sums = np.empty((n_runs, n_rows, self.n_outputs))
         map_threads(
             lambda rows: walk(*arrays, start, rows.start, rows.stop - rows.start, sums),
-            _steps(n_rows, size),
+            slices(n_rows, size),
             n_rows * n_trees * (50 if len(cluster) else 10),
         )
         return sums / self.divisor if self.link == "mean" else sums + self.intercept
@@ -173,7 +174,7 @@ class FlatTrees:
                 stop_if_interrupted()
             return values
 
-        steps = _steps(len(self.leaves), len(self.leaves) // 8)
+        steps = slices(len(self.leaves), len(self.leaves) // 8)
         return np.sum(map_threads(of, steps, len(self.nodes) * len(rows) * 50), 0).T / self.divisor
 
     @cached_property
@@ -183,12 +184,6 @@ class FlatTrees:
         while len(splits := level[level["left"] > 0]):
             level, depth = self.nodes[np.r_[splits["left"], splits["right"]]], depth + 1
         return depth
-
-
-def _steps(n_items: int, size: int) -> list[slice]:
-    """Slices of nearly equal length, which is about ``size``."""
-    n_steps = -(-n_items // max(size, 1))
-    return [slice(n_items * i // n_steps, n_items * (i + 1) // n_steps) for i in range(n_steps)]
 
 
 def _writable(*arrays: np.ndarray) -> list[np.ndarray]:

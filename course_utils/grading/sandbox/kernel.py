@@ -53,7 +53,9 @@ class Kernel:
                 channel, pid = other, os.getpid()
 
     def run(self, request: Message) -> Message:
-        shell, role, value = self.shell, request["do"], None
+        """Run a cell, given its role. Any but a set-up or test cell is the student's."""
+        shell, value = self.shell, None
+        role = request["do"] if request["do"] in ("setup", "test") else "student"
         shell.begin(pictures=role == "student")
         loaded = set(sys.modules) if request.get("list_imports") else None
         restore = self.integrity.restore if role == "test" else list

@@ -19,7 +19,7 @@ def run_cells(cells: list[tuple[str, str]], folder: Path, pipe: Any) -> None:
     kernel = Kernel(Shell.create(), (), Integrity())
     for role, source in cells:
         request = {
-            "do": role if role in ("setup", "test") else "student",
+            "do": role,
             "source": source,
             "sets": sorted(syntax.names_set(syntax.statements(source))),
         }
