@@ -82,12 +82,7 @@ class Owners:
                     raise Unplaced(f"its number fits {student}, who is not in that group")
                 others = (member for member in members if member != student)
                 return [owner, *(replace(owner, student=m, number="", name="") for m in others)]
-        for place, part in enumerate(path.parts):
-            if self._called(text := self._without_lab(part)):
-                break
-            if members := groups.get(group := normalise(text)):
-                return [Owner(member, _inside(path, place), group=group) for member in members]
-        return [self._from_plain_name(path)]
+        return self._from_plain_name(path, groups)
 
     def of_row(self, row: dict[str, str]) -> str:
         """The student in a row of a sheet: by id, else by email, number and name together."""
@@ -141,20 +136,24 @@ class Owners:
             raise _disagreement(numbered, named)
         return _only(numbered or {student for student in named if not student.lms_id})
 
-    def _from_plain_name(self, path: PurePosixPath) -> Owner:
-        """The student whom the folders and the file are named after, if the names agree."""
+    def _from_plain_name(self, path: PurePosixPath, groups: Mapping[str, list[str]]) -> list[Owner]:
+        """The student whom the folders and the file are named after, or else the group."""
         texts = [self._without_lab(part) for part in path.parts]
         fits = {place: fit for place, text in enumerate(texts) if (fit := self._called(text))}
+        teams = {place: name for place, name in enumerate(map(normalise, texts)) if name in groups}
         if fits:
             place = min(fits)
             student = _only(set.intersection(*fits.values()) or set.union(*fits.values()))
+        elif teams:
+            place, group = min(teams.items())
+            return [Owner(member, _inside(path, place), group=group) for member in groups[group]]
         elif self.has_roster:
             raise Unplaced("it fits nobody on the roster")
         else:
             place = next((place for place, text in enumerate(texts) if text), 0)
             if not VALID_ID.fullmatch(student := texts[place].replace(" ", "_")):
                 raise Unplaced("its name holds no student id")
-        return Owner(student, _inside(path, place))
+        return [Owner(student, _inside(path, place))]
 
     def _called(self, text: str) -> set[Student]:
         by_id = self.students.get(text.casefold())

@@ -153,6 +153,12 @@ def test_each_member_of_a_group_gets_its_work(room, files):
     assert pd.read_csv("reports/tiny/similar.csv").empty
 
 
+def test_a_students_own_file_in_a_groups_folder_goes_to_them_alone(room):
+    (room.folder / "groups.csv").write_text("id,group\nann,Team 1\nbob,Team 1\n")
+    bring(room, {"Team 1/ann.ipynb": work(room, "ann")}, "--groups groups.csv")
+    assert room.course.submitters(LAB) == ["ann"]
+
+
 @pytest.mark.parametrize(
     ("command", "cause"),
     [
