@@ -40,16 +40,6 @@ class Hmmlearn(GaussianFilter):
         return self
 
 
-class HmmlearnUnaided(GaussianFilter):
-    """From the library's own start."""
-
-    def fit(self, X: np.ndarray) -> Self:
-        model: Any = GaussianHMM(3, n_iter=100, random_state=0, implementation="scaling")
-        model.fit(100 * X)
-        self.variances, self.transitions = model.covars_.ravel(), model.transmat_
-        return self
-
-
 class Statsmodels(GaussianFilter):
     """Markov switching in the variance, from the same start."""
 
