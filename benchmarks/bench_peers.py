@@ -10,8 +10,8 @@ ones a third of the stocks list late, a sixth are delisted and all have gaps. Re
 the default measure. Peak memory is that of a fresh process, including Python, the libraries and the
 prices.
 
-On the complete large panel, the product of the returns in double precision takes nearly half of the
-recipe's time, and both sides need it. On 54 stocks, most of our time goes on checking the prices.
+On the complete large panel, the product of the returns in double precision takes about half of our
+time, and both sides need it. On 54 stocks, nearly half goes on checking and cleaning the prices.
 """
 
 import subprocess
