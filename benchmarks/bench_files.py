@@ -28,7 +28,7 @@ import pyarrow.csv
 from sklearn.datasets import make_classification
 
 from course_utils import read_prices
-from course_utils.classroom.materials import lessons
+from course_utils.classroom.student.materials import lessons
 from course_utils.regimes import simulate_market
 
 from .harness import Race, Reading, Row, race

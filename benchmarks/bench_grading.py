@@ -18,7 +18,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from course_utils.base.precompile import precompile
+from course_utils.base.compute.precompile import precompile
 
 from .grading_classes import CORE_LAB, ROOT, Marks, make_class, marks, run, stated_mark
 from .harness import Race, Reading, Row

@@ -17,7 +17,7 @@ from sklearn.ensemble import HistGradientBoostingClassifier
 
 import course_utils as cu
 from course_utils import features, peers, regimes
-from course_utils.base.precompile import precompile
+from course_utils.base.compute.precompile import precompile
 
 from .bench_features import families
 from .bench_peers import simulated_prices

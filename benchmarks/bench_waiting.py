@@ -17,12 +17,12 @@ from statistics import median
 import nbformat
 from nbclient import NotebookClient
 
-from course_utils.classroom.materials import is_lesson, lessons
+from course_utils.classroom.student.materials import is_lesson, lessons
 
 from .harness import Reading, Row
 
 LESSONS = sorted(filter(is_lesson, lessons().values()))
-PRECOMPILE = "from course_utils.base.precompile import precompile; precompile()"
+PRECOMPILE = "from course_utils.base.compute.precompile import precompile; precompile()"
 
 
 def seconds(*command: str, **variables: str) -> float:

@@ -9,7 +9,7 @@ from contextlib import closing
 from itertools import cycle
 from pathlib import Path
 
-from course_utils.grading.simulate import copy_course, hand_in, read_answers
+from course_utils.grading.autograde.simulate import copy_course, hand_in, read_answers
 
 ROOT = Path(__file__).parent.parent
 CORE_LAB = "lab1_clustering"

@@ -6,8 +6,8 @@ python -m scripts.replicate [--workbook PredictorData2019.xlsx] [--only SECTION]
 import argparse
 from pathlib import Path
 
-from course_utils.base.arguments import check_int
 from course_utils.base.errors import InputError
+from course_utils.base.validation.arguments import check_int
 from course_utils.data import load_goyal_welch
 from course_utils.features.studies import published
 

@@ -1,4 +1,4 @@
-"""Write docs/scorecard.md: ``python -m benchmarks.scorecard [TOPIC ...]``.
+"""Write the pages in docs/scorecard/: ``python -m benchmarks.scorecard [TOPIC ...]``.
 
 Each topic is a module whose ``section(outside)`` gives its Markdown. ``outside`` is the folder of
 real files that may not be redistributed.
@@ -10,16 +10,9 @@ from typing import Annotated
 
 import typer
 
-from ..page import PAGE, machine, replace_section
+from ..page import PAGE, machine
 
-TITLES = {"regimes": "Regimes", "peers": "Peers", "features": "Feature selection"}
-INTRODUCTION = """\
-# Scorecard
-
-How right our default answers are, beside other methods on the same data. `make scorecard` writes
-this page, and `make scorecard TOPICS=peers` one section. Real prices that may not be redistributed
-are read from the folder named by `COURSE_OUTSIDE_DATA`. The best figure of a row is in **bold**.
-"""
+TITLES = {"regimes": "regimes", "peers": "peers", "features": "feature selection"}
 
 
 def main(
@@ -30,8 +23,8 @@ def main(
         raise typer.BadParameter(f"{', '.join(unknown)}: the topics are {', '.join(TITLES)}")
     for topic in topics or TITLES:
         text = importlib.import_module(f"{__package__}.{topic}").section(outside).strip()
-        section = f"## {TITLES[topic]}\n\n{text}\n\nMeasured on {machine()}."
-        replace_section(PAGE.with_name("scorecard.md"), INTRODUCTION, [*TITLES.values()], section)
+        page = f"# Scorecard: {TITLES[topic]}\n\n{text}\n\nMeasured on {machine()}.\n"
+        (PAGE.parent / "scorecard" / f"{topic}.md").write_text(page, encoding="utf-8")
 
 
 if __name__ == "__main__":

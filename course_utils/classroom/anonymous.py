@@ -3,9 +3,9 @@
 from nbgrader import api
 
 from ..grading import Course
-from ..grading.students import ANONYMOUS
-from ..grading.term_file import Receipt
-from .file_names import Owner, upload_number
+from ..grading.records.students import ANONYMOUS
+from ..grading.records.term_file import Receipt
+from .lms.file_names import Owner, upload_number
 
 
 def reveal(course: Course, lab: str, owner: Owner, receipts: dict[str, Receipt]) -> None:

@@ -12,15 +12,15 @@ from nbgrader import api
 from ..base.errors import InputError
 from ..base.words import names
 from ..grading import Course, LabResults
-from ..grading.lateness import Deadline
-from ..grading.master import read_master
+from ..grading.notebook.master import read_master
+from ..grading.notebook.submission import list_submission
+from ..grading.records.lateness import Deadline
+from ..grading.records.term_file import Receipt, editing_term, read_term
+from ..grading.records.times import BadTime, clock_and_zone, parse_utc
 from ..grading.results import charged_results
-from ..grading.submission import list_submission
-from ..grading.term_file import Receipt, editing_term, read_term
-from ..grading.times import BadTime, clock_and_zone, parse_utc
-from .file_names import Unplaced
 from .hand_in import class_owners
-from .roster import WORKSHEET_TIMES, described, read_rows
+from .lms.file_names import Unplaced
+from .lms.roster import WORKSHEET_TIMES, described, read_rows
 
 TIMES = (*WORKSHEET_TIMES, "handedin", "submittedat", "submitted", "timestamp", "time")
 _IN_ENGLISH = {

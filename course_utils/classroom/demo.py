@@ -12,7 +12,7 @@ from nbgrader.exchange import default as exchange
 
 from ..base.errors import InputError
 from ..grading import Course, LabResults
-from ..grading.simulate import copy_course, read_answers, simulated_notebook
+from ..grading.autograde.simulate import copy_course, read_answers, simulated_notebook
 
 
 def collect_simulated_class(real: Course, lab: str, scratch: Path) -> Course:

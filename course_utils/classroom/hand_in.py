@@ -14,14 +14,14 @@ from nbgrader.plugins import FileNameCollectorPlugin
 from ..base.errors import InputError
 from ..base.words import normalise
 from ..grading import Course
+from ..grading.notebook.submission import RECEIPTS, list_submission
+from ..grading.records.term_file import Receipt, editing_term
+from ..grading.records.times import now
 from ..grading.settings import LARGEST_FILE, LARGEST_SUBMISSION
-from ..grading.submission import RECEIPTS, list_submission
-from ..grading.term_file import Receipt, editing_term
-from ..grading.times import now
 from .anonymous import reveal
-from .downloads import DAMAGE, HandedIn, list_download
-from .file_names import Owner, Owners, Unplaced
-from .roster import enrolled, read_rows
+from .lms.downloads import DAMAGE, HandedIn, list_download
+from .lms.file_names import Owner, Owners, Unplaced
+from .lms.roster import enrolled, read_rows
 
 GROUPS = ("groupname", "group", "groups", "gruppe", "gruppen", "team")
 

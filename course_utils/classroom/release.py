@@ -17,9 +17,9 @@ from packaging.version import Version
 
 from ..base.errors import InputError
 from ..grading import Course
-from ..grading.master import read_master
-from ..grading.term_file import editing_term
-from ..grading.times import now
+from ..grading.notebook.master import read_master
+from ..grading.records.term_file import editing_term
+from ..grading.records.times import now
 
 SHIPPED = ("pyproject.toml", "README.md", "course_utils", "notebooks")
 

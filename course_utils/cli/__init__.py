@@ -9,17 +9,23 @@ from typing import Any
 import typer
 
 from ..base.errors import InputError
+from .deadline import deadline
+from .demo import demo
 from .doctor import doctor
 from .features import features
 from .grade import grade
+from .hand_ins import import_
 from .hub import hub
 from .lab import lab, validate
 from .peers import peers
 from .quick_start import quick_start
 from .regimes import regimes
+from .release import release
+from .report import report
+from .returning import return_
+from .roster import roster
 from .slides import slides
-from .teach import demo, import_, report, roster
-from .term import deadline, release, return_, term
+from .term import term
 from .wording import explain
 
 app = typer.Typer(

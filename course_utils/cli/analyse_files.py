@@ -11,8 +11,8 @@ import typer
 
 from .. import data, reports
 from ..base.errors import InputError
-from ..base.periods import first_and_last
 from ..base.saving import write_csv
+from ..base.validation.periods import first_and_last
 from ..base.words import name
 from ..data.readers.labels import find
 from .analyse_options import READ_PRICES

@@ -5,7 +5,7 @@ import typer
 
 def doctor() -> None:
     """Check this installation, and say how to mend whatever is wrong."""
-    from ..classroom.doctor import examine, grading_note
+    from ..classroom.student.doctor import examine, grading_note
 
     healthy = True
     for finding in examine():

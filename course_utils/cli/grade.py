@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from .teach import CourseFolder, Lab
+from .course_options import CourseFolder, Lab
 
 
 def grade(
@@ -19,7 +19,7 @@ def grade(
 ) -> None:
     """Grade a lab's submissions and write their feedback pages."""
     from ..base.words import count
-    from ..grading.head_start import started_sandbox
+    from ..grading.autograde.preload import started_sandbox
 
     with started_sandbox(course, lab := Path(lab).name) as sandbox:
         from ..grading import Course, Status, grade_lab, write_feedback

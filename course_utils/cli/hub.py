@@ -37,7 +37,7 @@ def hub(
     Running it again keeps everyone's work and password, and the options given before.
     """
     from ..classroom.hub.setup import set_up
-    from ..classroom.roster import read_roster
+    from ..classroom.lms.roster import read_roster
 
     students = read_roster(roster, sheet=sheet, encoding=encoding)
     made, added = set_up(root, clone, students, instructor or (), url=url, port=port, prefix=prefix)

@@ -24,9 +24,9 @@ def lab(
     New lessons and labs are copied in, and those that you have not changed are updated. Your
     work is never overwritten: a new version goes beside it.
     """
-    from ..classroom import materials
-    from ..classroom.jupyterlab import start_jupyterlab
-    from ..classroom.working_folder import update_folder
+    from ..classroom.student import materials
+    from ..classroom.student.jupyterlab import start_jupyterlab
+    from ..classroom.student.working_folder import update_folder
 
     folder = folder.resolve() if folder else materials.default_working_folder()
     done = update_folder(materials.lessons() | materials.labs(), folder)
@@ -50,7 +50,7 @@ def validate(
     """Say what is left to do in a lab, as the Validate button does. Only the form is checked."""
     import asyncio
 
-    from ..classroom import validate as checks
+    from ..classroom.student import validate as checks
 
     problems = asyncio.run(checks.validate(notebook.resolve()))
     typer.echo("\n".join(f"{p.item}: {p.text}" for p in problems) or checks.ALL_IN_FORM)

@@ -15,8 +15,8 @@ def slides(
     to: Annotated[Path, typer.Option(help="The folder for the decks.")] = Path("slides"),
 ) -> None:
     """Run lessons and save each as a deck of slides: one HTML file that works offline."""
-    from ..classroom.materials import is_lesson, lessons
     from ..classroom.slides import write_slides
+    from ..classroom.student.materials import is_lesson, lessons
 
     if not notebooks:
         given = {n: p for n, p in lessons().items() if is_lesson(n)}

@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ..base.compute.threads import map_threads
 from ..base.errors import InputError
-from ..base.seeds import Seed, as_generator
-from ..base.tables import Table, TableLike, as_table
-from ..base.threads import map_threads
+from ..base.validation.seeds import Seed, as_generator
+from ..base.validation.tables import Table, TableLike, as_table
 from ..base.verdicts import SIGNIFICANT, Verdict, monte_carlo_p_value
 from ..base.words import count
 from .agreement import adjusted_rand_of_numbers

@@ -9,7 +9,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from ..base.errors import InputError
-from ..base.seeds import as_seed
+from ..base.validation.seeds import as_seed
 from .k_means import kmeans
 from .lloyd import best_fit
 

@@ -5,8 +5,8 @@ from functools import partial
 
 import numpy as np
 
-from ..base.blocks import lower_triangle, map_products, rectangle, row_products, slices
-from ..base.threads import map_threads
+from ..base.compute.blocks import lower_triangle, map_products, rectangle, row_products, slices
+from ..base.compute.threads import map_threads
 from .inputs import by_cluster
 from .kernels import BLOCK, POINTS, products_to_distances, summed_distances
 from .points import lines, middle

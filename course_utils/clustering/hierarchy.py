@@ -5,10 +5,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..base.arguments import check_int, check_option
-from ..base.blocks import lower_triangle, map_rows
+from ..base.compute.blocks import lower_triangle, map_rows
 from ..base.errors import InputError
-from ..base.tables import Table, TableLike, as_table, matching_columns
+from ..base.validation.arguments import check_int, check_option
+from ..base.validation.tables import Table, TableLike, as_table, matching_columns
 
 LINKAGES = ("average", "ward", "complete", "single")
 

@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..base.arguments import check_int
 from ..base.errors import InputError
-from ..base.tables import Table, TableLike, as_table, matching_columns, matching_rows
+from ..base.validation.arguments import check_int
+from ..base.validation.tables import Table, TableLike, as_table, matching_columns, matching_rows
 from ..base.words import count, name
 
 

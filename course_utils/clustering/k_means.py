@@ -8,10 +8,10 @@ from typing import Any, ClassVar, NamedTuple
 import numpy as np
 import pandas as pd
 
-from ..base.arguments import check_int
 from ..base.results import Result
-from ..base.seeds import Seed
-from ..base.tables import Table, TableLike, as_table
+from ..base.validation.arguments import check_int
+from ..base.validation.seeds import Seed
+from ..base.validation.tables import Table, TableLike, as_table
 from ..base.words import count
 from .distance_sums import precompile_products
 from .inputs import check_init, check_k, rows_like

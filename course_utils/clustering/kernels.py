@@ -17,7 +17,7 @@ from typing import NamedTuple
 from numpy import intp, ndarray
 from numpy import uintp as unsigned
 
-from ..base.jit import compiled
+from ..base.compute.jit import compiled
 
 #: Rows handled together, and the points that they are measured from at once: few enough to stay
 #: in the processor's fastest cache.

@@ -10,9 +10,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy import ndarray
 
-from ..base.blocks import slices
-from ..base.jit import compiled
-from ..base.threads import stop_if_interrupted
+from ..base.compute.blocks import slices
+from ..base.compute.jit import compiled
+from ..base.compute.threads import stop_if_interrupted
 
 AVERAGE, WARD, COMPLETE = range(3)
 _UPDATES = {"average": AVERAGE, "ward": WARD, "complete": COMPLETE}

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..base.blocks import slices
-from ..base.seeds import Seed, as_generator
-from ..base.threads import map_threads, stop_if_interrupted, thread_count
+from ..base.compute.blocks import slices
+from ..base.compute.threads import map_threads, stop_if_interrupted, thread_count
+from ..base.validation.seeds import Seed, as_generator
 from . import kernels
 from .points import Points
 

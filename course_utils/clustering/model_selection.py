@@ -7,11 +7,11 @@ from typing import ClassVar
 import numpy as np
 import pandas as pd
 
-from ..base.arguments import check_int
 from ..base.errors import InputError
 from ..base.results import Result
-from ..base.seeds import Seed
-from ..base.tables import TableLike, as_table
+from ..base.validation.arguments import check_int
+from ..base.validation.seeds import Seed
+from ..base.validation.tables import TableLike, as_table
 from .inputs import check_k
 from .k_means import KMeansResult, kmeans
 from .silhouette import EXACT_MEAN_ROWS, SCORED_ROWS, mean_silhouette

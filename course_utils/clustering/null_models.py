@@ -11,7 +11,7 @@ import pandas as pd
 from scipy.optimize import isotonic_regression
 from scipy.special import fdtri, ndtr, ndtri
 
-from ..base.threads import map_threads
+from ..base.compute.threads import map_threads
 from .clusterers import Clusterer, cluster_sizes
 from .silhouette import mean_silhouette
 

@@ -4,7 +4,7 @@ from math import prod
 
 import numpy as np
 
-from ..base.blocks import map_rows
+from ..base.compute.blocks import map_rows
 from .kernels import BLOCK
 
 

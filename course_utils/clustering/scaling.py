@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..base.tables import TableLike, as_table, check_varies, matching_columns
+from ..base.validation.tables import TableLike, as_table, check_varies, matching_columns
 
 
 def standardise(X: TableLike, *, like: TableLike | None = None) -> Any:

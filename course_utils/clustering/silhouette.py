@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..base.arguments import check_option
-from ..base.blocks import slices
+from ..base.compute.blocks import slices
+from ..base.compute.threads import map_threads
 from ..base.errors import InputError
-from ..base.tables import Table, TableLike, as_table
-from ..base.threads import map_threads
+from ..base.validation.arguments import check_option
+from ..base.validation.tables import Table, TableLike, as_table
 from .hierarchy import as_distances
 from .inputs import by_cluster, cluster_numbers
 

@@ -3,9 +3,9 @@
 import numpy as np
 import pandas as pd
 
-from ..base.arguments import check_int, check_option
-from ..base.seeds import Seed, as_generator
-from ..base.tables import TableLike, as_table
+from ..base.validation.arguments import check_int, check_option
+from ..base.validation.seeds import Seed, as_generator
+from ..base.validation.tables import TableLike, as_table
 
 NOISES = {
     "gaussian": lambda rng, shape: rng.standard_normal(shape),

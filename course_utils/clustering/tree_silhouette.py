@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ..base.blocks import PRODUCT_ROWS, map_products, slices
+from ..base.compute.blocks import PRODUCT_ROWS, map_products, slices
 from .hierarchy import cut_tree
 
 

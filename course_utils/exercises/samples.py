@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from ..base.arguments import check_option
+from ..base.validation.arguments import check_option
 
 FILE = Path(__file__).with_name("samples.csv")
 

@@ -10,10 +10,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..base.arguments import check_int, check_option
 from ..base.errors import InputError
 from ..base.results import Result
-from ..base.seeds import Seed, as_seed
+from ..base.validation.arguments import check_int, check_option
+from ..base.validation.seeds import Seed, as_seed
 from ..base.words import count, name, names
 from ..clustering.hierarchy import correlation_distance, cut_tree, linkage_tree
 from ..clustering.tree_silhouette import tree_silhouettes

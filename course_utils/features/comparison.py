@@ -8,10 +8,10 @@ import numpy as np
 import pandas as pd
 from sklearn.base import is_classifier
 
-from ..base.arguments import check_int
 from ..base.errors import InputError
 from ..base.results import Result
-from ..base.seeds import Seed, as_seed
+from ..base.validation.arguments import check_int
+from ..base.validation.seeds import Seed, as_seed
 from ..base.words import count
 from .clustering import FeatureClusters, given_or_learnt
 from .held_out import FOLDS, measure_folds, measure_held_out, scored_selections

@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 from scipy.special import entr
 
-from ..base.arguments import check_option
 from ..base.errors import InputError
-from ..base.tables import constant_columns
+from ..base.validation.arguments import check_option
+from ..base.validation.tables import constant_columns
 from ..base.words import names
 from ..clustering.hierarchy import correlation_distance
 from ..markets.correlation import pairwise_correlation

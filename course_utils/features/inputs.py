@@ -9,7 +9,7 @@ import pandas as pd
 from scipy.sparse import issparse
 
 from ..base.errors import InputError
-from ..base.tables import matching_rows, repeated
+from ..base.validation.tables import matching_rows, repeated
 from ..base.words import count, name, names
 from .serial_dependence import in_time_order
 

@@ -13,10 +13,10 @@ from sklearn.exceptions import NotFittedError
 from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.utils.validation import check_is_fitted, has_fit_parameter
 
-from ..base.arguments import check_option
+from ..base.compute.threads import threads_for
 from ..base.errors import InputError
-from ..base.tables import as_table, column_order
-from ..base.threads import threads_for
+from ..base.validation.arguments import check_option
+from ..base.validation.tables import as_table, column_order
 from ..base.words import name, names
 from .categories import CategoryEncoder, is_categorical
 from .inputs import Rows, as_frame

@@ -13,9 +13,9 @@ from sklearn.model_selection import TimeSeriesSplit, check_cv
 from sklearn.utils import Tags, get_tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from ..base.arguments import check_int, check_option
 from ..base.errors import InputError
-from ..base.seeds import Seed, as_seed
+from ..base.validation.arguments import check_int, check_option
+from ..base.validation.seeds import Seed, as_seed
 from ..base.words import names
 from .clustering import given_or_learnt
 from .held_out import FOLDS, measure_folds

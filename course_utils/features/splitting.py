@@ -8,10 +8,10 @@ import numpy as np
 import pandas as pd
 from sklearn.model_selection import BaseCrossValidator, KFold, StratifiedKFold
 
-from ..base.arguments import check_int
 from ..base.errors import InputError
 from ..base.results import Result
-from ..base.seeds import Seed, as_seed
+from ..base.validation.arguments import check_int
+from ..base.validation.seeds import Seed, as_seed
 from ..base.words import count, name
 from .inputs import aligned, as_dates, date_numbers, row_dates
 from .serial_dependence import holds_classes, in_time_order, label_overlap, target_series

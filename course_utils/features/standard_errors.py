@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import stdtr
 
-from ..base.arguments import check_int
 from ..base.errors import InputError
+from ..base.validation.arguments import check_int
 from .inputs import Rows, date_numbers
 from .serial_dependence import autocorrelation_time, target_series
 

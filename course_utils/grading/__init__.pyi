@@ -1,7 +1,7 @@
-from .batch import grade_lab as grade_lab
+from .autograde.batch import grade_lab as grade_lab
 from .course import Course as Course
 from .feedback import write_feedback as write_feedback
-from .master import Item as Item
+from .notebook.master import Item as Item
 from .results import LabResults as LabResults
 from .results import Mark as Mark
 from .results import Outcome as Outcome

@@ -13,14 +13,14 @@ from nbgrader import api
 from ..base.saving import write_text
 from ..reports.markdown import to_html
 from ..reports.rendering import render
-from .autograded import cell_html, output_html
+from .autograde.autograded import cell_html, output_html
+from .autograde.execute import copy_files
 from .course import Course
-from .execute import copy_files
-from .master import Role, read_master
-from .record import Record, read_record
+from .notebook.master import Role, read_master
+from .notebook.submission import RECEIPTS
+from .notebook.syntax import HEADING
+from .records.grading_file import Record, read_record
 from .results import Mark, Outcome, Status, results_of
-from .submission import RECEIPTS
-from .syntax import HEADING
 
 COLOUR_CODE = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
 REVISED = "Your copy of the lab had an earlier version of this question."

@@ -17,10 +17,10 @@ from nbgrader.plugins import ExportPlugin
 from ..base.errors import InputError
 from ..base.saving import write_csv
 from ..base.words import count
-from .batch import grade_lab
+from .autograde.batch import grade_lab
 from .course import Course
 from .feedback import write_feedback
-from .master import Item, read_master
+from .notebook.master import Item, read_master
 from .results import Outcome, Status, read_outcomes
 
 

@@ -12,13 +12,13 @@ from nbgrader import api
 from ..base.results import Result
 from ..base.words import count, names
 from .course import Course
-from .gradebook import store_penalties, stored_grades
-from .lateness import Deadline
-from .master import Item, Master, read_master
-from .record import Record, read_record
-from .students import class_list
-from .submission import LATE_MARKER, list_submission
-from .term_file import Receipt, read_term
+from .notebook.master import Item, Master, read_master
+from .notebook.submission import LATE_MARKER, list_submission
+from .records.gradebook import store_penalties, stored_grades
+from .records.grading_file import Record, read_record
+from .records.lateness import Deadline
+from .records.students import class_list
+from .records.term_file import Receipt, read_term
 
 
 class Status(StrEnum):
@@ -56,6 +56,7 @@ class Outcome:
     reflection: str = ""
     due: datetime | None = None
     is_late: bool = False
+    lateness: str = ""  # how the penalty arose, in a sentence for the student
 
     @property
     def points(self) -> float | None:

@@ -11,10 +11,10 @@ from functools import partial
 from nbgrader import api
 from traitlets.config import Config
 
-from . import formgrader
-from .preprocessors import CheckMarkers, FillPoints
-from .students import same_id
-from .times import parse_utc
+from .nbgrader_plugins import formgrader
+from .notebook.preprocessors import CheckMarkers, FillPoints
+from .records.students import same_id
+from .records.times import parse_utc
 
 _find_exactly = api.Gradebook.find_student
 

@@ -3,7 +3,7 @@
 from traitlets import Bool, Float, Integer, default
 from traitlets.config import Configurable
 
-from ..base.threads import core_count
+from ..base.compute.threads import core_count
 
 #: What may be handed in. A larger file is left out; a larger notebook is unreadable.
 LARGEST_FILE = 200_000_000

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..base.blocks import lower_triangle, map_products, map_rows, rectangle, row_products
-from ..base.jit import compiled
+from ..base.compute.blocks import lower_triangle, map_products, map_rows, rectangle, row_products
+from ..base.compute.jit import compiled
 from .histories import as_histories
 
 

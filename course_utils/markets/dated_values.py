@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from ..base.errors import InputError
-from ..base.prices import checked_dates
+from ..base.validation.prices import checked_dates
 from ..base.words import name, names
 
 

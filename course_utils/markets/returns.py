@@ -3,9 +3,9 @@
 import numpy as np
 import pandas as pd
 
-from ..base.blocks import map_rows
+from ..base.compute.blocks import map_rows
+from ..base.compute.jit import compiled
 from ..base.errors import InputError
-from ..base.jit import compiled
 from ..base.words import count, name, names
 
 #: A price repeated this many times in a row is stale. Busy stocks repeat four times by chance.

@@ -10,8 +10,8 @@ import math
 import numpy as np
 import pandas as pd
 
-from ..base.arguments import check_option
-from ..base.blocks import map_rows
+from ..base.compute.blocks import map_rows
+from ..base.validation.arguments import check_option
 from ..base.words import count, name
 from ..data.errors import AmbiguousInput
 

@@ -3,10 +3,10 @@
 import numpy as np
 import pandas as pd
 
-from ..base.blocks import map_rows
+from ..base.compute.blocks import map_rows
+from ..base.compute.jit import compiled
 from ..base.errors import InputError
-from ..base.jit import compiled
-from ..base.prices import TRADING_DAYS, periods_per_year
+from ..base.validation.prices import TRADING_DAYS, periods_per_year
 from .returns import blank_stale_prices, returns_within
 
 #: The most calendar days that a daily return may span: Thursday to Tuesday, over Easter.

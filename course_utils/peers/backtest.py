@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from ..base.arguments import check_amount, check_int
 from ..base.errors import InputError
+from ..base.validation.arguments import check_amount, check_int
 from ..base.words import count, name, names
 from ..data.adjusted import adjusted_tickers
 from ..markets.backtest import Backtest

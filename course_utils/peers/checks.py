@@ -7,8 +7,8 @@ from typing import ClassVar
 import numpy as np
 import pandas as pd
 
-from ..base.blocks import map_products
-from ..base.seeds import Seed, as_generator, as_seed
+from ..base.compute.blocks import map_products
+from ..base.validation.seeds import Seed, as_generator, as_seed
 from ..base.verdicts import SIGNIFICANT, Verdict, monte_carlo_p_value
 from ..clustering import adjusted_rand, check_clusters
 from .clustering import Grouping, group, is_lopsided

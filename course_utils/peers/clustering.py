@@ -6,7 +6,7 @@ from itertools import islice
 import numpy as np
 
 from ..base.errors import InputError
-from ..base.tables import constant_columns
+from ..base.validation.tables import constant_columns
 from ..clustering import best_fit, cut_tree, leaf_order, standardise
 from ..clustering.linkage import merge_tree
 from ..clustering.silhouette import mean_silhouette

@@ -7,10 +7,10 @@ from typing import ClassVar
 import numpy as np
 import pandas as pd
 
-from ..base.arguments import check_int
 from ..base.errors import InputError
 from ..base.results import Result
-from ..base.seeds import Seed, as_seed
+from ..base.validation.arguments import check_int
+from ..base.validation.seeds import Seed, as_seed
 from ..clustering import adjusted_rand
 from .find import peers_in
 from .panel import usable_panel

@@ -5,8 +5,8 @@ Returns are arrays of shape (dates, stocks), with NaN where none is known.
 
 import numpy as np
 
-from ..base.blocks import map_rows
-from ..base.jit import compiled
+from ..base.compute.blocks import map_rows
+from ..base.compute.jit import compiled
 from ..markets.histories import as_histories
 
 #: An average of this many stocks is a market, however many more list later.

@@ -5,9 +5,9 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from ..base.arguments import check_int, check_option
 from ..base.errors import InputError
-from ..base.seeds import Seed, as_seed
+from ..base.validation.arguments import check_int, check_option
+from ..base.validation.seeds import Seed, as_seed
 from .clustering import group, renumbered_leaves
 from .inputs import Market, feature_ranks, rank_values
 from .panel import Panel, clean_returns

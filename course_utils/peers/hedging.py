@@ -6,9 +6,9 @@ from typing import ClassVar
 import numpy as np
 import pandas as pd
 
-from ..base.arguments import check_int
 from ..base.errors import InputError
 from ..base.results import Result
+from ..base.validation.arguments import check_int
 from ..base.words import count, name, names
 from ..markets.stock_splits import refuse_unsettled
 from .estimates import count_returns

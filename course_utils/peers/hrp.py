@@ -7,9 +7,9 @@ from typing import ClassVar
 import numpy as np
 import pandas as pd
 
-from ..base.arguments import check_amount, check_option
 from ..base.errors import InputError
 from ..base.results import Result
+from ..base.validation.arguments import check_amount, check_option
 from ..base.words import names
 from ..clustering import leaf_order
 from ..clustering.linkage import merge_tree

@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 
 from ..base.errors import InputError
-from ..base.prices import TRADING_DAYS, as_prices
-from ..base.tables import repeated
+from ..base.validation.prices import TRADING_DAYS, as_prices
+from ..base.validation.tables import repeated
 from ..base.words import name, names
 
 #: An index's prices, or the name of the column that holds them.

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from ..base.blocks import map_rows
+from ..base.compute.blocks import map_rows
 
 
 def nearest_pairs(

@@ -6,10 +6,10 @@ from typing import ClassVar
 import numpy as np
 import pandas as pd
 
-from ..base.arguments import check_int
 from ..base.errors import InputError
-from ..base.prices import as_prices
 from ..base.results import Result
+from ..base.validation.arguments import check_int
+from ..base.validation.prices import as_prices
 from ..base.words import count, name, names
 from ..data.adjusted import adjusted_tickers, mark_adjusted
 from ..markets.returns import STALE_AFTER

@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 from scipy.spatial.distance import cdist
 
-from ..base.arguments import check_int
 from ..base.errors import InputError
 from ..base.results import Result
+from ..base.validation.arguments import check_int
 from ..base.words import count, names
 from .clustering import is_lopsided
 from .inputs import as_tickers, locate

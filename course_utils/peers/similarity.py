@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from ..base.blocks import map_rows
+from ..base.compute.blocks import map_rows
 from ..clustering.hierarchy import distances_from
 from ..markets.correlation import pairwise_correlation
 from .estimates import beta_and_deviation, market_return, residuals, winsorised

@@ -6,9 +6,9 @@ from contextlib import suppress
 import numpy as np
 import pandas as pd
 
-from ..base.arguments import check_int, check_option
 from ..base.errors import InputError
-from ..base.prices import periods_per_year
+from ..base.validation.arguments import check_int, check_option
+from ..base.validation.prices import periods_per_year
 from ..base.words import name
 from .estimates import beta_and_deviation
 from .find import peers_in

@@ -10,7 +10,7 @@ from matplotlib.collections import LineCollection
 from matplotlib.ticker import MaxNLocator
 
 from ..base.errors import InputError
-from ..base.tables import Table, TableLike, as_table
+from ..base.validation.tables import Table, TableLike, as_table
 from ..clustering import KMeansTrace
 from ..clustering.inputs import cluster_numbers, rows_like
 from .style import BLUE, GREY, ORANGE, axes, cluster_colour, cluster_marker, grid, plain, titled

@@ -9,8 +9,8 @@ from matplotlib.colors import ListedColormap
 from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator
 
-from ..base.arguments import check_int, check_option
 from ..base.errors import InputError
+from ..base.validation.arguments import check_int, check_option
 from ..base.words import count, name
 from ..clustering.hierarchy import leaf_order
 from ..features.inputs import date_numbers, row_dates

@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from ..base.seeds import Seed, as_generator
-from ..base.tables import TableLike, as_table
+from ..base.validation.seeds import Seed, as_generator
+from ..base.validation.tables import TableLike, as_table
 from ..clustering import kmeans
 from ..clustering.null_models import NOISE_NAMES, null_models
 from .clusters import plot_clusters

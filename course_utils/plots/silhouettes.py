@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 
-from ..base.tables import TableLike, as_table
+from ..base.validation.tables import TableLike, as_table
 from ..clustering import ClusterCheck, KChoice, silhouette_parts, silhouette_samples
 from ..clustering.checks import STABLE
 from ..clustering.null_models import NOISE_NAMES

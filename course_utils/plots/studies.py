@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.ticker import MaxNLocator
 
-from ..base.seeds import Seed, as_generator
+from ..base.validation.seeds import Seed, as_generator
 from ..features.studies.differencing import fractional_difference
 from .style import (
     BLUE,

@@ -7,8 +7,8 @@ from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from numpy.typing import ArrayLike
 
-from ..base.arguments import check_option
 from ..base.errors import InputError
+from ..base.validation.arguments import check_option
 from ..clustering import leaf_order
 from .style import GREY, axes, cluster_colour, plain, titled
 

@@ -6,7 +6,7 @@ from functools import partial
 from random import Random
 from statistics import mean, median
 
-from ..base.arguments import check_option
+from ..base.validation.arguments import check_option
 from ..exercises.question_generator import KINDS, Case, draw_case
 from .questions import NumberQuestion
 

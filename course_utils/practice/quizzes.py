@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from html import escape
 from random import Random
 
-from ..base.arguments import check_option
 from ..base.errors import InputError
+from ..base.validation.arguments import check_option
 from ..base.words import fold
 from ..exercises.answers import is_blank
 from . import (

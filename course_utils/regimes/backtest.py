@@ -5,9 +5,9 @@ from collections.abc import Mapping
 import numpy as np
 import pandas as pd
 
-from ..base.arguments import check_amount, check_int
 from ..base.errors import InputError
-from ..base.prices import TRADING_DAYS, periods_per_year
+from ..base.validation.arguments import check_amount, check_int
+from ..base.validation.prices import TRADING_DAYS, periods_per_year
 from ..base.words import name, names
 from ..markets.backtest import Backtest
 from ..markets.dated_values import as_dated, as_of

@@ -6,9 +6,9 @@ from typing import ClassVar
 import numpy as np
 import pandas as pd
 
-from ..base.arguments import check_int
-from ..base.seeds import Seed, as_generator
-from ..base.threads import map_threads
+from ..base.compute.threads import map_threads
+from ..base.validation.arguments import check_int
+from ..base.validation.seeds import Seed, as_generator
 from ..base.verdicts import SIGNIFICANT, Verdict, monte_carlo_p_value
 from .find import find_regimes
 from .history import History, Prices, window_features

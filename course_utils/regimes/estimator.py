@@ -9,7 +9,7 @@ import pandas as pd
 
 from ..base.errors import InputError
 from ..base.saving import write_text
-from ..base.seeds import Seed
+from ..base.validation.seeds import Seed
 from ..base.words import name, names
 from .find import fit_history
 from .history import Features, Prices, as_features, one_series, read_history

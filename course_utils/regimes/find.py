@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ..base.seeds import Seed
+from ..base.validation.seeds import Seed
 from .history import Features, History, Prices, read_history
 from .models import DEFAULT
 from .recipe import Fit, Recipe

@@ -11,9 +11,9 @@ from typing import TypeAlias
 import numpy as np
 import pandas as pd
 
-from ..base.arguments import check_int
 from ..base.errors import InputError
-from ..base.prices import as_prices, periods_per_year
+from ..base.validation.arguments import check_int
+from ..base.validation.prices import as_prices, periods_per_year
 from ..base.words import count, name, names
 from ..markets.dated_values import as_dated, as_of, spacing
 from ..markets.returns import OPENING, log_returns, refuse_price_errors

@@ -8,9 +8,9 @@ from typing import Any, ClassVar
 import numpy as np
 import pandas as pd
 
-from ..base.arguments import check_int, check_option
 from ..base.errors import InputError
 from ..base.results import Result
+from ..base.validation.arguments import check_int, check_option
 from .backtest import RULE, backtest_regimes
 from .forecast import forecast_volatility
 from .history import Prices

@@ -8,9 +8,9 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from ..base.arguments import check_int, check_option
 from ..base.errors import InputError
-from ..base.seeds import Seed, as_seed
+from ..base.validation.arguments import check_int, check_option
+from ..base.validation.seeds import Seed, as_seed
 from ..markets.returns import OPENING, log_returns
 from .history import History, window_features
 from .models import METHODS

@@ -7,11 +7,11 @@ from typing import ClassVar
 import numpy as np
 import pandas as pd
 
-from ..base.arguments import check_amount, check_int
 from ..base.errors import InputError
-from ..base.prices import TRADING_DAYS
 from ..base.results import Result
-from ..base.seeds import Seed, as_generator
+from ..base.validation.arguments import check_amount, check_int
+from ..base.validation.prices import TRADING_DAYS
+from ..base.validation.seeds import Seed, as_generator
 from .result import regime_names
 
 MAX_DAYS = 60_000

@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..base.arguments import check_int, check_option
+from ..base.compute.threads import map_threads
 from ..base.errors import InputError
-from ..base.seeds import Seed
-from ..base.threads import map_threads
+from ..base.validation.arguments import check_int, check_option
+from ..base.validation.seeds import Seed
 from ..base.words import name
 from .history import Features, History, Prices, read_history
 from .models import DEFAULT

@@ -7,7 +7,7 @@ from ipywidgets import VBox
 from scipy.cluster.hierarchy import fcluster, linkage
 from sklearn.cluster import HDBSCAN
 
-from ..base.tables import TableLike, as_table
+from ..base.validation.tables import TableLike, as_table
 from ..plots.clusters import plot_clusters
 from ..plots.style import GREY
 from ..plots.trees import plot_tree

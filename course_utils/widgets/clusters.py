@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from ipywidgets import VBox
 
-from ..base.tables import TableLike, as_table
+from ..base.validation.tables import TableLike, as_table
 from ..clustering import KMeansTrace, choose_k, kmeans
 from ..plots.clusters import plot_clusters, plot_inertia, plot_step
 from ..plots.silhouettes import plot_silhouettes

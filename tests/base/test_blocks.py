@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from threadpoolctl import threadpool_info, threadpool_limits
 
-from course_utils.base.blocks import lower_triangle, map_products, map_rows, slices
+from course_utils.base.compute.blocks import lower_triangle, map_products, map_rows, slices
 
 
 @pytest.mark.parametrize(("length", "most"), [(0, 5), (1, 0), (10, 5), (11, 5), (1000, 512)])

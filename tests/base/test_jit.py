@@ -9,7 +9,7 @@ import pytest
 from numba import config
 
 SOURCE = """
-from course_utils.base.jit import compiled
+from course_utils.base.compute.jit import compiled
 
 @compiled()
 def double(x):

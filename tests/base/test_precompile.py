@@ -2,7 +2,7 @@ from importlib import import_module
 from pathlib import Path
 
 import course_utils
-from course_utils.base.precompile import PACKAGES
+from course_utils.base.compute.precompile import PACKAGES
 
 
 def test_the_list_names_every_package_that_can_precompile():

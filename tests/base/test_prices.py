@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from course_utils import InputError
-from course_utils.base.prices import as_prices, periods_per_year
+from course_utils.base.validation.prices import as_prices, periods_per_year
 
 DAYS = pd.bdate_range("2020-01-01", periods=300)
 RETURNS = pd.Series(np.random.default_rng(0).normal(0, 0.01, 300), DAYS, name="X")

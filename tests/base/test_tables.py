@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from course_utils import InputError
-from course_utils.base.tables import as_table, matching_rows
+from course_utils.base.validation.tables import as_table, matching_rows
 
 
 @pytest.mark.parametrize(

@@ -3,8 +3,13 @@ import threading
 
 import pytest
 
-from course_utils.base import threads
-from course_utils.base.threads import core_count, map_threads, stop_if_interrupted, thread_count
+from course_utils.base.compute import threads
+from course_utils.base.compute.threads import (
+    core_count,
+    map_threads,
+    stop_if_interrupted,
+    thread_count,
+)
 
 
 def test_cores_are_those_that_the_process_may_use(monkeypatch):

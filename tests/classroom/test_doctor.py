@@ -7,9 +7,9 @@ from pathlib import Path
 import pytest
 from typer.testing import CliRunner
 
-from course_utils.classroom import doctor
+from course_utils.classroom.student import doctor
 from course_utils.cli import app
-from course_utils.grading.trial import explain
+from course_utils.grading.autograde.confinement_check import explain
 
 
 @pytest.mark.slow
@@ -25,7 +25,7 @@ def test_a_seccomp_listener_that_is_taken_is_named():
     """As under WSL 2 with mirrored networking. Linux gives a process and its children only one."""
     code = """
 from course_utils.grading.sandbox import seccomp
-from course_utils.grading.trial import main
+from course_utils.grading.autograde.confinement_check import main
 rules = seccomp.Filter()
 rules.library.seccomp_reset(rules.context, seccomp.ALLOW)
 rules._add(seccomp.ASK, "acct")

@@ -8,9 +8,9 @@ import pytest
 
 from course_utils import InputError
 from course_utils.classroom.hand_in import import_submissions
-from course_utils.classroom.roster import Student, enrol, enrolled
+from course_utils.classroom.lms.roster import Student, enrol, enrolled
 from course_utils.grading import Course, read_results
-from course_utils.grading.simulate import copy_course
+from course_utils.grading.autograde.simulate import copy_course
 
 LAB = "lab1_clustering"
 CLASS = [

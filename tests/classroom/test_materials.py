@@ -5,8 +5,8 @@ from pathlib import Path
 import pytest
 from typer.testing import CliRunner
 
-from course_utils.classroom import materials
-from course_utils.classroom.working_folder import update_folder
+from course_utils.classroom.student import materials
+from course_utils.classroom.student.working_folder import update_folder
 from course_utils.cli import app
 
 

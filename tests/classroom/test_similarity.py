@@ -1,7 +1,7 @@
 import pytest
 
 from course_utils import InputError
-from course_utils.classroom.similarity import similar_pairs
+from course_utils.classroom.reporting.similarity import similar_pairs
 from tests.grading.tiny_lab import LAB, Classroom
 
 LONG = """def double(x):

@@ -10,7 +10,7 @@ import pandas as pd
 import pytest
 from typer.testing import CliRunner
 
-from course_utils.classroom.roster import Student, enrol
+from course_utils.classroom.lms.roster import Student, enrol
 from course_utils.cli import app
 from course_utils.grading import read_results
 from tests.classroom.test_hand_in import zipped

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from course_utils import check_clusters, kmeans, silhouette_samples
-from course_utils.base import threads
+from course_utils.base.compute import threads
 from course_utils.clustering import kernels, lloyd, precompile
 
 

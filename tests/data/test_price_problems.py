@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from course_utils import InputError, read_prices
-from course_utils.base.prices import periods_per_year
+from course_utils.base.validation.prices import periods_per_year
 from course_utils.data import AmbiguousInput
 from course_utils.data.readers import price_grid, sheet
 

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from course_utils.data.datasets.goyal_welch import COLUMNS
-from course_utils.grading.simulate import copy_course, hand_in, read_answers
+from course_utils.grading.autograde.simulate import copy_course, hand_in, read_answers
 
 LAB = "lab1_clustering"
 DAYS = pd.bdate_range("2019", "2024-12-31", name="Date")

@@ -16,7 +16,8 @@ from typer.testing import CliRunner
 
 from course_utils.base.errors import InputError
 from course_utils.cli import app
-from course_utils.grading import Course, Status, batch, grade_lab, read_results
+from course_utils.grading import Course, Status, grade_lab, read_results
+from course_utils.grading.autograde import batch
 from tests.grading.tiny_lab import HIDDEN_ANSWER, LAB, by_student, insert, only, points
 
 COMMAND = [sys.executable, "-c", "from course_utils.cli import app; app()", "grade", LAB]

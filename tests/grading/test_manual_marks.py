@@ -3,7 +3,7 @@
 import nbformat
 from nbformat.v4 import new_markdown_cell
 
-from course_utils.classroom.exports import canvas_table, marks_table
+from course_utils.classroom.lms.exports import canvas_table, marks_table
 from course_utils.grading import Status, grade_lab, read_results, write_feedback
 from tests.grading.tiny_lab import LAB, cell, essay_cell, insert, only, points
 

@@ -6,9 +6,9 @@ import pytest
 from nbgrader.api import Student
 
 from course_utils import InputError
-from course_utils.classroom import roster
+from course_utils.classroom.lms import roster
 from course_utils.grading import grade_lab, read_results
-from course_utils.grading.master import read_master
+from course_utils.grading.notebook.master import read_master
 from tests.grading.tiny_lab import HIDDEN_ANSWER, LAB, only
 
 NOON_IN_NEW_YORK = datetime(2027, 3, 1, 17)

@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 import nbformat
 import pytest
 
-from course_utils.grading.simulate import read_answers, simulated_notebook
+from course_utils.grading.autograde.simulate import read_answers, simulated_notebook
 from tests.install.support import listening_addresses, run
 
 expect = pytest.importorskip("playwright.sync_api").expect

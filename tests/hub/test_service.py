@@ -10,7 +10,7 @@ from types import SimpleNamespace
 import nbformat
 import pytest
 
-from course_utils.grading.simulate import read_answers, simulated_notebook
+from course_utils.grading.autograde.simulate import read_answers, simulated_notebook
 from tests.hub.client import Client
 from tests.install.support import free_ports, listening_addresses, run, serving
 from tests.reports.samples import PICTURE, WORKING

@@ -8,7 +8,7 @@ import nbformat
 import pandas as pd
 import pytest
 
-from course_utils.grading.simulate import read_answers, simulated_notebook
+from course_utils.grading.autograde.simulate import read_answers, simulated_notebook
 from tests.classroom.test_hand_in import zipped
 from tests.classroom.test_term import course
 from tests.install.support import clone_working_tree, run, without_python_settings
@@ -61,4 +61,4 @@ def test_a_term(root, tmp_path, monkeypatch):
         (package,) = student.glob("lib/*/site-packages/course_utils")
         assert sorted(lab.name for lab in (package / "materials/release").iterdir()) == labs
         assert not any(b"BEGIN SOLUTION" in path.read_bytes() for path in package.rglob("*.ipynb"))
-        assert (package / "classroom/handed_out_0_1_0.json").exists()
+        assert (package / "classroom/student/handed_out_0_1_0.json").exists()

@@ -9,8 +9,8 @@ import pytest
 from nbgrader.api import Gradebook
 
 from course_utils.grading import Course, read_results
-from course_utils.grading.master import Role, read_master
-from course_utils.grading.simulate import copy_course, hand_in, read_answers
+from course_utils.grading.autograde.simulate import copy_course, hand_in, read_answers
+from course_utils.grading.notebook.master import Role, read_master
 from tests.labs.labs import LABS, ROOT, SHIPPED
 
 CORE_LAB_FIRST = [LABS[0], *(pytest.param(lab, marks=pytest.mark.slow) for lab in LABS[1:])]

@@ -10,8 +10,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from course_utils.grading import Course, syntax
-from course_utils.grading.master import Role, read_master
+from course_utils.grading import Course
+from course_utils.grading.notebook import syntax
+from course_utils.grading.notebook.master import Role, read_master
 from tests.labs.labs import ROOT, SHIPPED
 from tests.labs.mutation import mutants, restyled
 from tests.labs.probes import PROBES

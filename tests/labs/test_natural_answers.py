@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from course_utils.grading import Course, grade_lab
-from course_utils.grading.simulate import Answers, copy_course, hand_in
+from course_utils.grading.autograde.simulate import Answers, copy_course, hand_in
 
 LINES = Path(__file__).with_name("natural_answers.jsonl").read_text(encoding="utf-8").splitlines()
 ANSWERS = [json.loads(line) for line in LINES]

@@ -12,7 +12,7 @@ from course_utils.exercises import Marking, personal_numbers
 from course_utils.exercises.personal import SEEN_VARIABLE
 from course_utils.exercises.project import Project
 from course_utils.grading import Course, Status, grade_lab
-from course_utils.grading.simulate import Answers, copy_course, hand_in
+from course_utils.grading.autograde.simulate import Answers, copy_course, hand_in
 from tests.labs.labs import ROOT
 
 MASTER = nbformat.read(ROOT / "source/project/project.ipynb", 4)

@@ -4,7 +4,7 @@ import nbformat
 import pytest
 from typer.testing import CliRunner
 
-from course_utils.classroom.validate import ALL_IN_FORM, validate
+from course_utils.classroom.student.validate import ALL_IN_FORM, validate
 from course_utils.cli import app
 from course_utils.grading.settings import Grading
 from tests.labs.validate_cases import CASES, LAB, notebook_for

@@ -2,7 +2,7 @@
 
 from copy import deepcopy
 
-from course_utils.grading.simulate import Answers, simulated_notebook
+from course_utils.grading.autograde.simulate import Answers, simulated_notebook
 from tests.grading.tiny_lab import cell, insert
 
 LAB = "lab1_clustering"

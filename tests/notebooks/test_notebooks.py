@@ -6,7 +6,7 @@ from pathlib import Path
 import nbformat
 import pytest
 
-from course_utils.classroom.materials import is_lesson
+from course_utils.classroom.student.materials import is_lesson
 from tests.notebooks.lessons import executed, run
 
 ROOT = Path(__file__).parents[2]

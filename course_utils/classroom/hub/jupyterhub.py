@@ -11,7 +11,7 @@ from jupyterhub.spawner import LocalProcessSpawner
 from traitlets import Instance, Integer
 from traitlets.config import Config
 
-from ..jupyterlab import SETTINGS, WELCOME_URL, environment
+from ..student.jupyterlab import SETTINGS, WELCOME_URL, environment
 from .layout import ROOT_VARIABLE, Hub
 from .limits import limit_this_process, memory_watch
 

@@ -7,8 +7,8 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from ...base.errors import InputError
-from ..jupyterlab import environment
-from ..materials import materials_folder
+from ..student.jupyterlab import environment
+from ..student.materials import materials_folder
 from .accounts import refuse_foreign_accounts, run_as
 from .layout import Hub
 

@@ -5,8 +5,8 @@ import sys
 from pathlib import Path
 
 from ...grading import Course
-from ..materials import copy_missing, files_under
-from ..roster import Student, enrol
+from ..lms.roster import Student, enrol
+from ..student.materials import copy_missing, files_under
 
 
 def receive(folder: Path, course: Path, students: list[dict[str, str]]) -> None:

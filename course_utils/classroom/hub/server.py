@@ -6,8 +6,8 @@ import tempfile
 from pathlib import Path
 
 from ...base.errors import InputError
-from ..materials import lessons
-from ..working_folder import update_folder
+from ..student.materials import lessons
+from ..student.working_folder import update_folder
 
 
 def main() -> None:

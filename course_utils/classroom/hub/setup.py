@@ -11,10 +11,10 @@ from pathlib import Path
 
 from filelock import FileLock
 
+from ...base.compute.precompile import precompile
 from ...base.errors import InputError
-from ...base.precompile import precompile
-from ..materials import copy_missing, files_under
-from ..roster import Student
+from ..lms.roster import Student
+from ..student.materials import copy_missing, files_under
 from .layout import COURSE_ID, Hub
 
 

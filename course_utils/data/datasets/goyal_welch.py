@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from ...base.errors import InputError
-from ...base.tables import repeated
+from ...base.validation.tables import repeated
 from ...base.words import name, names, normalise
 from ..errors import NoHeader, naming
 from ..readers.tables import read_table

@@ -11,8 +11,8 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ...base.arguments import check_option
 from ...base.errors import InputError
+from ...base.validation.arguments import check_option
 from ...base.words import name
 from ..errors import AmbiguousInput
 

@@ -6,9 +6,9 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from ...base.arguments import check_option
 from ...base.errors import InputError
-from ...base.prices import as_prices
+from ...base.validation.arguments import check_option
+from ...base.validation.prices import as_prices
 from ...base.words import name
 from ..adjusted import adjusted_tickers, mark_adjusted
 from ..errors import MAX_BYTES, MAX_VALUES, check_size, naming

@@ -10,9 +10,9 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ...base.arguments import check_option
 from ...base.errors import InputError
-from ...base.tables import repeated
+from ...base.validation.arguments import check_option
+from ...base.validation.tables import repeated
 from ...base.words import name, names
 from ..errors import NoHeader
 from .labels import parse_words, ticker_position

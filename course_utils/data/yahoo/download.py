@@ -12,8 +12,8 @@ import platformdirs
 from tqdm import tqdm
 
 from ...base.errors import InputError
-from ...base.periods import Day, first_and_last
-from ...base.prices import as_prices
+from ...base.validation.periods import Day, first_and_last
+from ...base.validation.prices import as_prices
 from ...base.words import count, name, names
 from ..adjusted import mark_adjusted
 from ..errors import check_size

@@ -11,9 +11,9 @@ from typing import Any
 import numpy as np
 from sklearn.metrics import get_scorer_names
 
-from ...base.arguments import check_int, check_option
 from ...base.errors import InputError
-from ...base.seeds import Seed, as_seed
+from ...base.validation.arguments import check_int, check_option
+from ...base.validation.seeds import Seed, as_seed
 from ...base.words import names
 from ..inputs import as_groups, as_rows
 from ..models import for_model, refitted

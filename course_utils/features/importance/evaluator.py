@@ -12,8 +12,8 @@ from joblib import Parallel, delayed, effective_n_jobs
 from sklearn.base import is_classifier
 from tqdm.auto import tqdm
 
+from ...base.compute.threads import map_threads, on_one_thread, thread_count
 from ...base.errors import InputError
-from ...base.threads import map_threads, on_one_thread, thread_count
 from ...base.words import names
 from ..inputs import Groups, Rows
 from ..models import with_target_for

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from ...base.errors import InputError
-from ...base.prices import TRADING_DAYS, as_prices, periods_per_year
+from ...base.validation.prices import TRADING_DAYS, as_prices, periods_per_year
 
 LOOK_BACKS = (5, 10, 15, 21, 42, 63, 84, 126, 189, 252)
 

@@ -9,10 +9,10 @@ from typing import ClassVar, TypeVar
 import numpy as np
 import pandas as pd
 
-from ...base.arguments import check_int
 from ...base.errors import InputError
 from ...base.results import Result
-from ...base.tables import as_table, repeated
+from ...base.validation.arguments import check_int
+from ...base.validation.tables import as_table, repeated
 from ...base.words import count, name, names
 from ..inputs import as_frame, row_dates
 

@@ -5,9 +5,9 @@ from typing import ClassVar
 
 import pandas as pd
 
-from ...base.arguments import check_int
 from ...base.errors import InputError
 from ...base.results import Result
+from ...base.validation.arguments import check_int
 from ...base.words import count, name
 from ..splitting import Split, split_rows
 from .conditions import FAMILY_OF, LOOK_BACKS, daily_closes, market_features

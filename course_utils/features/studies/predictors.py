@@ -7,8 +7,8 @@ was known at that month's end, and ``excess`` is the return earned during that m
 import numpy as np
 import pandas as pd
 
-from ...base.arguments import check_int
 from ...base.errors import InputError
+from ...base.validation.arguments import check_int
 from ...base.words import name, names
 from ...data.datasets.goyal_welch import COLUMNS, check_months
 

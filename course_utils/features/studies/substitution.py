@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 from sklearn.ensemble import RandomForestClassifier
 
-from ...base.arguments import check_int
-from ...base.seeds import Seed, as_seed
+from ...base.validation.arguments import check_int
+from ...base.validation.seeds import Seed, as_seed
 from ..importance import cluster_importance
 
 TOGETHER = "all copies together"

@@ -4,9 +4,9 @@ import numpy as np
 import pandas as pd
 from sklearn.datasets import make_blobs, make_classification
 
-from ...base.arguments import check_int, check_option
 from ...base.errors import InputError
-from ...base.seeds import Seed, as_seed
+from ...base.validation.arguments import check_int, check_option
+from ...base.validation.seeds import Seed, as_seed
 
 
 def make_clustered(

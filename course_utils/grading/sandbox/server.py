@@ -20,7 +20,7 @@ from pathlib import Path
 
 import psutil
 
-from ...base.precompile import PACKAGES, precompile
+from ...base.compute.precompile import PACKAGES, precompile
 from . import landlock, seccomp
 from .channel import Channel, Message
 from .integrity import Integrity

@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from .. import syntax
+from ..notebook import syntax
 from .integrity import Integrity
 from .kernel import Kernel
 from .shell import Shell

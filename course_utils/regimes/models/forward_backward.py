@@ -8,7 +8,7 @@ from math import log
 
 import numpy as np
 
-from ...base.jit import compiled
+from ...base.compute.jit import compiled
 
 #: A row of products is rescaled when its sum is above this or below its inverse.
 LARGE = 1e50

@@ -4,7 +4,7 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from ...base.threads import stop_if_interrupted
+from ...base.compute.threads import stop_if_interrupted
 from ...clustering import best_fit
 from .forward_backward import forward_backward, forward_filter
 from .method import RegimeMethod, as_rows

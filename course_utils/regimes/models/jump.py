@@ -5,9 +5,9 @@ from typing import Any, Self
 
 import numpy as np
 
-from ...base.arguments import check_amount
-from ...base.jit import compiled
-from ...base.threads import stop_if_interrupted
+from ...base.compute.jit import compiled
+from ...base.compute.threads import stop_if_interrupted
+from ...base.validation.arguments import check_amount
 from ...clustering import seed_centres
 from .kmeans import KMeansModel, squared_distances
 from .method import RegimeMethod, as_rows

@@ -6,10 +6,10 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 
-from ...base.arguments import check_int
 from ...base.errors import InputError
-from ...base.seeds import Seed, as_seed
-from ...base.tables import as_table
+from ...base.validation.arguments import check_int
+from ...base.validation.seeds import Seed, as_seed
+from ...base.validation.tables import as_table
 
 
 @dataclass(eq=False)

@@ -10,10 +10,10 @@ from typing import Any, Self
 
 import numpy as np
 
-from ...base.arguments import check_int
+from ...base.compute.jit import compiled
+from ...base.compute.threads import stop_if_interrupted
 from ...base.errors import InputError
-from ...base.jit import compiled
-from ...base.threads import stop_if_interrupted
+from ...base.validation.arguments import check_int
 from .forward_backward import forward_backward, forward_filter
 from .method import RegimeMethod, as_rows
 

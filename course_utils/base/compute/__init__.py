@@ -1,0 +1,1 @@
+"""Running loops fast: compilation, threads and blocks of large arrays."""

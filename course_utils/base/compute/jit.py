@@ -1,0 +1,72 @@
+"""Compilation of the hot loops, and where the machine code is kept.
+
+numba keeps it in ``NUMBA_CACHE_DIR``, beside the source, or in the user's cache folder: the first
+that it can write to. It reads from nowhere else, so code that an administrator compiled into a
+read-only installation is copied there. A user with no writable home gets a temporary folder.
+"""
+
+import os
+import shutil
+import stat
+import tempfile
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numba
+
+from ..saving import replacing
+
+
+def compiled(**options: Any) -> Callable[[Callable[..., Any]], Any]:
+    """``numba.njit`` that releases the GIL and keeps its machine code on disk, if it can."""
+    settings: dict[str, Any] = {"nogil": True, "no_cfunc_wrapper": True, **options}
+    config: Any = numba.config
+
+    def decorate(function: Callable[..., Any]) -> Any:
+        chosen = config.CACHE_DIR
+        for is_last_resort in (False, True):
+            with suppress(OSError, RuntimeError):  # numba's error when it can write nowhere
+                config.CACHE_DIR = _private_folder() if is_last_resort else chosen
+                try:
+                    kernel: Any = numba.njit(cache=True, **settings)(function)
+                finally:
+                    config.CACHE_DIR = chosen
+                if not chosen:
+                    _copy_installed(function, Path(kernel.stats.cache_path))
+                kernel.compile = partial(_compile, kernel.compile)
+                return kernel
+        return numba.njit(**settings)(function)
+
+    return decorate
+
+
+def _compile(compile_and_store: Callable[[Any], Any], signature: Any) -> Any:
+    """A full disk only costs compiling again in the next process."""
+    with suppress(OSError):
+        return compile_and_store(signature)
+    return compile_and_store(signature)  # numba has the code by now, and does not store it again
+
+
+def _copy_installed(function: Callable[..., Any], cache: Path) -> None:
+    """Copy a function's stored code from beside its source, unless the cache's is as recent."""
+    source = Path(function.__code__.co_filename)
+    for index in source.parent.glob(f"__pycache__/{source.stem}.{function.__name__}-*.nbi"):
+        own = cache / index.name
+        if not own.exists() or own.stat().st_mtime < index.stat().st_mtime:
+            for file in (*index.parent.glob(f"{index.stem}.*.nbc"), index):  # the index goes last
+                with replacing(cache / file.name) as scratch:
+                    shutil.copyfile(file, scratch)
+
+
+def _private_folder() -> str:
+    """A temporary folder that only this user can write to, since what it holds will be run."""
+    user = getattr(os, "getuid", None)  # Windows gives each user a temporary folder of their own
+    folder = os.path.join(tempfile.gettempdir(), f"course_utils-{user() if user else 'cache'}")
+    os.makedirs(folder, mode=0o700, exist_ok=True)
+    found = os.lstat(folder)
+    if user and (found.st_uid != user() or found.st_mode & 0o077 or stat.S_ISLNK(found.st_mode)):
+        raise PermissionError(f"{folder} is not private")
+    return folder

@@ -1,0 +1,40 @@
+"""Everything that ``course report`` writes."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import pandas as pd
+
+from ...base.errors import InputError
+from ...base.saving import write_csv
+from ...grading import Course, LabResults, read_results
+from ..lms.exports import canvas_table, marks_table, moodle_table
+from .class_page import write_class_page
+from .similarity import similar_pairs
+
+
+def write_report(
+    course: Course, lab: str, folder: Path | None = None, earlier: Sequence[Path] = ()
+) -> tuple[LabResults, Path]:
+    """Write ``marks.csv``, ``canvas.csv``, ``moodle.csv``, ``similar.csv`` and ``class.html``.
+
+    They go to ``folder``, by default ``reports/<lab>/`` in the course. The gradebook is only read.
+    ``earlier`` are other classes' folders, to compare the work with.
+    """
+    results = read_results(course, lab)
+    if not results.outcomes:
+        raise InputError(f"{lab} has no students yet. Import or collect their work, and grade it.")
+    folder = folder or course.root / "reports" / lab
+    similar = similar_pairs(course, lab, earlier)
+    write_marks(marks_table(results), results, folder)
+    write_csv(similar, folder / "similar.csv", index=False)
+    write_class_page(results, len(similar), folder / "class.html")
+    return results, folder
+
+
+def write_marks(table: pd.DataFrame, results: LabResults, folder: Path) -> None:
+    """The full table as ``marks.csv``, and the totals for Canvas and for Moodle."""
+    folder.mkdir(mode=0o770, parents=True, exist_ok=True)
+    write_csv(table, folder / "marks.csv", index=False)
+    write_csv(canvas_table(results), folder / "canvas.csv", index=False)
+    write_csv(moodle_table(results), folder / "moodle.csv", index=False)

@@ -1,0 +1,1 @@
+"""Everything that plugs into nbgrader or corrects it."""

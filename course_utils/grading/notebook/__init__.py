@@ -1,0 +1,1 @@
+"""Reading notebooks: a lab's master, and a submission rebuilt on it."""

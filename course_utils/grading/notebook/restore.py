@@ -1,0 +1,208 @@
+"""Rebuild a submission as the lab's own cells, in order, holding the student's work.
+
+Nothing that a student's file says about points, locks, tags, kernels or outputs is used. Each of
+its cells is matched to a cell of the lab by nbgrader id, then notebook id, then text, then by
+the answer that it sets. A cell that matches none stays ahead of the cell that it stood before.
+"""
+
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from ..settings import MAX_SOURCE
+from . import syntax
+from .master import Master, Role, Slot
+from .revisions import revised_questions
+from .submission import Cell
+
+
+@dataclass(frozen=True, eq=False)
+class Step:
+    """A cell to run or show. ``slot`` is its place in the lab, if it has one."""
+
+    role: Role
+    kind: str
+    source: str
+    heading: str
+    slot: Slot | None = None
+    is_blank: bool = False
+    attachments: object = None
+
+
+@dataclass
+class Work:
+    """The rebuilt notebook.
+
+    ``reasons`` always call for a look. ``doubts`` do if points are lost, in the section under
+    their heading or, where that is None, anywhere. ``revised`` are the items whose question
+    differs in this copy. ``files`` lie beside it when it runs.
+    """
+
+    steps: list[Step] = field(default_factory=list)
+    reasons: list[str] = field(default_factory=list)
+    doubts: list[tuple[str | None, str]] = field(default_factory=list)
+    variants: tuple[str, ...] = ()
+    revised: list[str] = field(default_factory=list)
+    files: dict[str, Path] = field(default_factory=dict)
+
+    def set_after(self, step: Step) -> frozenset[str]:
+        """The names that the student's later cells set."""
+        later = self.steps[self.steps.index(step) + 1 :]
+        own = [s.source for s in later if s.role in (Role.ANSWER, Role.EXTRA) and not s.is_blank]
+        return syntax.names_set(line for source in own for line in syntax.statements(source))
+
+
+def solved(master: Master) -> Work:
+    """The master's own answers, as a submission."""
+    steps = [Step(s.role, s.cell.cell_type, s.solved, s.heading, s) for s in master.slots]
+    return Work(steps, files=master.files)
+
+
+def restore(cells: list[Cell], master: Master) -> Work:
+    return _Restorer(cells, master).work
+
+
+class _Restorer:
+    def __init__(self, cells: list[Cell], master: Master) -> None:
+        self.slots = master.slots
+        variants = dict.fromkeys(variant for cell in cells for variant in cell.variants)
+        self.work = Work(variants=tuple(variants)[:10])
+        self.work.doubts += (revised := dict.fromkeys(revised_questions(cells, master)))
+        headings = {heading for heading, _ in revised}
+        self.work.revised = [s.id for s in self.slots if s.is_graded and s.heading in headings]
+        self.cells = [cell for cell in cells if cell.source.strip() or cell.label]
+        self.matched: dict[Slot, Cell] = {}
+        self.given_code: dict[Slot, str] = {}
+        self.match()
+        answers = {cell for slot, cell in self.matched.items() if slot.role is Role.ANSWER}
+        own = answers | {cell for cell in self.extras() if cell.kind == "code"}
+        own -= {cell for slot, cell in self.matched.items() if _untouched(cell, slot)}
+        self.sets = {cell: syntax.names_set(syntax.statements(cell.source)) for cell in own}
+        self.all_sets = frozenset().union(*self.sets.values())
+        for slot in self.slots:
+            if slot.role is Role.ANSWER:
+                self.find_answer(slot)
+        self.arrange()
+
+    def extras(self) -> list[Cell]:
+        taken = set(self.matched.values())
+        return [cell for cell in self.cells if cell not in taken]
+
+    def match(self) -> None:
+        by_label = {slot.id: slot for slot in self.slots if slot.id}
+        by_id = {slot.cell.get("id"): slot for slot in by_label.values()}
+        copies: dict[Slot, list[Cell]] = {slot: [] for slot in self.slots}
+        unlabelled: list[Cell] = []
+        for cell in self.cells:
+            slot = by_label.get(cell.label) or by_id.get(cell.id)
+            (copies[slot] if slot else unlabelled).append(cell)
+        for cell in unlabelled:
+            same = [slot for slot in self.slots if _same(slot.released, cell.source)]
+            if same:
+                copies[min(same, key=lambda slot: len(copies[slot]))].append(cell)
+        for slot, found in copies.items():
+            if found:
+                self.settle(slot, found)
+
+    def settle(self, slot: Slot, copies: list[Cell]) -> None:
+        """Choose among the copies of a cell. Those that add something stay as extra cells."""
+        different = {cell.source.strip(): cell for cell in reversed(copies)}
+        if len(different) > 1:
+            self.work.reasons.append(f"there are copies of cell {slot.id!r} that differ")
+        edited = [c for c in copies if c in different.values() and not _untouched(c, slot)]
+        if slot.role is Role.ANSWER and edited:
+            keep = self.matched[slot] = edited[0]
+        else:  # what was typed into a locked cell runs just before the lab's version of it
+            keep = self.matched[slot] = replace(copies[0], source=slot.released)
+            self.cells.insert(self.cells.index(copies[0]) + 1, keep)
+        self.cells = [c for c in self.cells if c not in copies or c is keep or c in edited]
+
+    def find_answer(self, slot: Slot) -> None:
+        """Where an answer cell is gone or still blank, look for the answer in the other cells."""
+        own = self.matched.get(slot)
+        if own and not _untouched(own, slot):
+            return
+        later = [s for s in self.slots[self.slots.index(slot) :] if s.role is Role.TEST]
+        test = next((self.matched[s] for s in later if s in self.matched), None)
+        in_time = self.cells[: self.cells.index(test)] if test else self.cells
+        found = [c for c in self.extras() if not slot.wanted.isdisjoint(self.sets.get(c, ()))]
+        reused = any(s is not slot and s.wanted & slot.wanted for s in self.slots)
+        if reused:
+            found = [cell for cell in found if cell in in_time]
+        if found:
+            self.matched[slot] = ([cell for cell in found if cell in in_time] or found)[-1]
+        elsewhere = slot.wanted & self.all_sets if found or not reused else frozenset()
+        if own and elsewhere:  # its blanks must not overwrite the answer
+            self.cells.remove(own)
+            self.given_code[slot] = syntax.without(slot.released, elsewhere)
+        if elsewhere and not found:
+            self.matched[slot] = Cell("code", "")
+        if len(found) > 1 or (elsewhere and not found):
+            self.doubt(slot, f"the answer for {slot.id!r} was looked for in other cells")
+        elif not own and not found:
+            self.doubt(slot, f"the answer cell {slot.id!r} is missing")
+
+    def doubt(self, slot: Slot, text: str) -> None:
+        self.work.doubts.append((slot.heading, text))
+
+    def arrange(self) -> None:
+        place = {cell: self.slots.index(slot) for slot, cell in self.matched.items()}
+        ahead_of: list[list[Cell]] = [[] for _ in range(len(self.slots) + 1)]
+        position = len(self.slots)
+        for cell in reversed(self.cells):
+            if cell in place:
+                position = place[cell]
+            else:
+                ahead_of[self.before_missing_tests(position)].insert(0, cell)
+        heading = ""
+        for slot, extras in zip((*self.slots, None), ahead_of, strict=True):
+            if slot and self.given_code.get(slot):
+                self.work.steps.append(Step(Role.EXTRA, "code", self.given_code[slot], heading))
+            self.work.steps += filter(None, (self.extra_step(cell, heading) for cell in extras))
+            if slot:
+                heading = slot.heading
+                self.work.steps.append(self.lab_step(slot))
+
+    def before_missing_tests(self, position: int) -> int:
+        """A test that is put back goes after the student's cells, which it may need."""
+        for earlier in reversed(range(position)):
+            slot = self.slots[earlier]
+            if slot in self.matched or slot.role not in (Role.TEST, Role.TEXT):
+                break
+            if slot.role is Role.TEST:
+                return earlier
+        return position
+
+    def lab_step(self, slot: Slot) -> Step:
+        cell = self.matched.get(slot)
+        if slot.role is Role.ANSWER and cell and not _untouched(cell, slot):
+            step = Step(slot.role, slot.cell.cell_type, cell.source, slot.heading, slot)
+            return replace(step, attachments=cell.attachments)
+        is_blank = slot.role is Role.ANSWER
+        return Step(slot.role, slot.cell.cell_type, slot.cell.source, slot.heading, slot, is_blank)
+
+    def extra_step(self, cell: Cell, heading: str) -> Step | None:
+        if cell.kind == "code":
+            return Step(Role.EXTRA, "code", cell.source, heading) if cell.source.strip() else None
+        given = {_bare(line) for slot in self.slots for line in slot.released.splitlines()}
+        lines = cell.source.splitlines()
+        if any(_bare(line) in given and " " in line.strip(" |-:") for line in lines):  # the lab's
+            lines = [line for line in lines if not line or _bare(line) not in given]
+        added = "\n".join(lines).strip("\n")
+        step = Step(
+            Role.EXTRA, "markdown", added[:MAX_SOURCE], heading, attachments=cell.attachments
+        )
+        return step if added.strip() else None
+
+
+def _bare(line: str) -> str:
+    """A heading is still the lab's after its item's points have changed."""
+    return syntax.HEADING.sub(r"# \1", line)
+
+
+def _same(source: str, other: str) -> bool:
+    return source.strip() == other.strip()
+
+
+def _untouched(cell: Cell, slot: Slot) -> bool:
+    """Whether a cell is as released, now or before the master was last corrected."""
+    return cell.is_as_handed_out or _same(cell.source, slot.released)

@@ -1,0 +1,204 @@
+"""Find a lab's notebook among the files that a student handed in. Nothing here writes."""
+
+import hashlib
+import json
+import os
+import stat
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field
+from datetime import datetime
+from fnmatch import fnmatch
+from pathlib import Path
+from typing import Any
+
+from nbformat import from_dict
+from nbgrader import utils
+
+from ...base.words import names
+from ...exercises.personal import VARIANT_MIMETYPE
+from ..course import Course
+from ..settings import LARGEST_FILE, LARGEST_SUBMISSION, MAX_CELLS, MAX_FILES, MAX_SOURCE
+from . import syntax
+from .master import Master, Role, file_digest, role_of
+
+DEEPEST_FOLDER = 20
+TIMESTAMP = "timestamp.txt"
+#: What nbgrader's exchange adds to a submission, and needs again beside the feedback.
+RECEIPTS = (TIMESTAMP, "submission_secret.txt")
+#: Where release 0.1.0 kept Canvas's late mark.
+LATE_MARKER = "late.txt"
+
+
+class Unreadable(Exception):
+    """There is nothing to grade. The message says why."""
+
+
+@dataclass(frozen=True, eq=False)
+class Cell:
+    """A cell as handed in. ``label`` is its nbgrader id, if it kept one.
+
+    ``role``, ``released_kind`` and ``is_graded`` are what its own metadata claims, which marking
+    does not rely on. ``is_as_handed_out`` says that its text still fits its checksum.
+    """
+
+    kind: str
+    source: str
+    id: str = ""
+    label: str = ""
+    role: Role = Role.EXTRA
+    released_kind: str = ""
+    is_graded: bool = False
+    is_as_handed_out: bool = False
+    variants: tuple[str, ...] = ()
+    attachments: Any = None  # its pasted pictures, unchecked
+
+
+@dataclass
+class Submission:
+    """The regular files in a student's folder by their path, and those left out, with why."""
+
+    student: str
+    files: dict[str, Path] = field(default_factory=dict)
+    left_out: list[str] = field(default_factory=list)
+
+    def digest(self) -> str:
+        parts = [(name, file_digest(path)) for name, path in self.files.items()]
+        return hashlib.sha256(ascii((parts, self.left_out)).encode()).hexdigest()
+
+    def timestamp(self) -> datetime | None:
+        """When it was handed in, in UTC, if that is recorded in a form that can be read."""
+        try:
+            return utils.parse_utc(self.files[TIMESTAMP].read_text("utf-8-sig").strip())
+        except (KeyError, ValueError, OverflowError):
+            return None
+
+
+def list_submission(course: Course, lab: str, student: str) -> Submission:
+    """Links are never followed: one could point at the master or at a classmate's work."""
+    folder, submission = course.submitted(lab, student), Submission(student)
+    room = LARGEST_SUBMISSION
+    for number, path in enumerate(_entries(folder, course.directory.ignore)):
+        name = path.relative_to(folder).as_posix()
+        if number == MAX_FILES:
+            submission.left_out.append(f"files after the first {MAX_FILES:,} were left out")
+            break
+        if not os.path.islink(path) and not os.access(path, os.R_OK):
+            submission.left_out.append(f"{name!r} cannot be opened")
+        elif not stat.S_ISREG((status := path.lstat()).st_mode):
+            submission.left_out.append(f"{name!r} is a link or a device, not a file")
+        elif status.st_size > min(LARGEST_FILE, room):
+            submission.left_out.append(f"{name!r} is too large ({status.st_size / 1e6:,.0f} MB)")
+        else:
+            submission.files[name] = path
+            room -= status.st_size
+    return submission
+
+
+def _entries(folder: Path, ignore: list[str]) -> Iterator[Path]:
+    """Everything but folders, with the notebook and the receipts first if they are on top."""
+    for parent, folders, files in os.walk(folder):
+        links = [name for name in folders if os.path.islink(os.path.join(parent, name))]
+        kept = {name for name in folders + files if not any(fnmatch(name, p) for p in ignore)}
+        is_deep = len(Path(parent).relative_to(folder).parts) >= DEEPEST_FOLDER
+        folders[:] = [] if is_deep else sorted(kept.intersection(folders) - {"__MACOSX"})
+        first = {name for name in files if name in RECEIPTS or name.endswith(".ipynb")}
+        for name in sorted(kept.intersection(files + links), key=lambda n: (n not in first, n)):
+            yield Path(parent, name)
+
+
+def find_notebook(submission: Submission, master: Master) -> tuple[str, list[Cell], list[str]]:
+    """The name and the cells of the file that holds this lab, and any doubts about the choice."""
+    expected = f"{master.name}.ipynb"
+    fitting, problems = {}, {}
+    for name, path in submission.files.items():
+        is_named = ".ipynb" in name.lower()
+        if is_named or (name not in RECEIPTS and path.suffix.lower() in ("", ".json", ".txt")):
+            try:
+                fitting[name] = _of_this_lab(read_cells(path), master)
+            except Unreadable as problem:
+                if is_named:
+                    problems[name] = f"{name!r} {problem}"
+    if not fitting:
+        others = [name for name in submission.files if name not in RECEIPTS]
+        none = f"there is no notebook, only {names(others)}" if others else "there are no files"
+        raise Unreadable("; ".join([*problems.values(), *submission.left_out][:3]) or none)
+    best = max(fitting, key=lambda name: (_answered(fitting[name], master), name == expected))
+    doubts = [f"{problems[expected]}, so {best!r} was graded"] if expected in problems else []
+    if len(fitting) > 1:
+        doubts.append(f"several notebooks fit ({names(fitting)}); {best!r} was graded")
+    return best, fitting[best], doubts
+
+
+def read_cells(path: Path) -> list[Cell]:
+    """Read a notebook from any editor. Only the cells' text has to be sound."""
+    try:
+        notebook = json.loads(path.read_bytes())
+    except (ValueError, RecursionError):
+        is_empty = path.stat().st_size == 0
+        raise Unreadable("is empty" if is_empty else "is cut short or is not a notebook") from None
+    cells = _at(notebook, "cells")
+    if not isinstance(cells, list) or not all(isinstance(cell, dict) for cell in cells):
+        raise Unreadable("is not a notebook in format 4")
+    found = [_cell(cell) for cell in cells]
+    if len(found) > MAX_CELLS:
+        raise Unreadable(f"has {len(found):,} cells, and the limit is {MAX_CELLS:,}")
+    if sum(len(cell.source) for cell in found if cell.kind == "code") > MAX_SOURCE:
+        raise Unreadable(f"has more than {MAX_SOURCE:,} characters of code")
+    return found
+
+
+def _cell(cell: dict[str, Any]) -> Cell:
+    outputs = cell.get("outputs")
+    shown = outputs if isinstance(outputs, list) else []
+    variants = [_text(_at(output, "data", VARIANT_MIMETYPE, "student")) for output in shown]
+    source = _text(cell.get("source")).replace("\r\n", "\n").replace("\r", "\n")
+    about: Any = _at(cell, "metadata", "nbgrader")
+    kind = _text(_at(about, "cell_type") or cell.get("cell_type"))
+    role, is_as_handed_out = Role.EXTRA if kind == "code" else Role.TEXT, False
+    with suppress(AttributeError, KeyError, TypeError, ValueError):  # no sound nbgrader metadata
+        released = from_dict({"cell_type": kind, "source": source, "metadata": {"nbgrader": about}})
+        role = role_of(released)
+        is_as_handed_out = about["checksum"] == utils.compute_checksum(released)
+    return Cell(
+        kind=_text(cell.get("cell_type")),
+        source=source,
+        id=_text(cell.get("id") or _at(cell, "metadata", "id")),
+        label=_text(_at(about, "grade_id")),
+        role=role,
+        released_kind=_text(_at(about, "cell_type")),
+        is_graded=bool(_at(about, "grade") or _at(about, "task")),
+        is_as_handed_out=is_as_handed_out,
+        variants=tuple(variant[:200] for variant in variants if variant),
+        attachments=cell.get("attachments"),
+    )
+
+
+def _at(value: Any, *keys: str) -> Any:
+    for key in keys:
+        value = value.get(key) if isinstance(value, dict) else None
+    return value
+
+
+def _text(value: Any) -> str:
+    text = "".join(map(str, value)) if isinstance(value, list) else value
+    return text.encode(errors="replace").decode() if isinstance(text, str) else ""
+
+
+def _of_this_lab(cells: list[Cell], master: Master) -> list[Cell]:
+    """Labs share cell ids and some lines, so go by most of the text or most of the answers."""
+    given = {line.strip() for slot in master.slots for line in slot.released.splitlines()} - {""}
+    lines = {line.strip() for cell in cells for line in cell.source.splitlines()}
+    if 2 * len(given & lines) >= len(given):
+        return cells
+    sets = syntax.names_set(line for cell in cells for line in syntax.statements(cell.source))
+    wanted = [slot.wanted for slot in master.slots if slot.wanted]
+    if 2 * sum(not sets.isdisjoint(asked) for asked in wanted) > len(wanted):
+        return cells
+    raise Unreadable(f"is a notebook, but not {master.lab}")
+
+
+def _answered(cells: list[Cell], master: Master) -> int:
+    """How many answer cells are no longer as released."""
+    sources = {cell.source.strip() for cell in cells}
+    return sum(s.role is Role.ANSWER and s.released.strip() not in sources for s in master.slots)

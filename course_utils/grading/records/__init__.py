@@ -1,0 +1,1 @@
+"""What is stored about a class: students, hand-ins, marks and deadlines."""
