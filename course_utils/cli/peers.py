@@ -57,7 +57,7 @@ def peers(
     """
     from ..data.readers.sheet import PARQUET, TEXT, WORKBOOKS
     from ..peers import check_peers, compare_sectors, find_peers, hedge_with_peers, peer_drift
-    from ..reports.summaries import nearest_lines
+    from ..reports.peer_summary import nearest_lines
     from .analyse_files import (
         check_outputs,
         chosen_prices,

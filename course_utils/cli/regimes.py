@@ -107,7 +107,7 @@ def _study(
 ) -> "tuple[list[Any], pd.DataFrame, Any]":
     """Fit, track, check, forecast and trade: what to print, the labels, and the page."""
     from .. import regimes as library
-    from ..reports.summaries import trading_in_words
+    from ..reports.regime_summary import trading_in_words
 
     settings = {key: options[key] for key in MODEL if options[key] is not None}
     tracking = {"features": features, "warm_up": options["warm_up"], "random_state": seed}

@@ -6,8 +6,8 @@ import pandas as pd
 
 from ..features import Comparison
 from ..plots import features as plots
+from .feature_summary import feature_answer
 from .page import Block, Picture, Section
-from .summaries import feature_answer
 
 _HEADINGS = {
     "selected": "Kept",

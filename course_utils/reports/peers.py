@@ -11,8 +11,8 @@ from ..peers.inputs import as_tickers
 from ..peers.similarity import MEASURES, ROBUST
 from ..plots import peers as plots
 from .page import Picture, Section
+from .peer_summary import nearest_lines
 from .stock_splits import jump_sections
-from .summaries import nearest_lines
 
 
 def peer_sections(

@@ -7,8 +7,8 @@ from ..markets import Backtest
 from ..plots import regimes as plots
 from ..regimes import RegimeCheck, RegimeChoice, Regimes, VolatilityForecast, forecast_volatility
 from .page import Block, Picture, Section
+from .regime_summary import trading_in_words
 from .stock_splits import jump_sections
-from .summaries import trading_in_words
 
 _WORDS = {
     "share": "Share of dates",

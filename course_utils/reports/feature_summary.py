@@ -1,31 +1,11 @@
-"""Results in words, for the terminal and the top of a page. It loads no plotting library."""
+"""A selection in words, for the terminal and a page. It loads no plotting library."""
 
-from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from ..base.words import count, names
 
 if TYPE_CHECKING:
     from ..features import Comparison
-    from ..markets import Backtest
-    from ..peers import Peers
-
-
-def trading_in_words(backtest: "Backtest") -> str:
-    """Whether the regime rule paid: in money, in its worst fall, and for its risk."""
-    grown, held = backtest.wealth.iloc[-1]
-    fall, held_fall = backtest.summary["max_drawdown"].abs()
-    return (
-        f"Trading on the regimes earned {'more' if grown > held else 'less'} than holding: "
-        f"1 became {grown:,.2f}, against {held:,.2f}. Its worst fall was {fall:.0%}, against "
-        f"{held_fall:.0%}. {backtest.verdict}"
-    )
-
-
-def nearest_lines(found: "Peers", tickers: Sequence[object]) -> list[str]:
-    """A sentence for each ticker that names its five nearest peers."""
-    nearest = {ticker: ", ".join(map(str, found.peers_of(ticker, 5).index)) for ticker in tickers}
-    return [f"Nearest to {ticker}: {peers or 'none'}." for ticker, peers in nearest.items()]
 
 
 def feature_answer(compared: "Comparison") -> list[str]:

@@ -1,27 +1,19 @@
-"""Lessons 4 to 7: the numbers in their prose, their keys, and running them on other prices."""
+"""Lessons 4 and 5: the numbers in their prose, their keys, and running them on other prices."""
 
 import matplotlib.pyplot as plt
 import nbformat
 import numpy as np
-import pandas as pd
 import pytest
 from scipy.stats import norm
-from sklearn.linear_model import LinearRegression
 
 from course_utils import find_regimes, load_index, load_long_stocks, read_prices, track_regimes
-from course_utils.practice import peers, portfolios, regimes, using_regimes
+from course_utils.practice import regimes, using_regimes
 from course_utils.regimes import backtest_regimes, forecast_volatility
-from course_utils.widgets.portfolios import correlation_slider
 from tests.notebooks.lessons import NOTEBOOKS, untied_numbers
 
 SPY_SHARES = [0.720, 0.257, 0.023]
-#: Numbers that no cell under the same heading prints: SPY's shares, and the sizes of the data sets.
-WORKED = {
-    "04_finding_regimes": SPY_SHARES,
-    "05_using_regimes": [],
-    "06_peers": [54],
-    "07_portfolios": [54, 452],
-}
+#: Numbers that no cell under the same heading prints.
+WORKED = {"04_finding_regimes": SPY_SHARES, "05_using_regimes": []}
 
 
 @pytest.mark.parametrize("lesson", WORKED)
@@ -62,25 +54,6 @@ def test_the_k_means_rule_loses_its_lead_a_little_over_twenty_basis_points():
     for cost, ahead in [(0.002, True), (0.0025, False)]:
         rule, hold = backtest_regimes(prices, tracked, cost=cost).summary["sharpe"]
         assert (rule > hold) == ahead
-
-
-def test_the_keys_on_peers_and_portfolios():
-    market, loner = pd.Series([2, -2, 1, -1]), pd.Series([1, -1, 3, -3])
-    slope = LinearRegression().fit(market.to_frame(), loner).coef_[0]
-    assert peers.loner_beta.answer == pytest.approx(slope) == peers.beta(loner, market)
-    assert peers.distance.answer == pytest.approx(0.8)
-    gappy = pd.Series(np.where(np.isin(range(100), [50, 51, 52]), np.nan, 1))
-    assert portfolios.known_returns.answer == (gappy / gappy.shift()).count()
-    assert portfolios.half_variance(np.array([[0.04, 0.032], [0.032, 0.04]])) == pytest.approx(
-        0.036
-    )
-
-
-def test_the_banks_slider_draws_another_picture_at_its_far_end():
-    slider, image = correlation_slider().children
-    first = image.value
-    slider.index = len(slider.options) - 1
-    assert image.value != first
 
 
 def run_on(lesson, prices):
