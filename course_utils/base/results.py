@@ -30,19 +30,29 @@ class Result(ABC):
         shown = table.astype(object)
         for position, column in enumerate(table.columns):
             values = table.iloc[:, position]
-            spec = self.formats.get(column, ".3f" if values.dtype.kind == "f" else "")
-            shown.isetitem(position, ["-" if pd.isna(v) else format(v, spec) for v in values])
+            default = ".3f" if values.dtype.kind == "f" else ""
+            spec = self.formats.get(column, default)
+            shown.isetitem(position, [_as_text(value, spec) for value in values])
         return shown
 
     def __repr__(self) -> str:
         table = self.formatted_table()
-        rows = "" if table.empty else "\n" + table.to_string(max_rows=60)
-        return self.headline() + rows
+        if table.empty:
+            return self.headline()
+        return self.headline() + "\n" + table.to_string(max_rows=60)
 
     def _repr_html_(self) -> str:
         table = self.formatted_table()
-        with pd.option_context("display.max_colwidth", None):
-            rows = "" if table.empty else table.to_html(max_rows=60, border=0)
+        rows = ""
+        if not table.empty:
+            with pd.option_context("display.max_colwidth", None):
+                rows = table.to_html(max_rows=60, border=0)
         headline = escape(self.headline()).replace("\n", "<br>")
         # The two classes keep MathJax from reading a user's "$" as the start of a formula.
         return f'<div class="tex2jax_ignore mathjax_ignore"><p>{headline}</p>{rows}</div>'
+
+
+def _as_text(value: object, spec: str) -> str:
+    if pd.isna(value):
+        return "-"
+    return format(value, spec)

@@ -3,6 +3,7 @@
 import os
 import re
 import secrets
+import stat
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -19,9 +20,12 @@ def replacing(path: str | Path) -> Iterator[Path]:
     path = Path(path).resolve()
     path.parent.mkdir(parents=True, exist_ok=True)
     scratch = path.with_name(f".{secrets.token_hex(8)}.part")
-    try:
+    mode = 0o666
+    if path.exists():
         # What replaces a private file is private from its first byte.
-        scratch.touch(path.stat().st_mode & 0o777 | 0o600 if path.exists() else 0o666)
+        mode = stat.S_IMODE(path.stat().st_mode) & 0o777 | stat.S_IRUSR | stat.S_IWUSR
+    try:
+        scratch.touch(mode)
         yield scratch
         with scratch.open("r+b") as written:
             os.fsync(written.fileno())
@@ -45,7 +49,9 @@ def write_csv(
     in labels. Numbers are left alone and missing values are empty. The default encoding starts
     with the mark that tells Excel it is UTF-8.
     """
-    safe = (table.reset_index(allow_duplicates=True) if index else table).rename(columns=_inert)
+    if index:
+        table = table.reset_index(allow_duplicates=True)
+    safe = table.rename(columns=_inert)
     for position, dtype in enumerate(safe.dtypes):
         if dtype.kind not in "biufmM":
             cells = [_inert(cell) for cell in safe.iloc[:, position]]

@@ -7,21 +7,37 @@ from datetime import datetime, time
 
 def name(label: object) -> str:
     """A row or column label as a reader would write it: ``'beta'``, ``3`` or ``2008-10-15``."""
-    if isinstance(label, datetime) and label == label and label.time() == time.min:
-        return label.date().isoformat()
-    return repr(str(label)) if isinstance(label, str) else str(label)
+    if isinstance(label, str):
+        return repr(str(label))
+    if isinstance(label, datetime):
+        is_missing = label != label  # pandas' NaT, which has no time
+        if not is_missing and label.time() == time.min:
+            return label.date().isoformat()
+    return str(label)
 
 
 def names(labels: Iterable[object], most: int = 5) -> str:
     """The first few labels, and how many more there are."""
     labels = list(labels)
     shown = ", ".join(map(name, labels[:most]))
-    return shown if len(labels) <= most else f"{shown} and {len(labels) - most:,} more"
+    if len(labels) <= most:
+        return shown
+    return f"{shown} and {len(labels) - most:,} more"
+
+
+def listing(words: Iterable[str], conjunction: str = "and") -> str:
+    """``a``, ``a and b``, or ``a, b and c``."""
+    words = list(words)
+    if len(words) < 2:
+        return "".join(words)
+    return f"{', '.join(words[:-1])} {conjunction} {words[-1]}"
 
 
 def count(number: int, noun: str) -> str:
     """``1 row`` or ``1,200 rows``."""
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+    if number == 1:
+        return f"1 {noun}"
+    return f"{number:,} {noun}s"
 
 
 def fold(text: object) -> str:
@@ -29,9 +45,11 @@ def fold(text: object) -> str:
 
     Other punctuation stays, so the ratings ``A+`` and ``A-`` remain two words.
     """
-    return " ".join(unicodedata.normalize("NFKC", str(text)).casefold().split()).rstrip(".")
+    folded = unicodedata.normalize("NFKC", str(text)).casefold()
+    return " ".join(folded.split()).rstrip(".")
 
 
 def normalise(text: object) -> str:
     """The letters and digits of the folded text, without accents."""
-    return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", fold(text))))
+    accents_apart = unicodedata.normalize("NFKD", fold(text))
+    return "".join(character for character in accents_apart if character.isalnum())

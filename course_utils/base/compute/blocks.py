@@ -3,6 +3,7 @@
 The blocks depend on the arrays' shapes alone, so no result depends on the number of threads.
 """
 
+import math
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
@@ -17,14 +18,17 @@ from .threads import WORTH_SHARING, Answer, Item, map_threads, stop_if_interrupt
 #: The values in a block of rows.
 BLOCK_VALUES = 2**18
 #: The most rows on each side of one matrix product, and the most columns.
-PRODUCT_ROWS, PRODUCT_COLUMNS = 512, 8192
+PRODUCT_ROWS = 512
+PRODUCT_COLUMNS = 8192
 
-_blas_lock, _blas_limit, _blas_users = threading.Lock(), ExitStack(), 0
+_blas_lock = threading.Lock()
+_blas_limit = ExitStack()
+_blas_users = 0
 
 
 def slices(length: int, most: int) -> list[slice]:
     """``range(length)`` in the fewest nearly equal parts of up to ``most``; one at least."""
-    parts = max(1, -(-length // max(1, most)))
+    parts = max(1, math.ceil(length / max(1, most)))
     return [slice(length * i // parts, length * (i + 1) // parts) for i in range(parts)]
 
 
@@ -39,8 +43,13 @@ def map_rows(function: Callable[[slice], Answer], array: np.ndarray) -> list[Ans
 def lower_triangle(length: int) -> list[tuple[slice, slice]]:
     """The rows and columns of a square matrix's blocks: below its diagonal, then on it."""
     parts = slices(length, PRODUCT_ROWS)
-    below = [(rows, columns) for i, rows in enumerate(parts) for columns in parts[:i]]
-    return below + [(part, part) for part in parts]
+    blocks = []
+    for position, rows in enumerate(parts):
+        for columns in parts[:position]:
+            blocks.append((rows, columns))
+    for part in parts:
+        blocks.append((part, part))
+    return blocks
 
 
 def rectangle(rows: int, columns: int) -> list[tuple[slice, slice]]:
@@ -53,7 +62,8 @@ def row_products(a: np.ndarray, b: np.ndarray) -> np.ndarray:
     total = a[:, :PRODUCT_COLUMNS] @ b[:, :PRODUCT_COLUMNS].T
     for start in range(PRODUCT_COLUMNS, a.shape[1], PRODUCT_COLUMNS):
         stop_if_interrupted()
-        total += a[:, start : start + PRODUCT_COLUMNS] @ b[:, start : start + PRODUCT_COLUMNS].T
+        columns = slice(start, start + PRODUCT_COLUMNS)
+        total += a[:, columns] @ b[:, columns].T
     return total
 
 

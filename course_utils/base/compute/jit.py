@@ -29,7 +29,8 @@ def compiled(**options: Any) -> Callable[[Callable[..., Any]], Any]:
         chosen = config.CACHE_DIR
         for is_last_resort in (False, True):
             with suppress(OSError, RuntimeError):  # numba's error when it can write nowhere
-                config.CACHE_DIR = _private_folder() if is_last_resort else chosen
+                if is_last_resort:
+                    config.CACHE_DIR = _private_folder()
                 try:
                     kernel: Any = numba.njit(cache=True, **settings)(function)
                 finally:
@@ -63,10 +64,14 @@ def _copy_installed(function: Callable[..., Any], cache: Path) -> None:
 
 def _private_folder() -> str:
     """A temporary folder that only this user can write to, since what it holds will be run."""
-    user = getattr(os, "getuid", None)  # Windows gives each user a temporary folder of their own
-    folder = os.path.join(tempfile.gettempdir(), f"course_utils-{user() if user else 'cache'}")
+    if not hasattr(os, "getuid"):  # Windows gives each user a temporary folder of their own
+        folder = os.path.join(tempfile.gettempdir(), "course_utils-cache")
+        os.makedirs(folder, exist_ok=True)
+        return folder
+    folder = os.path.join(tempfile.gettempdir(), f"course_utils-{os.getuid()}")
     os.makedirs(folder, mode=0o700, exist_ok=True)
     found = os.lstat(folder)
-    if user and (found.st_uid != user() or found.st_mode & 0o077 or stat.S_ISLNK(found.st_mode)):
+    is_open_to_others = found.st_uid != os.getuid() or found.st_mode & 0o077 != 0
+    if is_open_to_others or stat.S_ISLNK(found.st_mode):
         raise PermissionError(f"{folder} is not private")
     return folder

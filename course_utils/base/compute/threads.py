@@ -19,26 +19,33 @@ _this_thread = threading.local()
 
 def core_count() -> int:
     """The cores that this process may use."""
-    affinity = getattr(os, "sched_getaffinity", None)
-    return len(affinity(0)) if affinity else os.cpu_count() or 1
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
 
 
 def thread_count() -> int:
     """One thread a core, up to ``OMP_NUM_THREADS`` or else ``MAX_THREADS``."""
     asked = os.environ.get("OMP_NUM_THREADS", "").split(",")[0].strip()
-    return min(core_count(), int(asked) if asked.isdecimal() and int(asked) else MAX_THREADS)
+    most = MAX_THREADS
+    if asked.isdecimal() and int(asked) > 0:
+        most = int(asked)
+    return min(core_count(), most)
 
 
 def threads_for(operations: float) -> int:
     """How many threads this much arithmetic is worth. One, if the cores are shared out already."""
-    alone = operations < WORTH_SHARING or getattr(_this_thread, "stopped", None)
-    return 1 if alone else thread_count()
+    in_a_pool = getattr(_this_thread, "stopped", None) is not None
+    if in_a_pool or operations < WORTH_SHARING:
+        return 1
+    return thread_count()
 
 
 def on_one_thread(function: Callable[..., Answer], *arguments: Any) -> Answer:
     """Call it without further threads, as a task of another library's pool should."""
     before = getattr(_this_thread, "stopped", None)
-    _this_thread.stopped = before or threading.Event()
+    if before is None:
+        _this_thread.stopped = threading.Event()
     try:
         return function(*arguments)
     finally:
@@ -69,7 +76,8 @@ def map_threads(
 
     if threads <= 1:
         return [answer(item) for item in items]
-    waiting, stopped = deque(enumerate(items)), threading.Event()
+    waiting = deque(enumerate(items))
+    stopped = threading.Event()
     answers: dict[int, Answer] = {}
 
     def work() -> None:

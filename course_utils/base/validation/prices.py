@@ -7,7 +7,8 @@ import pandas as pd
 
 from ..errors import InputError
 from ..words import name, names
-from .tables import repeated
+from .dates import as_dates, check_no_date_is_missing
+from .tables import as_frame, repeated
 
 TRADING_DAYS = 252
 
@@ -29,7 +30,7 @@ def as_prices(prices: pd.Series | pd.DataFrame) -> pd.DataFrame:
         If the rows are not dates, a date or ticker repeats, or a value cannot be a price.
     """
     if isinstance(prices, pd.Series):
-        prices = prices.to_frame("price" if prices.name is None else prices.name)
+        prices = as_frame(prices, "price")
     if not isinstance(prices, pd.DataFrame):
         raise InputError(_NEED_DATES)
     if prices.empty:
@@ -37,7 +38,8 @@ def as_prices(prices: pd.Series | pd.DataFrame) -> pd.DataFrame:
     dates = checked_dates(prices.index)
     if prices.columns.nlevels > 1:
         raise InputError("Prices need one column a ticker. Pick one field: prices['Close'].")
-    if twice := repeated(prices.columns):
+    if prices.columns.has_duplicates:
+        twice = repeated(prices.columns)
         raise InputError(f"More than one column is named {twice}. Keep one of each.")
     text = [column for column, dtype in prices.dtypes.items() if dtype.kind not in "iuf"]
     if text:
@@ -63,11 +65,13 @@ def periods_per_year(dates: pd.DatetimeIndex) -> int:
             "There are several prices a day. Keep each day's last: "
             "prices.resample('D').last().dropna(how='all')."
         )
-    if gap < 1.5 or (len(gaps) < 10 and gap < 5):
+    few_and_close = len(gaps) < 10 and gap < 5
+    if gap < 1.5 or few_and_close:
         _check_one_calendar(dates, gaps)
-        return (
-            365 if dates.day_of_week.nunique() == 7 and (gaps < 1.5).mean() > 0.9 else TRADING_DAYS
-        )
+        trades_every_day = dates.day_of_week.nunique() == 7 and (gaps < 1.5).mean() > 0.9
+        if trades_every_day:
+            return 365
+        return TRADING_DAYS
     for (lowest, highest), periods in _CALENDARS.items():
         if lowest <= gap <= highest:
             return periods
@@ -81,7 +85,8 @@ def _check_one_calendar(dates: pd.DatetimeIndex, gaps: np.ndarray, run: int = 12
     """Refuse daily prices with a weekly or monthly stretch, as spliced histories have."""
     if len(gaps) < run:
         return
-    sparse = np.flatnonzero(np.lib.stride_tricks.sliding_window_view(gaps >= 5, run).all(axis=1))
+    windows = np.lib.stride_tricks.sliding_window_view(gaps >= 5, run)
+    sparse = np.flatnonzero(windows.all(axis=1))
     if sparse.size:
         raise InputError(
             f"Most prices are daily, but from {name(dates[sparse[0]])} to "
@@ -91,34 +96,46 @@ def _check_one_calendar(dates: pd.DatetimeIndex, gaps: np.ndarray, run: int = 12
 
 
 def checked_dates(index: pd.Index) -> pd.DatetimeIndex:
-    """Timestamps, dates, periods (by their last day) or text such as ``2020-03-31``."""
+    """The day of each price, from timestamps, dates, periods or text such as ``2020-03-31``.
+
+    A period counts as its last day, when its price is known. No date may be missing or repeat.
+    """
     if isinstance(index, pd.PeriodIndex):
         index = index.to_timestamp(how="end").normalize()
-    elif index.inferred_type in ("date", "string"):
+    dates = None
+    if _gives_exact_days(index):
         with suppress(ValueError):
-            index = pd.to_datetime(index, format="%Y-%m-%d")
-    if not isinstance(index, pd.DatetimeIndex):
+            dates = as_dates(index)
+    if dates is None:
         raise InputError(_NEED_DATES)
-    dates = index.tz_localize(None)
-    if dates.hasnans:
-        raise InputError(f"Row {int(dates.isna().argmax())} (counting from 0) has no date.")
-    if twice := repeated(dates):
-        raise InputError(f"More than one row is dated {twice}. Keep one a date.")
+    dates = dates.tz_localize(None)
+    check_no_date_is_missing(dates)
+    if dates.has_duplicates:
+        raise InputError(f"More than one row is dated {repeated(dates)}. Keep one a date.")
     return dates
+
+
+def _gives_exact_days(index: pd.Index) -> bool:
+    """Text such as ``2020-03`` would put rows in order, but not say when a price was known."""
+    if index.inferred_type == "string":
+        return bool(index.dropna().str.fullmatch(r"\d{4}-\d\d?-\d\d?").all())
+    return isinstance(index, pd.DatetimeIndex) or index.inferred_type == "date"
 
 
 def _check_values(prices: pd.DataFrame) -> None:
     if prices.empty:
         raise InputError("There are no prices: every value is missing.")
     values = prices.to_numpy()
-    lowest, highest = np.fmin.reduce(values), np.fmax.reduce(values)
+    lowest = np.fmin.reduce(values)
+    highest = np.fmax.reduce(values)
     # Gross returns (1.01, 0.99, ...) hover around 1 and forget each value by the next.
     near_one = (lowest > 0.5) & (highest < 1.5)
     if not (near_one | (lowest <= 0) | np.isinf(highest)).any():
         return
     impossible = (values <= 0) | np.isinf(values)
     present = (~np.isnan(values)).sum(axis=0)
-    gross = [c for c in prices.columns[near_one & (present >= 60)] if _has_no_memory(prices[c])]
+    suspects = prices.columns[near_one & (present >= 60)]
+    gross = [ticker for ticker in suspects if _has_no_memory(prices[ticker])]
     signed = prices.columns[(values < 0).sum(axis=0) > 0.2 * present]
     if len(signed) or gross:
         raise InputError(

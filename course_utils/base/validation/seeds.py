@@ -10,6 +10,13 @@ from .arguments import check_int
 Seed: TypeAlias = int | np.random.RandomState | np.random.Generator | None
 
 
+def check_seed(random_state: Seed) -> None:
+    """Refuse what is not a seed, without drawing from it. This is for work that draws nothing."""
+    is_generator = isinstance(random_state, np.random.RandomState | np.random.Generator)
+    if random_state is not None and not is_generator:
+        check_int(random_state, "random_state", least=0)
+
+
 def as_generator(random_state: Seed) -> np.random.Generator:
     """A generator to draw from, or to spawn others from."""
     if isinstance(random_state, np.random.Generator):

@@ -1,17 +1,24 @@
 """Tables of numbers: checking them, and carrying their pandas labels through to results."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
 from ..errors import InputError
 from ..words import count, name, names
 
 #: A DataFrame, Series, array or list with a row an observation and a column a feature.
-TableLike = Any
+TableLike: TypeAlias = pd.DataFrame | pd.Series | ArrayLike
+#: A Series, array or list with a label for each row. The labels may be numbers or names.
+LabelsLike: TypeAlias = pd.Series | np.ndarray | Sequence[Hashable]
+#: A result with a value for each row: a Series on the input's index, or else an array.
+RowValues: TypeAlias = pd.Series | np.ndarray
+#: A result with rows and columns: a DataFrame for pandas input, or else an array.
+TableValues: TypeAlias = pd.DataFrame | np.ndarray
 
 #: Squares of larger values, summed over a table, would overflow.
 LARGEST_VALUE = 1e140
@@ -37,7 +44,7 @@ class Table:
             return f"{names(positions)} (counting from 0)"
         return names(self.columns[list(positions)])
 
-    def by_row(self, values: np.ndarray, title: str) -> Any:
+    def by_row(self, values: np.ndarray, title: str) -> RowValues:
         """One value a row: a Series on the table's index if it has one, else the array."""
         if self.index is None:
             return values
@@ -56,7 +63,7 @@ def as_table(X: TableLike, argument: str = "X", *, allow_missing: bool = False) 
         values. The message names the column and row.
     """
     if isinstance(X, pd.Series):
-        X = X.to_frame("value" if X.name is None else X.name)
+        X = as_frame(X, "value")
     if isinstance(X, pd.DataFrame):
         table = Table(_frame_values(X, argument), X.index, X.columns)
     else:
@@ -71,15 +78,26 @@ def as_table(X: TableLike, argument: str = "X", *, allow_missing: bool = False) 
     return table
 
 
+def as_frame(series: pd.Series, default_name: str) -> pd.DataFrame:
+    """A Series as a table of one column, which has the Series' own name if there is one."""
+    if series.name is None:
+        return series.to_frame(default_name)
+    return series.to_frame()
+
+
 def repeated(labels: pd.Index) -> str:
     """The labels that occur more than once, for a message. Empty if there are none."""
-    return names(labels[labels.duplicated()].unique()) if labels.has_duplicates else ""
+    if not labels.has_duplicates:
+        return ""
+    return names(labels[labels.duplicated()].unique())
 
 
 def constant_columns(values: np.ndarray) -> np.ndarray:
     """Positions of the columns that hold one value, give or take rounding. NaN is ignored."""
-    lowest, highest = np.fmin.reduce(values), np.fmax.reduce(values)
-    return np.flatnonzero(~(highest - lowest > 1e-15 * np.abs(highest)))
+    lowest = np.fmin.reduce(values)
+    highest = np.fmax.reduce(values)
+    varies = highest - lowest > 1e-15 * np.abs(highest)
+    return np.flatnonzero(~varies)
 
 
 def check_varies(table: Table, argument: str = "X") -> None:
@@ -112,7 +130,12 @@ def column_order(found: pd.Index, wanted: pd.Index, argument: str) -> np.ndarray
     missing = [column for column in wanted if column not in found]
     extra = [column for column in found if column not in wanted]
     if missing or extra or found.has_duplicates or len(found) != len(wanted):
-        fault = f"lacks {names(missing)}" if missing else f"has {names(extra or found)}"
+        if missing:
+            fault = f"lacks {names(missing)}"
+        elif extra:
+            fault = f"has {names(extra)}"
+        else:
+            fault = f"has {names(found)}"
         raise InputError(f"{argument} needs exactly the columns {names(wanted)}; it {fault}.")
     return found.get_indexer(wanted)
 
@@ -127,10 +150,11 @@ def matching_rows(values: Any, index: pd.Index | None, argument: str) -> Any:
         return values
     if values.index.has_duplicates or index.has_duplicates:
         fault = "repeated labels prevent matching them"
-    elif len(absent := index[values.index.get_indexer(index) < 0]):
-        fault = f"it has no row {names(absent, 3)}"
     else:
-        return values.reindex(index)
+        absent = index[values.index.get_indexer(index) < 0]
+        if absent.empty:
+            return values.reindex(index)
+        fault = f"it has no row {names(absent, 3)}"
     raise InputError(
         f"The index of {argument} does not match the rows: {fault}. Give both the same index, or "
         f"pass {argument}.to_numpy() to match them by position."
@@ -154,10 +178,11 @@ def _check_numbers(column: pd.Series, argument: str) -> None:
             return
     present = column.dropna()
     unreadable = present[pd.to_numeric(present.astype(str), errors="coerce").isna()]
-    example = "".join(
-        f": row {name(row)} has {name(value)[:40]}"
-        for row, value in (unreadable if len(unreadable) else present).iloc[:1].items()
-    )
+    if unreadable.empty:
+        unreadable = present
+    example = ""
+    if not unreadable.empty:
+        example = f": row {name(unreadable.index[0])} has {name(unreadable.iloc[0])[:40]}"
     raise InputError(
         f"Column {name(column.name)} of {argument} does not hold numbers{example}. Drop the "
         "column, make it the index if it names the rows, or convert it with pd.to_numeric."
@@ -172,7 +197,9 @@ def _array_values(X: object, argument: str) -> np.ndarray:
     except ValueError:
         raise InputError(f"The rows of {argument} must all have the same length.") from None
     if array.ndim not in (1, 2):
-        found = f"{array.ndim} dimensions" if array.ndim else f"type {type(X).__name__}"
+        found = f"{array.ndim} dimensions"
+        if array.ndim == 0:
+            found = f"type {type(X).__name__}"
         raise InputError(
             f"{argument} must be a DataFrame, array or list with a row for each observation and "
             f"a column for each feature. This one has {found}."
@@ -181,7 +208,9 @@ def _array_values(X: object, argument: str) -> np.ndarray:
         array = _frame_values(pd.DataFrame(np.asarray(X, dtype=object)), argument)
     elif array.dtype.kind not in "biuf":
         raise InputError(f"{argument} must hold real numbers, not {array.dtype}.")
-    return (array[:, None] if array.ndim == 1 else array).astype(float, copy=False)
+    if array.ndim == 1:
+        array = array[:, None]
+    return array.astype(float, copy=False)
 
 
 def _check_values(table: Table, argument: str, allow_missing: bool) -> None:
@@ -191,14 +220,19 @@ def _check_values(table: Table, argument: str, allow_missing: bool) -> None:
     if not bad.any():
         return
     row, column = divmod(int(bad.argmax()), bad.shape[1])
-    value, total = table.values[row, column], int(bad.sum())
+    value = table.values[row, column]
     if np.isnan(value):
-        fault, cure = "a missing value (NaN)", "Drop such rows with .dropna(), or fill them in."
+        fault = "a missing value (NaN)"
+        cure = "Drop such rows with .dropna(), or fill them in."
     elif np.isinf(value):
-        fault, cure = "an infinite value", "Look for a division by zero or a logarithm of zero."
+        fault = "an infinite value"
+        cure = "Look for a division by zero or a logarithm of zero."
     else:
-        fault, cure = f"a value too large to square ({value:g})", "Use larger units."
-    others = f" ({total:,} values in all cannot be used)" if total > 1 else ""
+        fault = f"a value too large to square ({value:g})"
+        cure = "Use larger units."
+    others = ""
+    if bad.sum() > 1:
+        others = f" ({bad.sum():,} values in all cannot be used)"
     raise InputError(
         f"Column {table.column_names([column])} of {argument} has {fault} in "
         f"{table.row_name(row)}{others}. {cure}"
