@@ -14,9 +14,9 @@ from ...base.saving import write_text
 from ...reports.markdown import pasted_pictures, to_html
 from ..notebook import syntax
 from ..notebook.master import Master, Role
-from ..notebook.restore import Step, Work
+from ..notebook.restore import NotebookStep, Work
 from ..records.grading_file import FILE, Record
-from .execute import Run, Runs, copy_files
+from .execute import CellRun, NotebookRun, copy_files
 
 #: Markdown shows an indented block as it is, so a student's HTML cannot run in nbgrader's
 #: own pages. Ours take the indent off again, and render the text safely.
@@ -26,7 +26,7 @@ BASE64 = re.compile(r"[A-Za-z0-9+/=\s]*")
 Json = dict[str, Any]
 
 
-def build_notebook(master: Master, work: Work, runs: Runs) -> Json:
+def build_notebook(master: Master, work: Work, runs: NotebookRun) -> Json:
     cells = [
         _cell(n, s, runs.hidden.get(s) or runs.visible.get(s)) for n, s in enumerate(work.steps)
     ]
@@ -95,7 +95,7 @@ def output_html(output: Json) -> str:
     return to_html("".join(output["data"]["text/plain"])) if is_markdown else ""
 
 
-def _cell(number: int, step: Step, run: Run | None) -> Json:
+def _cell(number: int, step: NotebookStep, run: CellRun | None) -> Json:
     about = {"role": step.role, "heading": step.heading, "personal": bool(run and run.notes)}
     if step.slot and step.role in (Role.TEXT, Role.SETUP):
         about["released"] = step.slot.released  # the source may hold a mark scheme
@@ -114,7 +114,7 @@ def _cell(number: int, step: Step, run: Run | None) -> Json:
     return cell | {"source": textwrap.indent(step.source, indent)}
 
 
-def _outputs(run: Run, number: int) -> list[Json]:
+def _outputs(run: CellRun, number: int) -> list[Json]:
     outputs: list[Json] = []
     for kind, text in run.shown:
         if kind in ("stdout", "stderr"):

@@ -20,7 +20,7 @@ from ...exercises.personal import SEEN_VARIABLE
 from ...exercises.versions import REVISED_VARIABLE
 from ..notebook.advice import Error
 from ..notebook.master import Master, Role
-from ..notebook.restore import Step, Work
+from ..notebook.restore import NotebookStep, Work
 from ..sandbox.channel import Message
 from ..sandbox.client import OUT_OF_TIME, Kernel, Lost, Sandbox
 from ..settings import MAX_OUTPUT, Grading
@@ -30,7 +30,7 @@ LONGEST_REPLAY = 0.5
 
 
 @dataclass(frozen=True)
-class Run:
+class CellRun:
     """What came of running a cell. ``accident`` is why it did not finish, if it did not.
 
     ``changed`` names the marking code that a test found replaced.
@@ -66,15 +66,15 @@ class Run:
 
 
 @dataclass(frozen=True)
-class Runs:
+class NotebookRun:
     """The runs of the cells as the student had them, and of the test cells in full.
 
     ``finished_later`` are the tests that did better at the end of the notebook, and ran there.
     """
 
-    visible: dict[Step, Run] = field(default_factory=dict)
-    hidden: dict[Step, Run] = field(default_factory=dict)
-    finished_later: list[Step] = field(default_factory=list)
+    visible: dict[NotebookStep, CellRun] = field(default_factory=dict)
+    hidden: dict[NotebookStep, CellRun] = field(default_factory=dict)
+    finished_later: list[NotebookStep] = field(default_factory=list)
 
 
 def copy_files(files: Mapping[str, Path], folder: Path) -> None:
@@ -89,7 +89,7 @@ def execute(
     sandbox: Sandbox,
     settings: Grading,
     list_imports: bool = False,
-) -> Runs:
+) -> NotebookRun:
     """Run the work in a folder that holds its files."""
     runner = _Runner(settings, list_imports)
     try:
@@ -98,14 +98,14 @@ def execute(
         return _execute(work, master, sandbox, runner)
 
 
-def _execute(work: Work, master: Master, sandbox: Sandbox, runner: "_Runner") -> Runs:
+def _execute(work: Work, master: Master, sandbox: Sandbox, runner: "_Runner") -> NotebookRun:
     seen = {SEEN_VARIABLE: json.dumps(work.variants), REVISED_VARIABLE: json.dumps(work.revised)}
     with sandbox.session(master.answers, seen) as kernel:
         copy_files(work.files, kernel.session.folder)
         kernel.session.count_from_here()
         steps = [step for step in work.steps if step.kind == "code"]
         visible, copies, last = runner.run_notebook(kernel, steps)
-        runs = Runs(visible)
+        runs = NotebookRun(visible)
         for step, copy in copies.items():
             if step.role is Role.TEST and not visible[step].accident:
                 runs.hidden[step], _ = runner.run(copy, step, step.source)
@@ -121,7 +121,7 @@ def _execute(work: Work, master: Master, sandbox: Sandbox, runner: "_Runner") ->
     return runs
 
 
-def _may_be_finished_later(test: Step, run: Run, work: Work, master: Master) -> bool:
+def _may_be_finished_later(test: NotebookStep, run: CellRun, work: Work, master: Master) -> bool:
     """Whether a test lost points, and a later cell of the student's may have been meant for it.
 
     Such a cell names the answer or sets a name that it uses. Where a later item asks for the same
@@ -139,7 +139,7 @@ def _may_be_finished_later(test: Step, run: Run, work: Work, master: Master) -> 
     return bool(asked & _words(later) or work.set_after(test) & _words(answers))
 
 
-def _words(steps: list[Step]) -> set[str]:
+def _words(steps: list[NotebookStep]) -> set[str]:
     return {word for step in steps if not step.is_blank for word in re.findall(r"\w+", step.source)}
 
 
@@ -155,14 +155,14 @@ class _Runner:
 
     def __init__(self, settings: Grading, list_imports: bool) -> None:
         self.settings, self.list_imports = settings, list_imports
-        self.lost: dict[Step, Run] = {}
+        self.lost: dict[NotebookStep, CellRun] = {}
 
     def run_notebook(
-        self, kernel: Kernel, steps: list[Step]
-    ) -> tuple[dict[Step, Run], dict[Step, Kernel], Kernel]:
+        self, kernel: Kernel, steps: list[NotebookStep]
+    ) -> tuple[dict[NotebookStep, CellRun], dict[NotebookStep, Kernel], Kernel]:
         """Each cell's run, the kernel's copies by the cell that they stand before, and its last."""
-        runs: dict[Step, Run] = {}
-        copies: dict[Step, Kernel] = {}
+        runs: dict[NotebookStep, CellRun] = {}
+        copies: dict[NotebookStep, Kernel] = {}
         session, position, latest, self.room = kernel.session, 0, 0, MAX_OUTPUT
         copied_at = -math.inf if self.lost else 0.0  # so that it starts again only once
         while position < len(steps):
@@ -186,11 +186,11 @@ class _Runner:
                 copied_at = session.seconds
         return runs, copies, kernel
 
-    def run(self, kernel: Kernel, step: Step, source: str) -> tuple[Run, bool]:
+    def run(self, kernel: Kernel, step: NotebookStep, source: str) -> tuple[CellRun, bool]:
         """The run, and whether the kernel lives. Quick answers count even in a slow notebook."""
         is_overdue = kernel.session.seconds > self.settings.submission_seconds
         if is_overdue and step.role is Role.EXTRA:
-            return Run(accident="was skipped, as the notebook ran out of time"), True
+            return CellRun(accident="was skipped, as the notebook ran out of time"), True
         request = {
             "do": step.role,
             "source": source,
@@ -201,14 +201,14 @@ class _Runner:
         try:
             reply, interrupted = kernel.ask(request, seconds)
         except Lost as lost:
-            return Run(accident=str(lost)), False
+            return CellRun(accident=str(lost)), False
         run = self._read(reply, OUT_OF_TIME if interrupted else "")
         if run.error and run.error.name == "MemoryError":  # what it holds would starve later cells
             kernel.end()
-            return Run(accident="ran out of memory"), False
+            return CellRun(accident="ran out of memory"), False
         return run, True
 
-    def _read(self, reply: Message, accident: str) -> Run:
+    def _read(self, reply: Message, accident: str) -> CellRun:
         shown = [(_text(kind), _text(text)) for kind, text in reply["shown"]]
         self.room -= sum(len(text) for _, text in shown)
         if self.room < 0 and shown:
@@ -216,8 +216,11 @@ class _Runner:
         notes = [(kind, {k: _text(v) for k, v in note.items()}) for kind, note in reply["notes"]]
         error = reply["error"] and Error(**{k: _text(v) for k, v in reply["error"].items()})
         changed = [_text(name) for name in reply["changed"]]
-        return Run(shown, notes, error, reply["value"], accident, reply["imports"], changed)
+        return CellRun(shown, notes, error, reply["value"], accident, reply["imports"], changed)
 
 
 def _text(value: object) -> str:
     return str(value).encode(errors="replace").decode()
+
+
+Runs = NotebookRun

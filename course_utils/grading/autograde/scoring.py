@@ -8,9 +8,9 @@ from ...exercises.personal import VARIANT_MIMETYPE, same_student
 from ..notebook import syntax
 from ..notebook.advice import advise, slips
 from ..notebook.master import Role
-from ..notebook.restore import Step, Work
+from ..notebook.restore import NotebookStep, Work
 from ..records.grading_file import Record
-from .execute import Runs
+from .execute import NotebookRun
 
 REFLECTION = "reflection"
 
@@ -27,11 +27,11 @@ NOT_AVAILABLE = {
 }
 
 
-def variants_shown(runs: Runs) -> list[str]:
+def variants_shown(runs: NotebookRun) -> list[str]:
     return [s for run in runs.visible.values() for s in run.noted(VARIANT_MIMETYPE, "student")]
 
 
-def mark(work: Work, runs: Runs, student: str, is_personal: bool) -> Record:
+def mark(work: Work, runs: NotebookRun, student: str, is_personal: bool) -> Record:
     """Mark one submission. ``is_personal`` says that the lab gives each student own numbers."""
     scores: dict[str, float | None] = {}
     hints, reasons, lost = {}, list(work.reasons), set()
@@ -70,7 +70,7 @@ def mark(work: Work, runs: Runs, student: str, is_personal: bool) -> Record:
     return Record(scores=scores, hints=hints, reasons=reasons, reflection=_reflection(work))
 
 
-def _hints(test: Step, work: Work, runs: Runs) -> list[str]:
+def _hints(test: NotebookStep, work: Work, runs: NotebookRun) -> list[str]:
     """Only what was written for students, or came from code that they could see."""
     visible, full = runs.visible[test], runs.hidden.get(test)
     if full is None or full.accident:
@@ -90,13 +90,13 @@ def _hints(test: Step, work: Work, runs: Runs) -> list[str]:
     return hints or ["This answer did not pass the hidden tests."]
 
 
-def _slips(test: Step, work: Work) -> Iterator[str]:
+def _slips(test: NotebookStep, work: Work) -> Iterator[str]:
     for step in work.steps:
         if step.slot and step.role is Role.ANSWER and step.heading == test.heading:
             yield from slips(step.source, step.slot.wanted)
 
 
-def _bad_luck(work: Work, runs: Runs) -> Iterator[str]:
+def _bad_luck(work: Work, runs: NotebookRun) -> Iterator[str]:
     """Errors that may have cost points which the student had earned."""
     for step, run in runs.visible.items():
         if not run.error or step in runs.finished_later:
@@ -107,7 +107,7 @@ def _bad_luck(work: Work, runs: Runs) -> Iterator[str]:
             yield f"a cell in {_place(step)} uses {name!r} before the cell that sets it"
 
 
-def _whose_numbers(work: Work, runs: Runs, student: str) -> Iterator[str]:
+def _whose_numbers(work: Work, runs: NotebookRun, student: str) -> Iterator[str]:
     typed = variants_shown(runs)
     if others := [s for s in (*typed, *work.variants) if not same_student(s, student)]:
         yield f"it has the numbers of {names(dict.fromkeys(s[:50] for s in others))}"
@@ -122,5 +122,5 @@ def _reflection(work: Work) -> str:
     return ""
 
 
-def _place(step: Step) -> str:
+def _place(step: NotebookStep) -> str:
     return repr(step.heading) if step.heading else "the notebook's opening"

@@ -16,7 +16,7 @@ from .submission import Cell
 
 
 @dataclass(frozen=True, eq=False)
-class Step:
+class NotebookStep:
     """A cell to run or show. ``slot`` is its place in the lab, if it has one."""
 
     role: Role
@@ -37,14 +37,14 @@ class Work:
     differs in this copy. ``files`` lie beside it when it runs.
     """
 
-    steps: list[Step] = field(default_factory=list)
+    steps: list[NotebookStep] = field(default_factory=list)
     reasons: list[str] = field(default_factory=list)
     doubts: list[tuple[str | None, str]] = field(default_factory=list)
     variants: tuple[str, ...] = ()
     revised: list[str] = field(default_factory=list)
     files: dict[str, Path] = field(default_factory=dict)
 
-    def set_after(self, step: Step) -> frozenset[str]:
+    def set_after(self, step: NotebookStep) -> frozenset[str]:
         """The names that the student's later cells set."""
         later = self.steps[self.steps.index(step) + 1 :]
         own = [s.source for s in later if s.role in (Role.ANSWER, Role.EXTRA) and not s.is_blank]
@@ -53,7 +53,7 @@ class Work:
 
 def solved(master: Master) -> Work:
     """The master's own answers, as a submission."""
-    steps = [Step(s.role, s.cell.cell_type, s.solved, s.heading, s) for s in master.slots]
+    steps = [NotebookStep(s.role, s.cell.cell_type, s.solved, s.heading, s) for s in master.slots]
     return Work(steps, files=master.files)
 
 
@@ -156,7 +156,9 @@ class _Restorer:
         heading = ""
         for slot, extras in zip((*self.slots, None), ahead_of, strict=True):
             if slot and self.given_code.get(slot):
-                self.work.steps.append(Step(Role.EXTRA, "code", self.given_code[slot], heading))
+                self.work.steps.append(
+                    NotebookStep(Role.EXTRA, "code", self.given_code[slot], heading)
+                )
             self.work.steps += filter(None, (self.extra_step(cell, heading) for cell in extras))
             if slot:
                 heading = slot.heading
@@ -172,23 +174,29 @@ class _Restorer:
                 return earlier
         return position
 
-    def lab_step(self, slot: Slot) -> Step:
+    def lab_step(self, slot: Slot) -> NotebookStep:
         cell = self.matched.get(slot)
         if slot.role is Role.ANSWER and cell and not _untouched(cell, slot):
-            step = Step(slot.role, slot.cell.cell_type, cell.source, slot.heading, slot)
+            step = NotebookStep(slot.role, slot.cell.cell_type, cell.source, slot.heading, slot)
             return replace(step, attachments=cell.attachments)
         is_blank = slot.role is Role.ANSWER
-        return Step(slot.role, slot.cell.cell_type, slot.cell.source, slot.heading, slot, is_blank)
+        return NotebookStep(
+            slot.role, slot.cell.cell_type, slot.cell.source, slot.heading, slot, is_blank
+        )
 
-    def extra_step(self, cell: Cell, heading: str) -> Step | None:
+    def extra_step(self, cell: Cell, heading: str) -> NotebookStep | None:
         if cell.kind == "code":
-            return Step(Role.EXTRA, "code", cell.source, heading) if cell.source.strip() else None
+            return (
+                NotebookStep(Role.EXTRA, "code", cell.source, heading)
+                if cell.source.strip()
+                else None
+            )
         given = {_bare(line) for slot in self.slots for line in slot.released.splitlines()}
         lines = cell.source.splitlines()
         if any(_bare(line) in given and " " in line.strip(" |-:") for line in lines):  # the lab's
             lines = [line for line in lines if not line or _bare(line) not in given]
         added = "\n".join(lines).strip("\n")
-        step = Step(
+        step = NotebookStep(
             Role.EXTRA, "markdown", added[:MAX_SOURCE], heading, attachments=cell.attachments
         )
         return step if added.strip() else None
@@ -206,3 +214,6 @@ def _same(source: str, other: str) -> bool:
 def _untouched(cell: Cell, slot: Slot) -> bool:
     """Whether a cell is as released, now or before the master was last corrected."""
     return cell.is_as_handed_out or _same(cell.source, slot.released)
+
+
+Step = NotebookStep
