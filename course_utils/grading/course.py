@@ -12,6 +12,7 @@ import sqlalchemy
 from filelock import FileLock
 from jupyter_core.paths import jupyter_config_path
 from nbgrader.api import Base, Gradebook
+from nbgrader.converters import GenerateAssignment
 from nbgrader.coursedir import CourseDirectory
 from nbgrader.dbutil import ALEMBIC_DIR
 from traitlets import TraitError
@@ -19,21 +20,24 @@ from traitlets.config import Config, PyFileConfigLoader
 
 from ..base.errors import InputError
 from ..base.words import names
-from . import safeguards
-from .settings import Grading
+from .settings import MASTER_STEPS, Grading
 
 CONFIG_FILE = "nbgrader_config.py"
 
 
 class Course:
-    """A folder laid out as nbgrader expects. Make one with :meth:`open`."""
+    """A folder laid out as nbgrader expects. Make one with :meth:`open`.
+
+    It says where each lab's master, hand-ins and feedback lie, and opens the gradebook.
+    """
 
     def __init__(
         self, directory: CourseDirectory, config: Config, log: logging.Logger | None = None
     ) -> None:
-        self.directory, self.config = directory, config
+        self.directory = directory
+        self.config = config
         self.root = Path(directory.root)
-        safeguards.install(config)
+        _add_master_steps(directory, config)
         self.log = log or logging.getLogger(__package__)
         try:
             self.settings = Grading(config=config)
@@ -48,11 +52,13 @@ class Course:
             raise InputError(f"{root} is not a course folder: it has no {CONFIG_FILE}.")
         config = Config()
         for place in [*reversed(jupyter_config_path()), str(root)]:
-            if os.path.isfile(path := os.path.join(place, CONFIG_FILE)):
-                try:
-                    config.merge(PyFileConfigLoader(CONFIG_FILE, path=place).load_config())
-                except Exception as error:
-                    raise InputError(f"{path} does not run: {error!r}") from error
+            path = Path(place, CONFIG_FILE)
+            if not os.path.isfile(path):
+                continue
+            try:
+                config.merge(_SettingsLoader(CONFIG_FILE, path=place).load_config())
+            except Exception as error:
+                raise InputError(f"{path} does not run: {error!r}") from error
         config.CourseDirectory.root = str(root)
         return cls(CourseDirectory(config=config), config)
 
@@ -77,30 +83,41 @@ class Course:
 
     def check_lab(self, lab: str) -> None:
         """Refuse a name that has no master."""
-        if lab not in (labs := self.labs()):
-            known = f"The labs are {names(labs, 20)}." if labs else "It has no masters."
-            raise InputError(f"There is no lab {lab!r} in {self.root}. {known}")
+        labs = self.labs()
+        if lab in labs:
+            return
+        problem = f"There is no lab {lab!r} in {self.root}."
+        if not labs:
+            raise InputError(f"{problem} It has no masters.")
+        raise InputError(f"{problem} The labs are {names(labs, 20)}.")
 
     def submitters(self, lab: str, students: str = "*") -> list[str]:
         """Who has handed in this lab, among those whose id is or matches ``students``."""
         excluded = self.directory.student_id_exclude.split(",")
         found = [s for s in _fillings(self.submitted(lab, "\0")) if s not in excluded]
-        return [students] if students in found else [s for s in found if fnmatchcase(s, students)]
+        if students in found:
+            return [students]
+        return [student for student in found if fnmatchcase(student, students)]
 
     def private_folders(self) -> list[Path]:
         """What a submission must not see, even where it lies inside Python's installation."""
-        steps = (self.submitted, self.autograded, self.feedback)
-        places = [self.source("."), *(step(".", ".") for step in steps)]
+        folders = [self.root, Path.home(), self.source(".")]
+        for step in (self.submitted, self.autograded, self.feedback):
+            folders.append(step(".", "."))
         exchange = self.config.Exchange.get("root")
-        return [self.root, Path.home(), *places, *([Path(exchange)] if exchange else [])]
+        if exchange:
+            folders.append(Path(exchange))
+        return folders
 
     def share(self, folder: Path) -> None:
         """Let fellow instructors replace what was written, if nbgrader is set to share files."""
-        if self.directory.groupshared:
-            above = [path for path in folder.parents if self.root in path.parents]
-            for path in [*above, folder, *folder.rglob("*")]:
-                with suppress(PermissionError):  # another instructor's, and so shared already
-                    path.chmod(path.stat().st_mode | (0o2770 if path.is_dir() else 0o660))
+        if not self.directory.groupshared:
+            return
+        above = [path for path in folder.parents if self.root in path.parents]
+        for path in [*above, folder, *folder.rglob("*")]:
+            shared = 0o2770 if path.is_dir() else 0o660
+            with suppress(PermissionError):  # another instructor's, and so shared already
+                path.chmod(path.stat().st_mode | shared)
 
     @contextmanager
     def lock(self) -> Iterator[None]:
@@ -121,6 +138,21 @@ class Course:
                 yield gradebook
         except sqlalchemy.exc.DatabaseError as error:
             raise InputError(f"The gradebook cannot be used: {error.orig}.") from error
+
+
+class _SettingsLoader(PyFileConfigLoader):
+    """Runs a configuration file for its settings alone, so that it leaves nbgrader unpatched."""
+
+    def clear(self) -> None:
+        super().clear()
+        self.config.Grading.patch_nbgrader = False
+
+
+def _add_master_steps(directory: CourseDirectory, config: Config) -> None:
+    """Marks depend on these steps, so they run once whether or not the configuration asks."""
+    steps = GenerateAssignment(directory, config=config).preprocessors
+    others = [step for step in steps if step not in MASTER_STEPS]
+    config.GenerateAssignment.preprocessors = [*MASTER_STEPS, *others]
 
 
 def _fillings(path: Path) -> list[str]:

@@ -1,47 +1,24 @@
-"""Corrections to nbgrader itself, for its commands and Formgrader as well as for ours.
+"""The one call by which nbgrader_config.py corrects nbgrader's commands and Formgrader."""
 
-nbgrader has no setting for how it reads a time or finds a student, so those two functions are
-replaced. tests/grading/test_safeguards.py checks each route against the installed nbgrader.
-"""
-
-import sys
-from contextlib import suppress
-from functools import partial
-
-from nbgrader import api
 from traitlets.config import Config
 
-from .nbgrader_plugins import formgrader
-from .notebook.preprocessors import CheckMarkers, FillPoints
-from .records.students import same_id
-from .records.times import parse_utc
-
-_find_exactly = api.Gradebook.find_student
+from .plugins import marking_page
+from .plugins.patches import patches
+from .settings import MASTER_STEPS
 
 
 def install(config: Config) -> None:
-    """Check each master before it is released, and correct nbgrader in this process."""
+    """Check each master before it is released, and patch nbgrader in this process.
+
+    The ``course`` commands need neither. They read the same file with
+    ``Grading.patch_nbgrader`` turned off, and then nbgrader is left as it is.
+    """
     generate = config.GenerateAssignment
-    ours = [CheckMarkers, FillPoints]
     if isinstance(generate.preprocessors, list):
-        generate.preprocessors = list(dict.fromkeys([*ours, *generate.preprocessors]))
+        generate.preprocessors = [*MASTER_STEPS, *generate.preprocessors]
     else:  # traitlets will add them to nbgrader's default list
-        generate.preprocessors.prepend(ours)
-    formgrader.install(config)
-    api.Gradebook.find_student = _find_student
-    for name, module in list(sys.modules.items()):
-        if name.startswith("nbgrader.") and hasattr(module, "parse_utc"):
-            vars(module)["parse_utc"] = partial(_parse_time, config)
-
-
-def _parse_time(config: Config, time: str | None) -> object:
-    """nbgrader's own takes the offset -0500 for 500 seconds, and an unknown zone for UTC."""
-    return parse_utc(time, config.Exchange.get("timezone", "UTC"))
-
-
-def _find_student(gradebook: api.Gradebook, student_id: str) -> api.Student:
-    """So that adding ``Eve9`` fills in the details of ``eve9``, and makes no second student."""
-    with suppress(api.MissingEntry):
-        return _find_exactly(gradebook, student_id)
-    twin = same_id(gradebook, student_id)
-    return twin or _find_exactly(gradebook, student_id)
+        generate.preprocessors.prepend(list(MASTER_STEPS))
+    marking_page.configure(config)
+    if config.Grading.get("patch_nbgrader", True):
+        for owner, name, replacement in patches(config):
+            setattr(owner, name, replacement)

@@ -17,6 +17,12 @@ SCRATCH_BYTES = 200_000_000
 MAX_PROCESSES = 16
 MAX_OUTPUT = 10_000_000
 
+#: What is done to a master before nbgrader's own steps generate a lab from it.
+MASTER_STEPS = (
+    "course_utils.grading.notebook.preprocessors.CheckMarkers",
+    "course_utils.grading.notebook.preprocessors.FillPoints",
+)
+
 
 class Grading(Configurable):
     """Set these in nbgrader_config.py, as in ``c.Grading.workers = 4``."""
@@ -26,6 +32,7 @@ class Grading(Configurable):
     cell_seconds = Float(min=0.1, help="Processor time for one cell.").tag(config=True)
     submission_seconds = Float(120, min=0.1, help="Processor time for all.").tag(config=True)
     memory_mb = Integer(2048, min=64, help="Memory beyond the loaded libraries.").tag(config=True)
+    patch_nbgrader = Bool(True, help="Let safeguards.install correct nbgrader.").tag(config=True)
 
     @default("workers")
     def _cores(self) -> int:
@@ -33,7 +40,9 @@ class Grading(Configurable):
 
     @default("cell_seconds")
     def _nbgrader_timeout(self) -> float:
-        timeout = self.config.Execute.get("timeout") or self.config.ExecutePreprocessor.get(
-            "timeout"
-        )
-        return float(timeout) if timeout and float(timeout) > 0 else 30.0
+        timeout = self.config.Execute.get("timeout")
+        if not timeout:
+            timeout = self.config.ExecutePreprocessor.get("timeout")
+        if timeout and float(timeout) > 0:
+            return float(timeout)
+        return 30.0

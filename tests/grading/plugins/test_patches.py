@@ -1,17 +1,49 @@
 """The corrections to nbgrader hold on each of its routes."""
 
+import subprocess
+import sys
 from datetime import datetime
 
 import pytest
 from nbgrader.api import Student
 
-from course_utils import InputError
 from course_utils.classroom.lms import roster
 from course_utils.grading import grade_lab, read_results
 from course_utils.grading.notebook.master import read_master
-from tests.grading.tiny_lab import HIDDEN_ANSWER, LAB, only
+from course_utils.grading.plugins.patches import patches
+from tests.grading.tiny_lab import LAB, only
 
 NOON_IN_NEW_YORK = datetime(2027, 3, 1, 17)
+
+
+@pytest.fixture
+def patched(room, monkeypatch):
+    """nbgrader as its own commands have it, for the length of one test."""
+    for owner, name, replacement in patches(room.course.config):
+        assert hasattr(owner, name), "nbgrader no longer has what this patch replaces"
+        monkeypatch.setattr(owner, name, replacement)
+
+
+def test_opening_a_course_patches_nothing(room):
+    script = """
+from nbgrader import api, utils
+before = api.Gradebook.find_student, utils.parse_utc
+from course_utils.grading import Course
+Course.open()
+assert before == (api.Gradebook.find_student, utils.parse_utc)
+"""
+    subprocess.run([sys.executable, "-c", script], cwd=room.folder, check=True)
+
+
+def test_a_configuration_that_installs_nothing_gives_the_same_master_and_marks(room):
+    room.set_points("item_1", 15)  # its test still says Marking(10)
+    digest = read_master(room.course, LAB).digest
+    file = room.folder / "nbgrader_config.py"
+    file.write_text(file.read_text().replace("safeguards.install(c)", ""))
+    room.configure("")
+    assert read_master(room.course, LAB).digest == digest
+    room.hand_in("ann")
+    assert only(grade_lab(room.course, LAB)).total == 65
 
 
 def duedate(room):
@@ -32,7 +64,7 @@ def test_nbgraders_commands_read_a_due_date_rightly_or_refuse_it(room):
     assert duedate(room) == NOON_IN_NEW_YORK.replace(day=2)
 
 
-def test_formgrader_and_the_exchange_read_times_the_same_way(room):
+def test_formgrader_and_the_exchange_read_times_the_same_way(room, patched):
     from nbgrader.exchange.default import collect
 
     room.write("ann", "timestamp.txt", "2027-03-01 12:00:00 -0500")
@@ -41,7 +73,7 @@ def test_formgrader_and_the_exchange_read_times_the_same_way(room):
 
 
 @pytest.mark.parametrize("first", ["Formgrader", "roster"])
-def test_an_id_in_another_letter_case_is_the_same_student(room, first):
+def test_an_id_in_another_letter_case_is_the_same_student(room, patched, first):
     def formgrader():
         with room.course.gradebook() as gradebook:
             gradebook.update_or_create_student("Eve9", first_name="Eve")
@@ -72,48 +104,3 @@ def test_two_spellings_already_in_a_gradebook_are_one_student(room):
     room.hand_in("eve9")
     grade_lab(room.course, LAB)
     assert all("letter case" in o.reasons[0] for o in read_results(room.course, LAB).outcomes)
-
-
-BEGIN, END = "### BEGIN HIDDEN TESTS", "### END HIDDEN TESTS"
-
-
-@pytest.mark.parametrize(
-    "changes",
-    [
-        {BEGIN: "### BEGIN HIDDEN TEST"},
-        {BEGIN: "### BEGIN HIDDEN TEST", END: "### END HIDDEN TEST"},
-        {BEGIN: "# begin hidden tests", END: "# end hidden tests"},
-        {BEGIN: "### BEGIN_HIDDEN_TESTS", END: "### END_HIDDEN_TESTS"},
-        {BEGIN: "### BEGIN HIDEN TESTS", END: "### END HIDEN TESTS"},
-        {BEGIN: "### HIDDEN TESTS START", END: "### HIDDEN TESTS END"},
-        {BEGIN: ""},
-        {END: ""},
-        {END: "### END SOLUTION"},
-        {"### BEGIN SOLUTION": "### BEGIN SOLUTON"},
-        {"### BEGIN SOLUTION": ""},
-    ],
-)
-def test_a_malformed_or_unpaired_marker_is_refused(room, changes):
-    for old, new in changes.items():
-        room.correct(old, new)
-    with pytest.raises(InputError, match="In cell '(item_1|student_id)'"):
-        read_master(room.course, LAB)
-
-
-def test_generating_a_lab_with_a_bad_marker_releases_nothing(room):
-    room.correct(BEGIN, "### BEGIN HIDDEN TEST")
-    run = room.nbgrader("generate_assignment", LAB, "--force", "--no-db")
-    assert run.returncode != 0
-    assert "is not a marker" in run.stderr
-    assert not room.api().generate_assignment(LAB)["success"]
-    released = (room.folder / "release").rglob("*.ipynb")
-    assert not any(HIDDEN_ANSWER in path.read_text() for path in released)
-
-
-def test_ordinary_comments_and_headings_are_not_markers(room):
-    room.correct(
-        "import math",
-        "# the end of the set-up, before the tests\\nend = solution = 0\\nimport math",
-    )
-    room.correct("Three items.", "## Solutions\\n\\nThree items.")
-    assert len(read_master(room.course, LAB).items) == 3

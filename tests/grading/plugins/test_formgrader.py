@@ -7,7 +7,7 @@ from urllib.request import ProxyHandler, Request, build_opener
 
 import pytest
 
-from course_utils.grading.nbgrader_plugins.formgrader import SHOW_REFUSAL
+from course_utils.grading.plugins.formgrader import SHOW_REFUSAL
 from tests.grading.tiny_lab import LAB
 from tests.install.support import free_ports, serving
 

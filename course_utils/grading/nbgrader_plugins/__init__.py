@@ -1,1 +1,0 @@
-"""Everything that plugs into nbgrader or corrects it."""
