@@ -46,7 +46,8 @@ def hub(
         f"The hub in {made.root} has {count(len(made.instructors), 'instructor')} and "
         f"{count(len(made.students), 'student')}; {count(len(added), 'new account')}."
     )
-    if unlisted := sorted(set(made.students) - {student.id for student in students}):
+    unlisted = sorted(set(made.students) - {student.id for student in students})
+    if unlisted:
         typer.echo(f"Kept, though not on this roster: {names(unlisted)}.")
     typer.echo(
         f"First passwords:      {made.passwords} (only root can read it)\n"

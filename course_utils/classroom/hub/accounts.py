@@ -2,9 +2,11 @@
 
 import csv
 import io
+import os
 import pwd
 import secrets
 import subprocess
+import textwrap
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -12,7 +14,7 @@ from ...base.errors import InputError
 from ...base.words import names
 from .layout import Hub, replace_text
 
-NOBODY = 65534
+STRANGER = pwd.struct_passwd(("nobody", "x", 65534, 65534, "", "/nonexistent", ""))
 #: No letters that are easily mistaken for one another. Sixteen of these make 79 bits.
 PASSWORD_LETTERS = "abcdefghjkmnpqrstuvwxyz23456789"
 
@@ -27,8 +29,11 @@ def find(hub: Hub, person: str) -> pwd.struct_passwd | None:
 
 def refuse_foreign_accounts(hub: Hub) -> None:
     """An account is the hub's own only if its home is inside the hub's folder."""
-    found = {person: find(hub, person) for person in hub.people}
-    foreign = [a.pw_name for p, a in found.items() if a and Path(a.pw_dir) != hub.home(p)]
+    foreign = []
+    for person in hub.people:
+        account = find(hub, person)
+        if account and Path(account.pw_dir) != hub.home(person):
+            foreign.append(account.pw_name)
     if foreign:
         raise InputError(
             f"This machine already has accounts that this hub did not make: {names(foreign)}. "
@@ -46,12 +51,31 @@ def create(hub: Hub, people: Sequence[str]) -> None:
     passwords = {person: new_password() for person in people}
     # Written down before they are set, so that an interrupted run leaves none unknown.
     _record(hub, passwords)
-    _run(["chpasswd"], "".join(f"{hub.account(p)}:{word}\n" for p, word in passwords.items()))
+    lines = [f"{hub.account(person)}:{password}\n" for person, password in passwords.items()]
+    _run(["chpasswd"], "".join(lines))
+
+
+def make_due_date_folders(hub: Hub) -> None:
+    """Give each person a folder in which the instructor writes and only they read.
+
+    It belongs to the instructor and to the person's own group, which new files inherit.
+    """
+    parent = hub.due_dates(hub.owner).parents[1]
+    parent.mkdir(exist_ok=True)
+    parent.chmod(0o711)
+    instructor = find(hub, hub.owner)
+    for person in hub.people:
+        account = find(hub, person)
+        if instructor and account:
+            folder = hub.due_dates(person).parent
+            folder.mkdir(0o700, exist_ok=True)
+            os.chown(folder, instructor.pw_uid, account.pw_gid)
+            folder.chmod(0o2750)
 
 
 def new_password() -> str:
-    groups = ("".join(secrets.choice(PASSWORD_LETTERS) for _ in range(4)) for _ in range(4))
-    return "-".join(groups)
+    letters = "".join(secrets.choice(PASSWORD_LETTERS) for _ in range(16))
+    return "-".join(textwrap.wrap(letters, 4))
 
 
 def first_passwords(hub: Hub) -> dict[str, str]:
@@ -75,14 +99,16 @@ def run_as(
     account: pwd.struct_passwd | None, command: Sequence[str | Path], text: str = ""
 ) -> subprocess.CompletedProcess[str]:
     """Run a command with one account's rights, or with those of a stranger for ``None``."""
+    if account is None:
+        account = STRANGER
     return subprocess.run(
         command,
         input=text,
-        user=account.pw_uid if account else NOBODY,
-        group=account.pw_gid if account else NOBODY,
+        user=account.pw_uid,
+        group=account.pw_gid,
         extra_groups=[],
         cwd="/",
-        env={"HOME": account.pw_dir if account else "/nonexistent", "LANG": "C.UTF-8"},
+        env={"HOME": account.pw_dir, "LANG": "C.UTF-8"},
         capture_output=True,
         text=True,
     )

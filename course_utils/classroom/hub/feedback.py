@@ -11,7 +11,7 @@ from nbgrader.utils import notebook_hash
 
 from ...base.errors import InputError
 from ...base.words import count, names
-from .layout import replace_text
+from .layout import SECRET, replace_text
 
 
 class FreshRelease(ExchangeReleaseFeedback):
@@ -20,33 +20,39 @@ class FreshRelease(ExchangeReleaseFeedback):
     def copy_files(self) -> None:
         from ...grading import Course, write_feedback  # a student's server needs none of it
 
-        lab, chosen = self.coursedir.assignment_id, self.coursedir.student_id or "*"
+        lab = self.coursedir.assignment_id
+        chosen = self.coursedir.student_id or "*"
         course = Course(self.coursedir, self.config, self.log)
         try:
             pages = {page.parent: page for page in write_feedback(course, lab, chosen)}
         except InputError as error:
             self.fail(str(error))
-        released, waiting = 0, []
+        released = 0
+        waiting = []
         for student in course.submitters(lab, chosen):
             folder = course.submitted(lab, student)
-            secret = folder / "submission_secret.txt"
-            if not (page := pages.get(course.feedback(lab, student))):
+            page = pages.get(course.feedback(lab, student))
+            if page is None:
                 waiting.append(student)
-            elif not secret.is_file():
-                self.log.warning("%s did not hand in on the hub. Send them %s", student, page)
-            else:
-                for name in {lab, page.stem, *(path.stem for path in folder.glob("*.ipynb"))}:
-                    key = notebook_hash(secret=secret.read_text(), notebook_id=name)
-                    replace_text(
-                        Path(self.dest_path, f"{key}.html"), page.read_text("utf-8"), 0o644
-                    )
+            elif (folder / SECRET).is_file():
+                self._release(page, folder)
                 released += 1
+            else:
+                self.log.warning("%s did not hand in on the hub. Send them %s", student, page)
         done = f"Released {count(released, 'feedback page')} for {lab}."
         if waiting:
             self.fail(f"{done} Grade {names(waiting, 20)}, then release feedback again.")
         if not released:
             self.fail(f"{done} Collect and grade the submissions first.")
         self.log.info("%s", done)
+
+    def _release(self, page: Path, submitted: Path) -> None:
+        secret = (submitted / SECRET).read_text()
+        html = page.read_text("utf-8")
+        handed_in = [path.stem for path in submitted.glob("*.ipynb")]
+        for name in {self.coursedir.assignment_id, page.stem, *handed_in}:
+            key = notebook_hash(secret=secret, notebook_id=name)
+            replace_text(Path(self.dest_path, f"{key}.html"), html, 0o644)
 
 
 class AnyNameFetch(ExchangeFetchFeedback):

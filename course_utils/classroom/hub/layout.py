@@ -3,16 +3,20 @@
 import dataclasses
 import hashlib
 import json
+import os
 import re
 from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import urlsplit
 
 from ...base.errors import InputError
+from ...base.versions import check_format_version
 from ...base.words import name, names
 
 FORMAT = 1
 COURSE_ID = "clustering"
+#: nbgrader puts this file in each submission, and files the feedback under what it holds.
+SECRET = "submission_secret.txt"
 #: The variable that tells each user's server where the hub's folder is.
 ROOT_VARIABLE = "COURSE_HUB"
 
@@ -37,11 +41,27 @@ class Hub:
     def load(cls, root: Path) -> "Hub":
         """The hub that was set up in ``root``."""
         stored = json.loads((root / "hub.json").read_text(encoding="utf-8"))
-        if stored.pop("format") > FORMAT:
-            raise InputError(f"{root} was set up by a later release of the course. Upgrade it.")
+        check_format_version(stored.pop("format"), FORMAT, root / "hub.json")
         for role in ("instructors", "students"):
             stored[role] = tuple(stored[role])
         return cls(root, **stored)
+
+    @classmethod
+    def current(cls) -> "Hub":
+        """The hub that started this user's server."""
+        return cls.load(Path(os.environ[ROOT_VARIABLE]))
+
+    @classmethod
+    def holding(cls, course: Path) -> "Hub | None":
+        """The hub whose course folder this is, if it is one."""
+        course = course.resolve()
+        root = course.parent.parent.parent
+        if not (root / "hub.json").is_file():
+            return None
+        hub = cls.load(root)
+        if hub.instructors and hub.course.resolve() == course:
+            return hub
+        return None
 
     def save(self) -> None:
         """Store the settings where every user's server can read them."""
@@ -52,7 +72,9 @@ class Hub:
     @property
     def address(self) -> str:
         """What people type into a browser. Browsers send any ``*.localhost`` to this machine."""
-        return self.url.rstrip("/") or f"http://course.localhost:{self.port}"
+        if self.url:
+            return self.url.rstrip("/")
+        return f"http://course.localhost:{self.port}"
 
     @property
     def people(self) -> tuple[str, ...]:
@@ -72,6 +94,10 @@ class Hub:
         return self.root / "exchange"
 
     @property
+    def inbound(self) -> Path:
+        return self.exchange / COURSE_ID / "inbound"
+
+    @property
     def passwords(self) -> Path:
         return self.root / "passwords.csv"
 
@@ -89,6 +115,10 @@ class Hub:
     def home(self, person: str) -> Path:
         return self.root / "home" / self.account(person)
 
+    def due_dates(self, person: str) -> Path:
+        """The file that the instructor writes, and that no other student can read."""
+        return self.root / "due_dates" / self.account(person) / "due_dates.json"
+
     def check(self) -> None:
         """Refuse settings that could not work, or would not be safe."""
         if not self.instructors:
@@ -97,14 +127,22 @@ class Hub:
             raise InputError("The prefix needs 2 to 16 lower-case letters, digits, - or _.")
         if re.search(r"[:\s*?\[]", str(self.root)):
             raise InputError(f"Choose a folder without spaces or : * ? [ in its path: {self.root}")
-        if bad := [p for p in self.people if not re.fullmatch(r"[^\W_][\w.@-]{0,99}", p)]:
+        self._check_people()
+        self._check_address()
+
+    def _check_people(self) -> None:
+        from ..lms.roster import VALID_ID  # it loads pandas, which the hub does not need to start
+
+        unusable = [person for person in self.people if not VALID_ID.fullmatch(person)]
+        if unusable:
             raise InputError(
-                f"Cannot use {names(bad)} to log in. An id starts with a letter or digit, and "
-                "has up to 100 letters, digits and . _ - @"
+                f"Cannot use {names(unusable)} to log in. An id starts with a letter or digit, "
+                "and has up to 100 letters, digits and . _ - ' @"
             )
         seen: dict[str, str] = {}
         for person in self.people:
-            if (other := seen.get(person.lower())) == person:
+            other = seen.get(person.lower())
+            if other == person:
                 raise InputError(f"{name(person)} cannot be both a student and an instructor.")
             if other:
                 raise InputError(
@@ -112,7 +150,6 @@ class Hub:
                     "a login. Spell an id the same way each time."
                 )
             seen[person.lower()] = person
-        self._check_address()
 
     def _check_address(self) -> None:
         parts = urlsplit(self.address)
@@ -122,7 +159,8 @@ class Hub:
                 f"The address must look like https://hub.example.edu, not {self.address}. "
                 "Each user gets a subdomain of it, so an IP address or a path will not do."
             )
-        if parts.scheme != "https" and not (parts.scheme == "http" and host.endswith(".localhost")):
+        is_on_this_machine = parts.scheme == "http" and host.endswith(".localhost")
+        if parts.scheme != "https" and not is_on_this_machine:
             raise InputError(f"{self.address} would send passwords in the clear. Use https://.")
 
 

@@ -25,13 +25,14 @@ def limit_this_process(uid: int, processes: int, cores: float | None) -> None:
     """
     if processes:
         hard = resource.getrlimit(resource.RLIMIT_NPROC)[1]
-        most = processes if hard == resource.RLIM_INFINITY else min(processes, hard)
-        resource.setrlimit(resource.RLIMIT_NPROC, (most, most))
+        if hard != resource.RLIM_INFINITY:
+            processes = min(processes, hard)
+        resource.setrlimit(resource.RLIMIT_NPROC, (processes, processes))
     if cores:
-        available, share = sorted(os.sched_getaffinity(0)), math.ceil(cores)
-        os.sched_setaffinity(
-            0, {available[(uid * share + n) % len(available)] for n in range(share)}
-        )
+        available = sorted(os.sched_getaffinity(0))
+        share = math.ceil(cores)
+        turns = range(uid * share, (uid + 1) * share)
+        os.sched_setaffinity(0, {available[turn % len(available)] for turn in turns})
     with suppress(OSError):  # if the machine runs out of memory, Linux then spares the hub
         Path("/proc/self/oom_score_adj").write_text("500")
 
@@ -53,20 +54,23 @@ class MemoryWatch(threading.Thread):
             time.sleep(INTERVAL)
             for uid, held in self.memory_held().items():
                 while sum(held.values()) > self.limits[uid]:
-                    del held[largest := max(held, key=held.__getitem__)]
-                    with suppress(psutil.Error):
-                        whose = largest.username()
-                        largest.kill()
-                        self.log.warning(
-                            "%s is over the memory limit: ended %s", whose, largest.pid
-                        )
+                    largest = max(held, key=held.__getitem__)
+                    del held[largest]
+                    self.end(largest)
+
+    def end(self, process: psutil.Process) -> None:
+        with suppress(psutil.Error):
+            whose = process.username()
+            process.kill()
+            self.log.warning("%s is over the memory limit: ended %s", whose, process.pid)
 
     def memory_held(self) -> dict[int, dict[psutil.Process, int]]:
         """By user id and process, resident memory without the libraries that everyone shares."""
         held: dict[int, dict[psutil.Process, int]] = defaultdict(dict)
         for process in psutil.process_iter():
             with suppress(psutil.Error, OSError):
-                if (uid := process.uids().real) in self.limits:
+                uid = process.uids().real
+                if uid in self.limits:
                     memory = process.memory_info()
                     held[uid][process] = memory.rss - memory.shared
         return held

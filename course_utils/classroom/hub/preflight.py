@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import stat
 import sys
 from importlib.util import find_spec
 from pathlib import Path
@@ -48,10 +49,11 @@ def check_folder(root: Path) -> None:
     above = [folder for folder in root.parents if folder.exists()]
     if not anyone_can_enter(above[0]):
         raise InputError(f"Students could not reach {root}. Try --root /srv/course.")
-    for folder in [root, *above] if root.exists() else above:
+    for folder in filter(Path.exists, [root, *above]):
         status = folder.stat()
-        shared = status.st_mode & 0o002 and not status.st_mode & 0o1000
-        if status.st_uid != os.geteuid() or shared:
+        anyone_can_write = status.st_mode & stat.S_IWOTH
+        is_sticky = status.st_mode & stat.S_ISVTX
+        if status.st_uid != os.geteuid() or (anyone_can_write and not is_sticky):
             raise InputError(
                 f"Users other than root can change {folder}, and so the hub's settings. "
                 "Try --root /srv/course."
@@ -75,8 +77,9 @@ def check_python() -> None:
 
 def check_masters_are_private(clone: Path) -> None:
     """Git's history holds the solutions just as ``source`` does."""
-    if exposed := [part for part in ("source", ".git") if anyone_can_enter(clone / part)]:
-        raise InputError(
-            f"Students could read the solutions in {clone / exposed[0]}. "
-            f"Close the clone to them first: chmod 700 {clone}"
-        )
+    for part in ("source", ".git"):
+        if anyone_can_enter(clone / part):
+            raise InputError(
+                f"Students could read the solutions in {clone / part}. "
+                f"Close the clone to them first: chmod 700 {clone}"
+            )

@@ -1,4 +1,4 @@
-"""Run by set-up as the instructor: take in new masters, and enter the roster in the gradebook."""
+"""Run by set-up as the instructor: take in new masters and students, and tell them the dates."""
 
 import json
 import sys
@@ -7,12 +7,16 @@ from pathlib import Path
 from ...grading import Course
 from ..lms.roster import Student, enrol
 from ..student.materials import copy_missing, files_under
+from .layout import Hub
+from .publishing import publish_on_hub
 
 
-def receive(folder: Path, course: Path, students: list[dict[str, str]]) -> None:
-    copy_missing(files_under(folder), course)
-    enrol(Course.open(course), [Student(**student) for student in students])
+def receive(hub: Hub, folder: Path, students: list[dict[str, str]]) -> None:
+    copy_missing(files_under(folder), hub.course)
+    course = Course.open(hub.course)
+    enrol(course, [Student(**student) for student in students])
+    publish_on_hub(hub, course)
 
 
 if __name__ == "__main__":
-    receive(Path(sys.argv[1]), Path(sys.argv[2]), json.load(sys.stdin))
+    receive(Hub.load(Path(sys.argv[1])), Path(sys.argv[2]), json.load(sys.stdin))

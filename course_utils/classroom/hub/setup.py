@@ -37,7 +37,8 @@ def set_up(
         raise InputError("Setting up a hub makes system accounts: run it on Linux, with sudo.")
     from . import accounts, preflight
 
-    root, clone = root.resolve(), clone.resolve()
+    root = root.resolve()
+    clone = clone.resolve()
     ids = [student.id for student in students]
     settings = {"url": url, "port": port, "prefix": prefix}
     _, hub = _plan(root, ids, instructors, settings)
@@ -55,6 +56,7 @@ def set_up(
             accounts.create(hub, added)
         hub.save()
         _make_exchange(hub)
+        accounts.make_due_date_folders(hub)
         copy_missing({Path(hub.config_file.name): clone / "hub" / hub.config_file.name}, root)
         _hand_over_course(hub, clone, students)
     precompile()  # only root can store code in the installation, where it serves every student
@@ -65,7 +67,9 @@ def _plan(
     root: Path, ids: list[str], instructors: Sequence[str], settings: dict
 ) -> tuple[Hub, Hub]:
     """The hub as it is stored, and as it will be."""
-    before = Hub.load(root) if (root / "hub.json").exists() else Hub(root)
+    before = Hub(root)
+    if (root / "hub.json").exists():
+        before = Hub.load(root)
     after = dataclasses.replace(
         before,
         instructors=tuple(dict.fromkeys([*before.instructors, *instructors])),
@@ -114,7 +118,7 @@ def _hand_over_course(hub: Hub, clone: Path, students: Sequence[Student]) -> Non
             shutil.chown(path, hub.account(hub.owner))
         done = run_as(
             find(hub, hub.owner),
-            [sys.executable, "-m", f"{__package__}.receive", folder, hub.course],
+            [sys.executable, "-m", f"{__package__}.receive", hub.root, folder],
             json.dumps([dataclasses.asdict(student) for student in students]),
         )
     if done.returncode:

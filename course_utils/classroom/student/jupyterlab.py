@@ -1,9 +1,14 @@
 """Starting JupyterLab with the course's settings.
 
 The settings are ordinary Jupyter configuration folders under ``jupyter/``, laid over one another:
-``everyone`` (no news, update check or extension store; the course's own check behind the
-Validate button), ``student`` (no Formgrader), ``hub`` (the exchange, private kernels) and
-``laptop`` (no exchange). The user's own Jupyter configuration is never written to.
+
+- ``everyone``: no news, update check or extension store; the course's own Validate; due dates.
+- ``student``: no Formgrader.
+- ``hub``: the exchange, and private kernels.
+- ``instructor``: on a hub, passes due dates on to the students.
+- ``laptop``: no exchange.
+
+The user's own Jupyter configuration is never written to.
 """
 
 import os
@@ -35,13 +40,13 @@ def start_jupyterlab(folder: Path, *, port: int = 8888, browser: bool = True) ->
 
     from jupyterlab.labapp import LabApp
 
-    LabApp.launch_instance(
-        [
-            "--ip=127.0.0.1",
-            f"--port={port}",
-            "--allow-root",  # containers often have no other user
-            f"--ServerApp.root_dir={Path.cwd()}",
-            f"--LabApp.default_url={WELCOME_URL}",
-            *([] if browser else ["--no-browser"]),
-        ]
-    )
+    options = [
+        "--ip=127.0.0.1",
+        f"--port={port}",
+        "--allow-root",  # containers often have no other user
+        f"--ServerApp.root_dir={Path.cwd()}",
+        f"--LabApp.default_url={WELCOME_URL}",
+    ]
+    if not browser:
+        options.append("--no-browser")
+    LabApp.launch_instance(options)
