@@ -28,6 +28,16 @@ class Backtest(Result):
         The moves that look like unadjusted splits: ``ticker, date, move, looks_like``.
     hindsight : bool
         Whether the choices may have used later prices.
+    random_state : int
+        Seeds the resampling behind ``sharpe_interval``.
+
+    Examples
+    --------
+    >>> from course_utils import backtest_regimes, load_index, track_regimes
+    >>> prices = load_index()
+    >>> backtest = backtest_regimes(prices, track_regimes(prices))
+    >>> backtest.summary.index.tolist()
+    ['regime rule', 'buy and hold']
     """
 
     returns: pd.DataFrame
@@ -40,6 +50,7 @@ class Backtest(Result):
     notes: tuple[str, ...]
     cash_rate: float | pd.Series = 0.0
     hindsight: bool = False
+    random_state: int = 0
 
     formats: ClassVar[dict[str, str]] = {
         "yearly_return": "+.1%",
@@ -58,7 +69,8 @@ class Backtest(Result):
     @property
     def summary(self) -> pd.DataFrame:
         """A row a strategy. The yearly return is compounded; a turnover of 1 trades everything."""
-        wealth, periods = self.wealth, self.periods_per_year
+        wealth = self.wealth
+        periods = self.periods_per_year
         years = len(wealth) / periods
         spread = self.returns.std()
         return pd.DataFrame(
@@ -78,12 +90,13 @@ class Backtest(Result):
 
         It resamples whole quarters, the same for both. NaN with under two years of returns.
         """
-        excess, size = self._excess().to_numpy(), max(1, self.periods_per_year // 4)
+        excess = self._excess().to_numpy()
+        size = max(1, self.periods_per_year // 4)
         blocks = len(excess) // size
         if blocks < FEWEST_BLOCKS:
             return np.nan, np.nan
         quarters = excess[-blocks * size :].reshape(blocks, size, -1)
-        drawn = np.random.default_rng(0).integers(blocks, size=(RESAMPLES, blocks))
+        drawn = np.random.default_rng(self.random_state).integers(blocks, size=(RESAMPLES, blocks))
         mean = quarters.mean(axis=1)[drawn].mean(axis=1)
         variance = (quarters**2).mean(axis=1)[drawn].mean(axis=1) - mean**2
         sharpe = mean * np.sqrt(self.periods_per_year / np.maximum(variance, 1e-24))
@@ -96,13 +109,17 @@ class Backtest(Result):
         if self.hindsight:
             return "These labels may use later prices. If so, nobody could have earned this."
         low, high = self.sharpe_interval
-        sharpe, benchmark = self.summary["sharpe"], self.returns.columns[-1].replace(" ", "-")
+        sharpe = self.summary["sharpe"]
+        benchmark = self.returns.columns[-1].replace(" ", "-")
         difference = sharpe.iloc[0] - sharpe.iloc[-1]
         if np.isnan([low, difference]).any():
             return "There are too few returns in the market to compare Sharpe ratios."
-        reading = "luck could explain that"
-        if low > 0 or high < 0:
-            reading = f"the rule did {'better' if low > 0 else 'worse'}"
+        if low > 0:
+            reading = "the rule did better"
+        elif high < 0:
+            reading = "the rule did worse"
+        else:
+            reading = "luck could explain that"
         return (
             f"The rule's Sharpe ratio less {benchmark}'s is {difference:+.2f} (95% interval "
             f"{low:+.2f} to {high:+.2f}): {reading}."

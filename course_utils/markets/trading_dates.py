@@ -25,7 +25,8 @@ def one_period_returns(prices: pd.DataFrame) -> tuple[pd.DataFrame, int]:
     values = np.empty(given.shape)  # each stock's history side by side in memory
 
     def copy_and_count(some: slice) -> np.ndarray:
-        values[some], counts = given[some], np.zeros((3, len(prices)))
+        values[some] = given[some]
+        counts = np.zeros((3, len(prices)))
         blank_stale_prices(values[some], True)
         _count_by_date(values[some], counts)
         return counts
@@ -38,17 +39,23 @@ def one_period_returns(prices: pd.DataFrame) -> tuple[pd.DataFrame, int]:
     if is_open.sum() < 3:
         raise InputError("Prices change on fewer than three dates. A longer history is needed.")
     dates = prices.index
-    periods = periods_per_year(dates if is_open.all() else dates[is_open])
+    periods = periods_per_year(dates[is_open])
     weekday = dates.day_of_week.to_numpy()
-    weekend, daily = weekday >= 5, periods >= TRADING_DAYS
+    weekend = weekday >= 5
+    daily = periods >= TRADING_DAYS
     if daily and (is_open & (weekday == 5)).any() and _some_rest(values, weekend):
-        periods, is_open = TRADING_DAYS, is_open & ~weekend
+        periods = TRADING_DAYS
+        is_open = is_open & ~weekend
 
     # Whatever trades more often than the panel is sampled on the panel's dates.
     kept = is_open | (~weekend & ~filled & (traded > 0) & daily)
     if not kept.all():
-        values, dates = values.compress(kept, axis=1), dates[kept]
-    longest = LONGEST_WEEKEND + 0.5 if daily else 1.5 * 365 / periods
+        values = values.compress(kept, axis=1)
+        dates = dates[kept]
+    if daily:
+        longest = LONGEST_WEEKEND + 0.5
+    else:
+        longest = 1.5 * 365 / periods
     returns = returns_within(values, dates, is_open[kept], longest)
     return pd.DataFrame(returns.T, dates[1:], prices.columns, copy=False), periods
 
@@ -62,7 +69,9 @@ def _without_padding(prices: pd.DataFrame) -> pd.DataFrame:
         copies = (repeated | np.isnan(some[rows])).all(axis=1)
         rows = rows[copies]
     rows = rows[repeated[copies].sum(axis=1) >= 3]
-    return prices.drop(prices.index[rows]) if rows.size else prices
+    if rows.size == 0:
+        return prices
+    return prices.drop(prices.index[rows])
 
 
 def _some_rest(values: np.ndarray, weekend: np.ndarray) -> bool:
@@ -74,9 +83,14 @@ def _some_rest(values: np.ndarray, weekend: np.ndarray) -> bool:
 @compiled()
 def _count_by_date(prices: np.ndarray, counts: np.ndarray) -> None:
     """Fill the rows of ``counts`` with the stocks traded, unchanged and listed on each date."""
-    traded, unchanged, listed, dates = counts[0], counts[1], counts[2], prices.shape[1]
+    traded = counts[0]
+    unchanged = counts[1]
+    listed = counts[2]
+    dates = prices.shape[1]
     for row in prices:
-        last, first, final = np.nan, 0, dates - 1
+        last = np.nan
+        first = 0
+        final = dates - 1
         for t in range(dates):
             traded[t] += not np.isnan(row[t])
         for t in range(dates):

@@ -61,9 +61,11 @@ def plot_regimes(
     date_axis(ax, prices.index)
     ax.set_ylabel(f"{plain(prices.name)} (log scale)")
     _legend(ax, regimes, shares=True)
-    view = "with hindsight" if regimes.hindsight else "as known at the time"
+    view = "As known at the time"
+    if regimes.hindsight:
+        view = "With hindsight"
     last = f"the last {regimes.history.period} is {regimes.current_in_words}"
-    return titled(ax, title, f"{view.capitalize()}, {last}")
+    return titled(ax, title, f"{view}, {last}")
 
 
 def plot_regime_strips(
@@ -88,10 +90,13 @@ def plot_regime_scatter(
 ) -> Axes:
     """Each date as a point, by its volatility and return, with a cross at each regime's mean."""
     ax = axes(ax, (7, 4.4))
-    features, states, summary = regimes.features.to_numpy(), regimes.states, regimes.summary
+    features = regimes.features.to_numpy()
+    states = regimes.states
+    summary = regimes.summary
     for state, (label, colour) in enumerate(regime_colours(regimes.recipe.k).items()):
         x, y = features[states == state].T
-        marker, size = cluster_marker(state), np.clip(12_000 / max(len(x), 1), 7, 24)
+        marker = cluster_marker(state)
+        size = np.clip(12_000 / max(len(x), 1), 7, 24)
         ax.scatter(x, y, s=size, color=colour, marker=marker, alpha=0.8, linewidths=0, label=label)
     means = summary["volatility"], summary["mean_return"]
     ax.scatter(*means, s=90, marker="X", color="black", edgecolors="white", zorder=3)
@@ -130,7 +135,8 @@ def plot_forecast(
     forecast: VolatilityForecast, ax: Axes | None = None, *, title: str | None = None
 ) -> Axes:
     """The three forecasts of volatility on the last 250 dates, with a dot on the latest."""
-    ax, recent = axes(ax, WIDE), forecast.forecasts.iloc[-RECENT:]
+    ax = axes(ax, WIDE)
+    recent = forecast.forecasts.iloc[-RECENT:]
     for (label, values), colour in zip(recent.items(), (BLUE, GREY, "black"), strict=True):
         text = f"{label}: {values.iloc[-1]:.1%}"
         ax.plot(values, color=colour, label=text, marker="o", markevery=[-1], clip_on=False)
@@ -143,14 +149,14 @@ def plot_forecast(
 
 def plot_transitions(regimes: Regimes, ax: Axes | None = None, *, title: str | None = None) -> Axes:
     """The transition matrix: of the dates in each regime, the share followed by each regime."""
-    k, period = regimes.recipe.k, regimes.history.period
+    k = regimes.recipe.k
+    period = regimes.history.period
     ax = axes(ax, (3.2 + 0.6 * k, 2.4 + 0.45 * k))
     shares = regimes.transitions.to_numpy()
     ax.imshow(shares, cmap="Greys", vmin=0, vmax=1.25, aspect="auto")
     for (row, column), share in np.ndenumerate(shares):
-        text = "-" if np.isnan(share) else f"{share:.1%}" if share else "0"
         colour = "white" if share > 0.7 else "black"
-        ax.text(column, row, text, ha="center", va="center", color=colour)
+        ax.text(column, row, _share_text(share), ha="center", va="center", color=colour)
     ax.set_xticks(range(k), regimes.names, rotation=0 if k < 6 else 45)
     ax.set_yticks(range(k), regimes.names)
     ax.set(xlabel=f"Regime the next {period}", ylabel=f"Regime on one {period}")
@@ -178,7 +184,8 @@ def plot_regime_check(
 ) -> Axes:
     """How much of the next window's volatility a regime explains: real beside shuffled returns."""
     ax = axes(ax, (7, 3.2))
-    shuffled, real = check.shuffled["carry_over"], check.real["carry_over"]
+    shuffled = check.shuffled["carry_over"]
+    real = check.real["carry_over"]
     bins = np.linspace(0, 1.1 * max(shuffled.max(), real, 0.01), 80).tolist()
     ax.hist(shuffled, bins, color=GREY, label=f"{len(shuffled):,} shuffles of the returns")
     ax.axvline(real, color=BLUE, linewidth=2.5, label="the real order")
@@ -189,6 +196,14 @@ def plot_regime_check(
     ax.legend(frameon=False)
     finding = "say" if check.supported else "do not clearly say"
     return titled(ax, title, f"The labels {finding} more than those of shuffled returns")
+
+
+def _share_text(share: float) -> str:
+    if np.isnan(share):
+        return "-"
+    if share == 0:
+        return "0"
+    return f"{share:.1%}"
 
 
 def _fills(regimes: Regimes) -> dict[str, dict[str, Any]]:
@@ -202,19 +217,26 @@ def _fills(regimes: Regimes) -> dict[str, dict[str, Any]]:
 
 def _shade(ax: Axes, regimes: Regimes, band: tuple[float, float], **look: Any) -> None:
     """Fill each spell, from the price before its first date to its last date, breaking at gaps."""
-    dates, states = regimes.prices.index, regimes.states.to_numpy()
-    rows, days = dates.get_indexer(regimes.states.index), mdates.date2num(dates.to_numpy())
-    first = np.flatnonzero((np.diff(states, prepend=-1) != 0) | (np.diff(rows, prepend=0) > 1))
-    lefts, rights = days[rows[first] - 1], days[rows[np.append(first[1:], len(rows)) - 1]]
+    dates = regimes.prices.index
+    states = regimes.states.to_numpy()
+    rows = dates.get_indexer(regimes.states.index)
+    days = mdates.date2num(dates.to_numpy())
+    switches = np.diff(states, prepend=-1) != 0
+    follows_gap = np.diff(rows, prepend=0) > 1
+    first = np.flatnonzero(switches | follows_gap)
+    last = np.append(first[1:], len(rows)) - 1
+    lefts = days[rows[first] - 1]
+    rights = days[rows[last]]
     bars = np.column_stack([lefts, rights - lefts])
     for state, fill in enumerate(_fills(regimes).values()):
         ax.broken_barh(bars[states[first] == state].tolist(), band, **fill, **look)
 
 
 def _legend(ax: Axes, regimes: Regimes, shares: bool) -> None:
-    share = regimes.summary["share"] if shares else None
-    patches = [
-        Patch(label=label if share is None else f"{label}: {share[label]:.1%}", **fill)
-        for label, fill in _fills(regimes).items()
-    ]
+    patches = []
+    for label, fill in _fills(regimes).items():
+        text = label
+        if shares:
+            text = f"{label}: {(regimes.labels == label).mean():.1%}"
+        patches.append(Patch(label=text, **fill))
     ax.legend(handles=patches, frameon=False, loc="upper left", bbox_to_anchor=(1, 1))

@@ -8,6 +8,7 @@ import pandas as pd
 from ..base.errors import InputError
 from ..base.validation.arguments import check_amount, check_int
 from ..base.validation.prices import TRADING_DAYS, periods_per_year
+from ..base.validation.seeds import Seed, as_seed
 from ..base.words import name, names
 from ..markets.backtest import Backtest
 from ..markets.dated_values import as_dated, as_of
@@ -15,7 +16,8 @@ from ..markets.stock_splits import describe_jumps, split_like_jumps
 from .history import Prices, one_series
 from .result import Regimes
 
-RULE, HOLD = "regime rule", "buy and hold"
+RULE = "regime rule"
+HOLD = "buy and hold"
 
 
 def backtest_regimes(
@@ -28,6 +30,7 @@ def backtest_regimes(
     cash_rate: float | pd.Series = 0.0,
     causal: bool = False,
     allow_hindsight: bool = False,
+    random_state: Seed = 0,
 ) -> Backtest:
     """Hold a share of the asset that depends on the last known regime, and the rest in cash.
 
@@ -55,6 +58,18 @@ def backtest_regimes(
     allow_hindsight : bool
         Accept labels that may have used later prices: the result of :func:`find_regimes`, a bare
         Series, or weekly or monthly labels for more frequent prices.
+    random_state : int, Generator, RandomState or None
+        Seeds the resampling behind ``sharpe_interval``.
+
+    Examples
+    --------
+    >>> from course_utils import load_index, track_regimes
+    >>> prices = load_index()
+    >>> tracked = track_regimes(prices)
+    >>> backtest = backtest_regimes(prices, tracked, {"calm": 1, "middling": 1, "crisis": 0})
+    >>> rule, hold = backtest.summary["volatility"]
+    >>> rule < hold
+    True
     """
     series = one_series(prices)
     periods = periods_per_year(series.index)
@@ -88,18 +103,18 @@ def backtest_regimes(
         f"Holding {rule}, from {name(returns.index[0])} to {name(returns.index[-1])}, at a cost of "
         f"{cost:.2%} of each trade."
     )
-    notes = describe_jumps(jumps, "keep")
     return Backtest(
-        returns,
-        positions,
-        traded,
-        weights,
-        jumps,
-        periods,
-        description,
-        notes,
-        cash_rate,
-        hindsight,
+        returns=returns,
+        positions=positions,
+        turnover=traded,
+        weights=weights,
+        jumps=jumps,
+        periods_per_year=periods,
+        description=description,
+        notes=describe_jumps(jumps, "keep"),
+        cash_rate=cash_rate,
+        hindsight=hindsight,
+        random_state=as_seed(random_state),
     )
 
 
@@ -123,11 +138,13 @@ def _labels_of(
     regimes: Regimes | pd.Series, periods: int, causal: bool, allow_hindsight: bool
 ) -> tuple[pd.Series, bool]:
     """The labels, and whether they may have used prices later than their dates."""
-    doubt, cure = "", "Pass the whole result of track_regimes(prices)"
+    doubt = ""
+    cure = "Pass the whole result of track_regimes(prices)"
     if isinstance(regimes, Regimes):
         if causal:
             raise InputError("causal is for a Series of your own labels. Leave it out.")
-        labels, period = regimes.labels, regimes.history.period
+        labels = regimes.labels
+        period = regimes.history.period
         if regimes.hindsight:
             doubt = "These labels were fitted to later prices, so nobody could trade on them."
         elif regimes.history.periods_per_year < min(periods, TRADING_DAYS):
@@ -153,15 +170,19 @@ def _labels_of(
 def _checked_exposure(
     exposure: Mapping[str, float] | None, regimes: Regimes | pd.Series
 ) -> dict[str, float]:
-    known = isinstance(regimes, Regimes)
-    labels = list(regimes.names if isinstance(regimes, Regimes) else regimes.dropna().unique())
-    if exposure is None and known:
-        return dict(zip(labels, np.linspace(1, 0, len(labels)).tolist(), strict=True))
+    """The share held in each regime."""
+    if isinstance(regimes, Regimes):
+        labels = list(regimes.names)
+        if exposure is None:
+            evenly_falling = np.linspace(1, 0, len(labels)).tolist()
+            return dict(zip(labels, evenly_falling, strict=True))
+    else:
+        labels = list(regimes.dropna().unique())
     if not isinstance(exposure, Mapping | pd.Series) or any(key not in exposure for key in labels):
         raise InputError(f"exposure must be a dict with a share for each of {names(labels, 12)}.")
     shares = dict(exposure)
     unknown = [key for key in shares if key not in labels]
-    if known and unknown:
+    if unknown and isinstance(regimes, Regimes):
         raise InputError(f"exposure has {names(unknown)}; the regimes are {names(labels, 12)}.")
     return {
         key: check_amount(share, f"exposure[{name(key)}]", -5, 5, advice="Write 50% as 0.5.")

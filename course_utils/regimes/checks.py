@@ -11,7 +11,7 @@ from ..base.validation.arguments import check_int
 from ..base.validation.seeds import Seed, as_generator
 from ..base.verdicts import SIGNIFICANT, Verdict, monte_carlo_p_value
 from .find import find_regimes
-from .history import History, Prices, window_features
+from .history import PriceHistory, Prices, window_features
 from .recipe import Recipe
 from .result import Regimes
 
@@ -35,8 +35,13 @@ class RegimeCheck(Verdict):
     formats: ClassVar[dict[str, str]] = {"real": ".1%", "shuffled": ".1%", "shuffled_95%": ".1%"}
 
     def table(self) -> pd.DataFrame:
-        shuffled = {"shuffled": self.shuffled.mean(), "shuffled_95%": self.shuffled.quantile(0.95)}
-        return pd.DataFrame({"real": self.real, **shuffled})
+        return pd.DataFrame(
+            {
+                "real": self.real,
+                "shuffled": self.shuffled.mean(),
+                "shuffled_95%": self.shuffled.quantile(0.95),
+            }
+        )
 
 
 def check_regimes(
@@ -58,12 +63,20 @@ def check_regimes(
         order (for a tracked result too); or prices, for the defaults of :func:`find_regimes`.
     n_shuffles : int
         At least 19. The smallest possible p-value is 1 / (n_shuffles + 1).
+
+    Examples
+    --------
+    >>> from course_utils import load_index
+    >>> check = check_regimes(load_index(), n_shuffles=19)
+    >>> check.supported, check.p_value
+    (True, 0.05)
     """
     check_int(n_shuffles, "n_shuffles", least=19)
     rng = as_generator(random_state)
     if not isinstance(regimes, Regimes):
         regimes = find_regimes(regimes)
-    recipe, history = regimes.recipe, regimes.history
+    recipe = regimes.recipe
+    history = regimes.history
     history.require(recipe.fewest_returns + recipe.window, "checking regimes")
     size = len(history.returns)
     real = pd.Series(_persistence(history, np.arange(size), recipe))
@@ -72,31 +85,39 @@ def check_regimes(
         rng.spawn(n_shuffles),
         operations=n_shuffles * recipe.operations(size),
     )
-    shuffled, period = pd.DataFrame(draws), history.period
+    shuffled = pd.DataFrame(draws)
+    period = history.period
     p_value = monte_carlo_p_value(shuffled["carry_over"] >= real["carry_over"])
     supported = p_value <= SIGNIFICANT
+    finding = "do not clearly say"
+    reasons: tuple[str, ...] = ()
+    if supported:
+        finding = "say"
+        reasons = (
+            f"That does not show that there are distinct regimes, or {recipe.k} of them: "
+            "volatility that changes smoothly passes too.",
+        )
     verdict = (
-        f"The labels {'say' if supported else 'do not clearly say'} more about coming volatility "
+        f"The labels {finding} more about coming volatility "
         f"than shuffled returns would (p = {p_value:.2g}, {n_shuffles:,} shuffles). "
         f"A {period}'s regime explains "
         f"{real['carry_over']:.0%} of how the next {recipe.window} {period}s rank by volatility, "
         f"against {shuffled['carry_over'].mean():.0%} after shuffling."
     )
-    untested = (
-        f"That does not show that there are distinct regimes, or {recipe.k} of them: volatility "
-        "that changes smoothly passes too.",
-    )
-    reasons = untested if supported else ()
     return RegimeCheck(supported, verdict, reasons, p_value, real, shuffled, recipe, period)
 
 
-def _persistence(history: History, order: np.ndarray, recipe: Recipe) -> dict[str, float]:
+def _persistence(history: PriceHistory, order: np.ndarray, recipe: Recipe) -> dict[str, float]:
+    """How long the labels last, and what they explain, with the returns in this order."""
     features = window_features(history.returns.to_numpy()[order], recipe.window)
     rows = recipe.rows(history, order)
     # Labels with hindsight have seen the window that they are to explain, so these are online.
-    states = recipe.fit(rows).predict_proba_online(rows).argmax(axis=1)
+    states = recipe.fit(rows).online_weights(rows).argmax(axis=1)
     now = states[: -recipe.window]
     later = pd.Series(features[recipe.window :, 0]).rank().to_numpy()
     means = np.bincount(now, weights=later) / np.maximum(np.bincount(now), 1)
-    explained = means[now].var() / later.var() if later.var() else 0.0
-    return {"stay": float((states[1:] == states[:-1]).mean()), "carry_over": float(explained)}
+    explained = 0.0
+    if later.var() > 0:
+        explained = means[now].var() / later.var()
+    stays = states[1:] == states[:-1]
+    return {"stay": float(stays.mean()), "carry_over": float(explained)}

@@ -67,8 +67,18 @@ def compare_regimes(
         Each result under a name of your choice: ``{"k-means": ..., "jump": ...}``.
     truth : Series of regime names by date, optional
         Such as the ``labels`` of :func:`simulate_market`.
+
+    Examples
+    --------
+    >>> from course_utils.regimes import find_regimes, simulate_market
+    >>> market = simulate_market()
+    >>> results = {m: find_regimes(market.prices, method=m) for m in ("student", "kmeans")}
+    >>> compare_regimes(results, truth=market.labels).scores["accuracy"].idxmax()
+    'student'
     """
-    given = list(results.values()) if isinstance(results, Mapping) else []
+    given = []
+    if isinstance(results, Mapping):
+        given = list(results.values())
     if not given or not all(isinstance(result, Regimes) for result in given):
         raise InputError(
             "Give a dict of results by name: compare_regimes({'k-means': find_regimes(prices), "
@@ -115,11 +125,13 @@ def _detection_lags(labels: pd.Series, truth: pd.Series) -> np.ndarray:
 
     A label that sat in the new regime all through the old one has detected nothing.
     """
-    starts, true = _spell_starts(truth), truth.to_numpy(dtype=object)
+    starts = _spell_starts(truth)
+    true = truth.to_numpy(dtype=object)
     spells = np.split(labels.to_numpy(dtype=object), starts)
     lags = np.full(len(starts), np.nan)
     for switch, new in enumerate(true[starts]):
-        right, right_already = spells[switch + 1] == new, spells[switch] == new
+        right = spells[switch + 1] == new
+        right_already = spells[switch] == new
         if right.any() and not right_already.all():
             lags[switch] = right.argmax()
     return lags

@@ -1,11 +1,11 @@
 """A regime model that is fitted once, saved, and applied to prices as they come."""
 
 import json
-from dataclasses import dataclass, fields
 from pathlib import Path
-from typing import Any, Self
+from typing import Self
 
 import pandas as pd
+from sklearn.base import BaseEstimator
 
 from ..base.errors import InputError
 from ..base.saving import write_text
@@ -13,14 +13,14 @@ from ..base.validation.seeds import Seed
 from ..base.words import name, names
 from .find import fit_history
 from .history import Features, Prices, as_features, one_series, read_history
-from .models import DEFAULT
+from .models import DEFAULT, Method
+from .recipe import Recipe
 from .result import Regimes
 
 FORMAT = "course_utils.RegimeModel 1"
 
 
-@dataclass(eq=False)
-class RegimeModel:
+class RegimeModel(BaseEstimator):
     """The arguments are those of :func:`find_regimes`. A fitted model pickles.
 
     Attributes
@@ -29,17 +29,27 @@ class RegimeModel:
         The fitted dates, with hindsight.
     """
 
-    k: int | None = None
-    method: Any = DEFAULT
-    window: int = 20
-    penalty: float | None = None
-    random_state: Seed = 0
+    def __init__(
+        self,
+        k: int | None = None,
+        method: Method = DEFAULT,
+        window: int = 20,
+        penalty: float | None = None,
+        random_state: Seed = 0,
+    ) -> None:
+        self.k = k
+        self.method = method
+        self.window = window
+        self.penalty = penalty
+        self.random_state = random_state
 
     def fit(self, prices: Prices, features: Features | None = None) -> Self:
         """Learn the regimes of these prices."""
         history = read_history(prices, features)
-        settings = self.k, self.window, self.method, self.penalty, self.random_state
-        self.regimes_, self._fit = fit_history(history, *settings)
+        recipe = Recipe.of(
+            self.k, self.window, self.method, self.penalty, self.random_state, history.days
+        )
+        self.regimes_, self._fit = fit_history(history, recipe)
         return self
 
     def track(self, prices: Prices, features: Features | None = None) -> Regimes:
@@ -65,11 +75,11 @@ class RegimeModel:
         history.require(recipe.window, f"a window of {recipe.window}")
         if history.days != past.days:
             raise InputError(f"The model was fitted to one price a {past.period}. Give the same.")
-        weights = self._fit.predict_proba_online(recipe.rows(history))
+        weights = self._fit.online_weights(recipe.rows(history))
         if history.returns.index[-1] < first:
             raise InputError(" ".join(["No return can be taken from these.", *history.notes]))
         hindsight = history.returns.index[-len(weights)] < past.prices.index[-1]
-        return Regimes.of(weights, hindsight, recipe, history)
+        return Regimes.of(weights, recipe, history, hindsight=hindsight)
 
     def predict_online(self, prices: Prices, features: Features | None = None) -> pd.Series:
         """The name of each given date's regime. See :meth:`track`."""
@@ -88,7 +98,7 @@ class RegimeModel:
             raise InputError("A method of your own cannot be saved as JSON. Use pickle.")
         saved = {
             "format": FORMAT,
-            "settings": {field.name: getattr(recipe, field.name) for field in fields(self)},
+            "settings": {key: getattr(recipe, key) for key in self.get_params(deep=False)},
             "name": str(history.prices.name),
             "dates": history.prices.index.astype(str).tolist(),
             "prices": history.prices.tolist(),

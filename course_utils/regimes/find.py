@@ -1,20 +1,18 @@
 """Regimes with hindsight: one fit to the whole history."""
 
-from typing import Any
-
 from ..base.validation.seeds import Seed
-from .history import Features, History, Prices, read_history
-from .models import DEFAULT
-from .recipe import Fit, Recipe
+from .history import Features, PriceHistory, Prices, read_history
+from .models import DEFAULT, Method
+from .recipe import FittedRecipe, Recipe
 from .result import Regimes
 
 
 def find_regimes(
     prices: Prices,
-    *,
     k: int | None = None,
+    *,
     window: int = 20,
-    method: Any = DEFAULT,
+    method: Method = DEFAULT,
     penalty: float | None = None,
     features: Features | None = None,
     random_state: Seed = 0,
@@ -47,18 +45,27 @@ def find_regimes(
     -------
     Regimes
         With ``labels`` for all but the first ``window`` dates.
+
+    Examples
+    --------
+    >>> from course_utils import load_index
+    >>> regimes = find_regimes(load_index(), 3)
+    >>> regimes.labels[["2008-10-15", "2017-10-16"]].tolist()
+    ['crisis', 'calm']
     """
     history = read_history(prices, features)
-    return fit_history(history, k, window, method, penalty, random_state)[0]
+    recipe = Recipe.of(k, window, method, penalty, random_state, history.days)
+    regimes, _ = fit_history(history, recipe)
+    return regimes
 
 
-def fit_history(
-    history: History, k: int | None, window: int, method: Any, penalty: float | None, seed: Seed
-) -> tuple[Regimes, Fit]:
+def fit_history(history: PriceHistory, recipe: Recipe) -> tuple[Regimes, FittedRecipe]:
     """The regimes with hindsight, and the fit that gave them."""
-    recipe = Recipe.of(k, window, method, penalty, seed, history.days)
     # Each regime needs a window of its own, though a year of prices is always enough to ask.
-    needed = max(recipe.fewest_returns, min(recipe.k * window, history.periods_per_year))
-    history.require(needed, f"finding {recipe.k} regimes with a window of {window}")
-    fit = recipe.fit(recipe.rows(history))
-    return Regimes.of(fit.weights, True, recipe, history), fit
+    a_window_each = min(recipe.k * recipe.window, history.periods_per_year)
+    needed = max(recipe.fewest_returns, a_window_each)
+    history.require(needed, f"finding {recipe.k} regimes with a window of {recipe.window}")
+    rows = recipe.rows(history)
+    fitted = recipe.fit(rows)
+    regimes = Regimes.of(fitted.hindsight_weights(rows), recipe, history, hindsight=True)
+    return regimes, fitted

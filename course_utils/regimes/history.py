@@ -22,11 +22,13 @@ from ..markets.stock_splits import describe_jumps, split_like_jumps
 Prices: TypeAlias = pd.Series | pd.DataFrame
 Features: TypeAlias = pd.Series | pd.DataFrame
 
+#: The trading days in a day, a week, a fortnight, a month, a quarter and a year.
+_TRADING_DAYS = np.array([1, 5, 10, 21, 63, 252])
 _PERIODS = {252: "day", 365: "day", 52: "week", 26: "fortnight", 12: "month", 4: "quarter"}
 
 
 @dataclass(frozen=True, eq=False)
-class History:
+class PriceHistory:
     """Checked prices, their usable log returns, and notes on what was left out.
 
     ``features_given`` has the user's own features as known on each date, or else no columns.
@@ -41,8 +43,9 @@ class History:
     @cached_property
     def days(self) -> int:
         """The trading days in a period. It is read from the opening dates, so it never changes."""
-        gap = spacing(self.prices.index[: OPENING + 1])
-        return min((1, 5, 10, 21, 63, 252), key=lambda days: abs(np.log(1.45 * days / gap)))
+        calendar_days = spacing(self.prices.index[: OPENING + 1])
+        misfit = np.abs(np.log(1.45 * _TRADING_DAYS / calendar_days))
+        return int(_TRADING_DAYS[misfit.argmin()])
 
     @cached_property
     def jumps(self) -> pd.DataFrame:
@@ -54,9 +57,14 @@ class History:
         """What was left out, the split-like jumps, and other moves far beyond the usual."""
         notes = (*self.left_out, *describe_jumps(self.jumps, "keep"))
         sizes = self.returns.abs().drop(self.jumps["date"])
-        leaps = names(sizes.index[sizes > max(np.log(1.45), 12 * sizes.median())], most=3)
-        warning = f"The price leaps on {leaps}. If that is a misprint, it makes a false crisis."
-        return (*notes, warning) if leaps else notes
+        leaps = sizes.index[sizes > max(np.log(1.45), 12 * sizes.median())]
+        if leaps.empty:
+            return notes
+        warning = (
+            f"The price leaps on {names(leaps, most=3)}. If that is a misprint, it makes a false "
+            "crisis."
+        )
+        return (*notes, warning)
 
     @property
     def period(self) -> str:
@@ -92,6 +100,12 @@ def regime_features(prices: Prices, *, window: int = 20) -> pd.DataFrame:
     Returns
     -------
     DataFrame of shape (n_prices - window, 2)
+
+    Examples
+    --------
+    >>> from course_utils import load_index
+    >>> regime_features(load_index()).loc["2020-03-31"].round(2).to_dict()
+    {'volatility': 0.95, 'return': -0.15}
     """
     window = check_int(window, "window", least=2)
     history = read_history(prices)
@@ -112,9 +126,10 @@ def one_series(prices: Prices) -> pd.Series:
     """A Series or a one-column table as checked prices, without the missing ones."""
     if isinstance(prices, pd.DataFrame) and prices.columns.nlevels == 1 and prices.shape[1] > 1:
         closes = [column for column in ("Adj Close", "Close") if column in prices.columns]
+        example = [*closes, *prices.columns][0]
         raise InputError(
             f"Regimes are found in one price series, but there are {prices.shape[1]:,} columns: "
-            f"{names(prices.columns)}. Pick one: prices[{name([*closes, *prices.columns][0])}]."
+            f"{names(prices.columns)}. Pick one: prices[{name(example)}]."
         )
     series = as_prices(prices).iloc[:, 0]
     refuse_price_errors(series)
@@ -136,15 +151,17 @@ def _features_on(dates: pd.Index, features: Features) -> pd.DataFrame:
                 "month's value by its first day, which would look ahead. Date each value by when "
                 "it was known, then fill forward: feature.reindex(prices.index, method='ffill')."
             )
-    known = pd.DataFrame({c: as_of(table[c], dates, "features") for c in table}).dropna()
+    latest = {label: as_of(table[label], dates, "features") for label in table}
+    known = pd.DataFrame(latest).dropna()
     if known.empty:
         raise InputError(f"The features begin after the last price, on {name(dates[-1])}.")
     return known
 
 
-def read_history(prices: Prices, features: Features | None = None) -> History:
+def read_history(prices: Prices, features: Features | None = None) -> PriceHistory:
     """Check the prices and take log returns, leaving out stale prices and moves across gaps."""
-    series = whole = one_series(prices)
+    whole = one_series(prices)
+    series = whole
     own = pd.DataFrame(index=series.index)
     if features is not None:
         own = _features_on(series.index, features)
@@ -158,4 +175,4 @@ def read_history(prices: Prices, features: Features | None = None) -> History:
     returns, left_out = log_returns(series)
     if len(series) < len(whole):
         left_out.append(f"Left out the prices before the features begin, on {name(own.index[0])}.")
-    return History(series, returns, periods_per_year(series.index), left_out, own)
+    return PriceHistory(series, returns, periods_per_year(series.index), left_out, own)

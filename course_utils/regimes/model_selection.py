@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import product
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Literal, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -17,6 +17,9 @@ from .history import Prices
 from .result import Regimes, regime_names
 from .track import track_regimes
 
+Criterion: TypeAlias = Literal["qlike", "sharpe"]
+
+_AIMS = {"qlike": "volatility forecast", "sharpe": "Sharpe ratio"}
 PENALTIES = (5.0, 20.0, 50.0, 150.0)
 #: Up to this k, every regime's name is one of the largest k's, so a choice may change k.
 MAX_K = 5
@@ -43,13 +46,13 @@ class RegimeChoice(Result):
     scores: pd.DataFrame
     chosen: pd.DataFrame
     tracked: Regimes
-    criterion: str
+    criterion: Criterion
 
     formats: ClassVar[dict[str, str]] = {"penalty": "g", "share_chosen": ".0%"}
 
     def headline(self) -> str:
         settings = " and ".join(f"{key} = {value:g}" for key, value in self.best.items())
-        aim = "volatility forecast" if self.criterion == "qlike" else "Sharpe ratio"
+        aim = _AIMS[self.criterion]
         return f"Of {len(self.scores)} candidates, {settings} has the best {aim} out of sample."
 
     def table(self) -> pd.DataFrame:
@@ -58,10 +61,10 @@ class RegimeChoice(Result):
 
 def choose_regimes(
     prices: Prices,
-    *,
     k: int | Sequence[int] = (3, 2, 4, 5),
+    *,
     penalty: float | Sequence[float] | None = None,
-    criterion: str = "qlike",
+    criterion: Criterion = "qlike",
     **options: Any,
 ) -> RegimeChoice:
     """Track every candidate, and on the first date of each year switch to the best so far.
@@ -75,11 +78,19 @@ def choose_regimes(
         The loss of :func:`forecast_volatility`, or the Sharpe ratio of :func:`backtest_regimes`.
     **options
         The other arguments of :func:`track_regimes`.
+
+    Examples
+    --------
+    >>> from course_utils import load_index
+    >>> choose_regimes(load_index(), k=(2, 3), refit_every="year").best
+    {'k': 3}
     """
-    check_option(criterion, "criterion", ("qlike", "sharpe"))
+    check_option(criterion, "criterion", _AIMS)
     grid = {"k": [check_int(each, "k", least=2) for each in np.ravel(k).tolist()]}
-    if penalty is not None or options.get("method") == "jump":
-        grid["penalty"] = np.ravel(PENALTIES if penalty is None else penalty).tolist()
+    if penalty is not None:
+        grid["penalty"] = np.ravel(penalty).tolist()
+    elif options.get("method") == "jump":
+        grid["penalty"] = list(PENALTIES)
     settings = [dict(zip(grid, values, strict=True)) for values in product(*grid.values())]
     if len(settings) < 2 or max(grid["k"]) > MAX_K:
         raise InputError(f"Give two or more candidates to choose from, with k at most {MAX_K}.")
@@ -88,28 +99,32 @@ def choose_regimes(
 
 
 def walk_forward(
-    candidates: list[Regimes], settings: list[dict[str, Any]], criterion: str
+    candidates: list[Regimes], settings: list[dict[str, Any]], criterion: Criterion
 ) -> RegimeChoice:
     """Choose among results of tracking one history, given the settings that made each."""
     dates = min((candidate.states.index for candidate in candidates), key=len)
     if (dates[-1] - dates[0]).days < 365:
         raise InputError("Choosing needs a year of prices after the warm-up. Start earlier.")
     so_far = pd.concat([_score_so_far(c, dates, criterion) for c in candidates], axis=1)
-    merit = (so_far if criterion == "sharpe" else -so_far).fillna(-np.inf)
-    leader = pd.Series(merit.to_numpy().argmax(axis=1), dates)
+    merit = so_far
+    if criterion == "qlike":
+        merit = -so_far  # it is a loss
+    leader = pd.Series(merit.fillna(-np.inf).to_numpy().argmax(axis=1), dates)
     leader[dates < dates[0] + pd.DateOffset(years=1)] = 0
     in_force = leader.groupby(dates.year).transform("first")
 
     table = pd.DataFrame(settings).rename_axis("candidate")
     shares = np.bincount(in_force, minlength=len(table)) / len(dates)
-    scores = table.assign(**{criterion: so_far.iloc[-1].to_numpy()}, share_chosen=shares)
+    scores = table.copy()
+    scores[criterion] = so_far.iloc[-1].to_numpy()
+    scores["share_chosen"] = shares
     yearly = in_force.groupby(dates.year).head(1)
     chosen = table.iloc[yearly].set_axis(yearly.index)
     tracked = _spliced(candidates, in_force)
     return RegimeChoice(settings[leader.iloc[-1]], scores, chosen, tracked, criterion)
 
 
-def _score_so_far(tracked: Regimes, dates: pd.Index, criterion: str) -> pd.Series:
+def _score_so_far(tracked: Regimes, dates: pd.Index, criterion: Criterion) -> pd.Series:
     if criterion == "qlike":
         return forecast_volatility(tracked).losses["regimes"].reindex(dates).expanding().mean()
     earned = backtest_regimes(tracked.prices, tracked).returns[RULE].reindex(dates).expanding()
@@ -123,4 +138,4 @@ def _spliced(candidates: list[Regimes], in_force: pd.Series) -> Regimes:
     parts = [candidates[i].probabilities.loc[own.index] for i, own in in_force.groupby(in_force)]
     weights = pd.concat(parts).sort_index().reindex(columns=regime_names(k)).fillna(0.0)
     last = candidates[in_force.iloc[-1]]
-    return Regimes.of(weights.to_numpy(), False, replace(last.recipe, k=k), last.history)
+    return Regimes.of(weights.to_numpy(), replace(last.recipe, k=k), last.history, hindsight=False)

@@ -8,7 +8,7 @@ import pandas as pd
 
 from ..base.results import Result
 from ..base.words import count, name
-from .history import History
+from .history import PriceHistory
 from .recipe import Recipe
 
 #: A volatility this many times its regime's mean, or the reverse, is far from it.
@@ -26,7 +26,10 @@ _NAMES = {
 
 def regime_names(k: int) -> tuple[str, ...]:
     """The names of ``k`` regimes, calmest first. Past five, those between the ends are numbered."""
-    return _NAMES.get(k) or ("calm", *(f"level {level}" for level in range(2, k)), "crisis")
+    if k in _NAMES:
+        return _NAMES[k]
+    between = [f"level {level}" for level in range(2, k)]
+    return ("calm", *between, "crisis")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -43,15 +46,22 @@ class Regimes(Result):
         Whether later prices had a say in a date's label.
     recipe : Recipe
         The ``k``, ``window``, ``method``, ``penalty`` and ``random_state`` that were used.
-    history : History
+    history : PriceHistory
         The checked prices and their returns.
+
+    Examples
+    --------
+    >>> from course_utils import find_regimes, load_index
+    >>> regimes = find_regimes(load_index(), method="kmeans")
+    >>> regimes.summary["share"].round(2).to_dict()
+    {'calm': 0.73, 'middling': 0.25, 'crisis': 0.02}
     """
 
     states: pd.Series
     probabilities: pd.DataFrame
     hindsight: bool
     recipe: Recipe
-    history: History
+    history: PriceHistory
 
     formats: ClassVar[dict[str, str]] = {
         "share": ".1%",
@@ -61,7 +71,9 @@ class Regimes(Result):
     }
 
     @classmethod
-    def of(cls, weights: np.ndarray, hindsight: bool, recipe: Recipe, history: History) -> Self:
+    def of(
+        cls, weights: np.ndarray, recipe: Recipe, history: PriceHistory, *, hindsight: bool
+    ) -> Self:
         """From the probabilities (dates, k) of the history's last dates."""
         dates = history.returns.index[-len(weights) :]
         states = pd.Series(weights.argmax(axis=1), dates, name="state")
@@ -110,7 +122,8 @@ class Regimes(Result):
     @property
     def spells(self) -> pd.DataFrame:
         """Each unbroken stay in a regime: its ``regime``, ``start``, ``end`` and ``length``."""
-        dates, states = self.states.index, self.states.to_numpy()
+        dates = self.states.index
+        states = self.states.to_numpy()
         first = np.flatnonzero(np.diff(states, prepend=-1))
         lengths = np.diff(first, append=len(states))
         return pd.DataFrame(
@@ -139,9 +152,11 @@ class Regimes(Result):
 
         The row of a regime that no date follows is NaN.
         """
-        k, states = self.recipe.k, self.states.to_numpy()
+        k = self.recipe.k
+        states = self.states.to_numpy()
+        pairs = states[:-1] * k + states[1:]
         moves = pd.DataFrame(
-            np.bincount(states[:-1] * k + states[1:], minlength=k * k).reshape(k, k),
+            np.bincount(pairs, minlength=k * k).reshape(k, k),
             index=pd.Index(self.names, name="from"),
             columns=pd.Index(self.names, name="to"),
         )
@@ -155,26 +170,33 @@ class Regimes(Result):
     @property
     def current_in_words(self) -> str:
         """The last date's regime, with its probability if the method gives one."""
-        if not hasattr(self.recipe.model, "predict_proba_online"):
+        if not self.recipe.model.has_probabilities:
             return self.current
         chance = self.probabilities[self.current].iloc[-1]
-        return f"{self.current} (probability {'over 99%' if chance > 0.99 else f'{chance:.0%}'})"
+        if chance > 0.99:
+            return f"{self.current} (probability over 99%)"
+        return f"{self.current} (probability {chance:.0%})"
 
     @property
     def today(self) -> str:
         """The last date's regime and its own volatility, and a warning if the two disagree."""
-        period, returns = self.history.period, self.history.returns
-        own, usual = self.features["volatility"].iloc[-1], self.summary["volatility"][self.current]
+        period = self.history.period
+        own = self.features["volatility"].iloc[-1]
+        usual = self.summary["volatility"][self.current]
         text = (
             f"The last {period} is {self.current_in_words}, in a spell that began on "
             f"{name(self.spells['start'].iloc[-1])}. Its volatility over {self.recipe.window} "
             f"{period}s is {own:.1%}, against {usual:.1%} for the regime."
         )
-        far = f"{text} It lies far from its regime:"
-        if not usual / FAR <= own <= usual * FAR:
-            return f"{far} that is much {'rougher' if own > usual else 'quieter'} than usual."
-        if abs(returns.iloc[-1]) * self.history.periods_per_year**0.5 > SURPRISE * usual:
-            return f"{far} the price moved {np.expm1(returns.iloc[-1]):+.1%}."
+        last_return = self.history.returns.iloc[-1]
+        usual_return = usual / self.history.periods_per_year**0.5
+        if own > usual * FAR:
+            return f"{text} It lies far from its regime: that is much rougher than usual."
+        if own < usual / FAR:
+            return f"{text} It lies far from its regime: that is much quieter than usual."
+        if abs(last_return) > SURPRISE * usual_return:
+            move = np.expm1(last_return)
+            return f"{text} It lies far from its regime: the price moved {move:+.1%}."
         return text
 
     @property
@@ -184,19 +206,30 @@ class Regimes(Result):
         unused = [label for state, label in enumerate(self.names) if state not in seen]
         return self.history.notes + tuple(f"No date is labelled {label}." for label in unused)
 
-    def headline(self) -> str:
-        dates, period = self.states.index, self.history.period
-        view = "with hindsight" if self.hindsight else f"as known on each {period}"
-        return "\n".join(
-            [
-                f"{self.recipe.k} regimes by {self.recipe.title}, {view}: "
-                f"{count(len(dates), period)} from {name(dates[0])} to {name(dates[-1])}.",
-                self.today,
-                f"Volatility is yearly, returns are over the past {self.recipe.window} {period}s, "
-                f"and durations are in {period}s.",
-                *self.notes,
-            ]
+    @property
+    def description(self) -> str:
+        """The method, and the dates that it labelled."""
+        dates = self.states.index
+        period = self.history.period
+        view = f"as known on each {period}"
+        if self.hindsight:
+            view = "with hindsight"
+        return (
+            f"{self.recipe.k} regimes by {self.recipe.title}, {view}: "
+            f"{count(len(dates), period)} from {name(dates[0])} to {name(dates[-1])}."
         )
+
+    @property
+    def units(self) -> str:
+        """The units of the table's figures."""
+        period = self.history.period
+        return (
+            f"Volatility is yearly, returns are over the past {self.recipe.window} {period}s, "
+            f"and durations are in {period}s."
+        )
+
+    def headline(self) -> str:
+        return "\n".join([self.description, self.today, self.units, *self.notes])
 
     def table(self) -> pd.DataFrame:
         spells = self.spells["regime"].value_counts().reindex(self.names, fill_value=0)

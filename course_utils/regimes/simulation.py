@@ -32,7 +32,8 @@ class SimulatedMarket(Result):
 
     def table(self) -> pd.DataFrame:
         returns = np.log(self.prices).diff().groupby(self.labels)
-        share, volatility = returns.size() / len(self.labels), returns.std() * TRADING_DAYS**0.5
+        share = returns.size() / len(self.labels)
+        volatility = returns.std() * TRADING_DAYS**0.5
         return pd.DataFrame({"share": share, "volatility": volatility}).reindex(self.names)
 
 
@@ -55,6 +56,12 @@ def simulate_market(
         The yearly volatility, the yearly mean log return, and the mean days in a spell.
     degrees : float, optional
         For heavy tails: draw from Student's t with these degrees of freedom, at least 3.
+
+    Examples
+    --------
+    >>> market = simulate_market(1000, degrees=5)
+    >>> len(market.prices), market.labels.iloc[0]
+    (1001, 'calm')
     """
     if check_int(days, "days", least=2) > MAX_DAYS:
         raise InputError(f"days can be at most {MAX_DAYS:,}, not {days:,}.")
@@ -72,12 +79,7 @@ def simulate_market(
         raise InputError("List the regimes calmest first: volatilities must rise.")
 
     rng = as_generator(random_state)
-    states, day, state = np.empty(days, dtype=int), 0, 0
-    while day < days:
-        length = rng.geometric(1 / durations[state])
-        states[day : day + length] = state
-        day += length
-        state = rng.choice([step for step in (state - 1, state + 1) if 0 <= step < k])
+    states = _draw_states(days, durations, rng)
     if degrees is None:
         shocks = rng.standard_normal(days)
     else:
@@ -87,8 +89,22 @@ def simulate_market(
     returns = np.take(drifts, states) / TRADING_DAYS + spreads * shocks
     weekdays = np.busday_offset(np.datetime64("2000-01-03"), np.arange(days + 1))
     dates = pd.DatetimeIndex(weekdays, name="date")
-    prices = pd.Series(100 * np.exp(np.r_[0, returns.cumsum()]), dates, name="simulated")
+    log_growth = np.concatenate([[0], returns.cumsum()])
+    prices = pd.Series(100 * np.exp(log_growth), dates, name="simulated")
     names = regime_names(k)
-    return SimulatedMarket(
-        prices, pd.Series(np.take(names, states), dates[1:], name="regime"), names
-    )
+    labels = pd.Series(np.take(names, states), dates[1:], name="regime")
+    return SimulatedMarket(prices, labels, names)
+
+
+def _draw_states(days: int, durations: Sequence[float], rng: np.random.Generator) -> np.ndarray:
+    """Spells of geometric length, each followed by one in a neighbouring state."""
+    states = np.empty(days, dtype=int)
+    day = 0
+    state = 0
+    while day < days:
+        length = rng.geometric(1 / durations[state])
+        states[day : day + length] = state
+        day += length
+        neighbours = [other for other in (state - 1, state + 1) if 0 <= other < len(durations)]
+        state = rng.choice(neighbours)
+    return states

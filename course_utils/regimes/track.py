@@ -1,7 +1,7 @@
 """Regimes without hindsight: refit on the past, then label each new date as it comes."""
 
 from itertools import pairwise
-from typing import Any
+from typing import Literal, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -11,10 +11,12 @@ from ..base.errors import InputError
 from ..base.validation.arguments import check_int, check_option
 from ..base.validation.seeds import Seed
 from ..base.words import name
-from .history import Features, History, Prices, read_history
-from .models import DEFAULT
+from .history import Features, PriceHistory, Prices, read_history
+from .models import DEFAULT, Method
 from .recipe import Recipe
 from .result import Regimes
+
+Schedule: TypeAlias = Literal["month", "quarter", "year"] | int
 
 WARM_UP_YEARS = 2
 _MONTHS = {"month": 1, "quarter": 3, "year": 12}
@@ -22,14 +24,14 @@ _MONTHS = {"month": 1, "quarter": 3, "year": 12}
 
 def track_regimes(
     prices: Prices,
-    *,
     k: int | None = None,
+    *,
     window: int = 20,
-    method: Any = DEFAULT,
+    method: Method = DEFAULT,
     penalty: float | None = None,
     features: Features | None = None,
     warm_up: int | None = None,
-    refit_every: str | int = "quarter",
+    refit_every: Schedule = "quarter",
     look_back: int | None = None,
     random_state: Seed = 0,
 ) -> Regimes:
@@ -55,6 +57,16 @@ def track_regimes(
     -------
     Regimes
         With ``labels`` from the end of the warm-up.
+
+    Examples
+    --------
+    >>> from course_utils import load_index
+    >>> prices = load_index()
+    >>> tracked = track_regimes(prices)
+    >>> tracked.labels["2020-03-16"]
+    'crisis'
+    >>> track_regimes(prices[:"2020-03-16"]).current  # the same, without the later prices
+    'crisis'
     """
     history = read_history(prices, features)
     recipe = Recipe.of(k, window, method, penalty, random_state, history.days)
@@ -63,22 +75,25 @@ def track_regimes(
     rows = recipe.rows(history)
     dates = history.returns.index[window - 1 :]
     first = _warm_up(history, recipe, warm_up) - window
-    refits = first + _refit_rows(dates[first:], refit_every)
+    refits = first + refit_rows(dates[first:], refit_every)
 
     def label(stretch: tuple[int, int]) -> np.ndarray:
         refit, until = stretch
-        oldest = 0 if look_back is None else max(0, refit + window - look_back)
+        oldest = 0
+        if look_back is not None:
+            oldest = max(0, refit + window - look_back)
         try:
             return recipe.track(rows[oldest:until], refit + 1 - oldest)
         except InputError as error:
             raise InputError(f"In the prices up to {name(dates[refit])}: {error}") from None
 
     stretches = pairwise([*refits, len(dates)])
-    labelled = map_threads(label, stretches, len(refits) * recipe.operations(len(rows) // 2))
-    return Regimes.of(np.concatenate(labelled), False, recipe, history)
+    operations = len(refits) * recipe.operations(len(rows) // 2)
+    weights = np.concatenate(map_threads(label, stretches, operations))
+    return Regimes.of(weights, recipe, history, hindsight=False)
 
 
-def _warm_up(history: History, recipe: Recipe, asked: int | None) -> int:
+def _warm_up(history: PriceHistory, recipe: Recipe, asked: int | None) -> int:
     """How many returns the first fit sees."""
     if asked is not None:
         returns = check_int(asked, "warm_up", least=recipe.fewest_returns)
@@ -96,7 +111,7 @@ def _warm_up(history: History, recipe: Recipe, asked: int | None) -> int:
     return max(recipe.fewest_returns, int(dates.searchsorted(ready)) + 1)
 
 
-def _refit_rows(dates: pd.DatetimeIndex, every: str | int) -> np.ndarray:
+def refit_rows(dates: pd.DatetimeIndex, every: Schedule) -> np.ndarray:
     """The positions of the refit dates. The first date is always one."""
     if not isinstance(every, str):
         return np.arange(0, len(dates), check_int(every, "refit_every"))

@@ -101,7 +101,7 @@ def _tracking_sections(
 def _next_steps(known: Regimes, choice: RegimeChoice | None) -> list[Block]:
     steps = {
         "Leave out --method: the default follows volatility more closely.": (
-            not known.recipe.takes_returns
+            not known.recipe.model.takes_returns
         ),
         "Add --choose, to pick the number of regimes out of sample.": choice is None,
         "Add evidence of your own, such as --feature vix.csv:Close.": (

@@ -5,6 +5,7 @@ import pickle
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.base import clone
 
 from course_utils import InputError, RegimeModel, find_regimes, track_regimes
 from course_utils.regimes import backtest_regimes, choose_regimes, forecast_volatility
@@ -43,6 +44,12 @@ def test_a_saved_model_gives_the_same_probabilities(prices, tmp_path):
     np.testing.assert_array_equal(ours, theirs)
     with pytest.raises(InputError, match="fitted with 'drawdown'"):
         loaded.predict_online(prices)
+
+
+def test_scikit_learn_clones_a_model(prices):
+    copy = clone(RegimeModel(2, "jump", penalty=5).fit(prices)).set_params(window=10)
+    wanted = find_regimes(prices, 2, method="jump", penalty=5, window=10)
+    assert copy.fit(prices).regimes_.labels.equals(wanted.labels)
 
 
 def test_what_a_model_cannot_do_is_refused(prices, tmp_path):

@@ -64,6 +64,15 @@ def test_an_instance_of_ours_brings_its_own_settings(prices):
     assert instance.labels.equals(by_name.labels) and instance.headline() == by_name.headline()
 
 
+def test_a_seed_is_accepted_and_reaches_a_model_that_has_one(prices):
+    plain, seeded = (find_regimes(prices, 3, method=Terciles(), random_state=s) for s in (0, 42))
+    assert seeded.labels.equals(plain.labels)
+    own = JumpModel(k=8)
+    by_name = find_regimes(prices, 8, method="jump", random_state=42)
+    assert find_regimes(prices, method=own, random_state=42).labels.equals(by_name.labels)
+    assert own.random_state == 0
+
+
 def test_the_estimator_of_jumpmodels_can_be_passed_as_it_is(prices):
     theirs = pytest.importorskip("jumpmodels.jump").JumpModel(2, jump_penalty=10, n_init=3)
     options = {"warm_up": 600, "refit_every": "year"}
@@ -84,7 +93,6 @@ def test_one_table_entry_gives_a_method_a_name(prices, monkeypatch):
         ({"method": object()}, "an instance of a class with fit and predict_online"),
         ({"method": Terciles(), "k": 2}, "from 0 to k - 1 = 1"),
         ({"method": Terciles(), "penalty": 5}, "^penalty does not apply"),
-        ({"method": Terciles(), "random_state": 1}, "^random_state does not apply"),
         ({"method": JumpModel(k=2), "k": 3}, "^k does not apply"),
     ],
 )

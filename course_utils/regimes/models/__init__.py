@@ -1,10 +1,16 @@
 """The regime methods, a file each."""
 
+from typing import Literal, TypeAlias
+
+from .adapter import OnlineModel
 from .hmm import HiddenMarkovModel
 from .jump import JumpModel
 from .kmeans import KMeansModel
 from .method import RegimeMethod
 from .student import StudentHMM
+
+MethodName: TypeAlias = Literal["student", "kmeans", "hmm", "jump"]
+Method: TypeAlias = MethodName | OnlineModel
 
 #: The values of ``method=`` and ``--method``.
 METHODS: dict[str, type[RegimeMethod]] = {
@@ -13,4 +19,4 @@ METHODS: dict[str, type[RegimeMethod]] = {
     "hmm": HiddenMarkovModel,
     "jump": JumpModel,
 }
-DEFAULT = "student"
+DEFAULT: MethodName = "student"

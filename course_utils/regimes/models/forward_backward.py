@@ -18,7 +18,8 @@ LARGE = 1e50
 def forward_filter(densities: np.ndarray, transitions: np.ndarray) -> np.ndarray:
     """P(state at t | rows up to t), as (k, n)."""
     k, n = densities.shape
-    filtered, total = np.empty((k, n)), 0.0
+    filtered = np.empty((k, n))
+    total = 0.0
     for s in range(k):
         filtered[s, 0] = densities[s, 0]
         total += densities[s, 0]
@@ -34,10 +35,13 @@ def forward_backward(
     densities: np.ndarray, transitions: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray, float]:
     """P(state at t | all rows), the expected count of each move, and the log-likelihood."""
-    forward, backward = np.empty(densities.shape), np.empty(densities.shape)
-    forward[:, 0], backward[:, -1] = densities[:, 0] / len(densities), densities[:, -1]
+    forward = np.empty(densities.shape)
+    forward[:, 0] = densities[:, 0] / len(densities)
+    backward = np.empty(densities.shape)
+    backward[:, -1] = densities[:, -1]
     log_likelihood = passes(forward, backward, densities, transitions, transitions.T.copy())
-    weights, moves = np.zeros(densities.shape), np.empty(transitions.shape)
+    weights = np.zeros(densities.shape)
+    moves = np.empty(transitions.shape)
     smooth(weights, moves, forward, backward, transitions)
     return weights, moves, log_likelihood
 
@@ -57,11 +61,13 @@ def passes(
     the one before it, so two passes in one loop take little longer than one.
     """
     k, n = densities.shape
-    log_scale, total = 0.0, 0.0
+    log_scale = 0.0
     for t in range(n - 1):
         log_scale += advance(forward, t, t + 1, densities, transitions)
-        back = np.uint64(n - 1 - t), np.uint64(n - 2 - t)  # unsigned: no check for negative ones
-        advance(backward, back[0], back[1], densities, transposed)
+        later = np.uint64(n - 1 - t)  # an unsigned index is not checked for being negative
+        earlier = np.uint64(n - 2 - t)
+        advance(backward, later, earlier, densities, transposed)
+    total = 0.0
     for s in range(k):
         total += forward[s, n - 1]
     return log_scale + log(total)
@@ -118,7 +124,8 @@ def smooth(
     It is ``forward[r, t] * transitions[r, s] * backward[s, t + 1]``, scaled to sum to 1 at each t.
     """
     k, n = forward.shape
-    totals, share = np.zeros(n), np.empty(n)
+    totals = np.zeros(n)
+    share = np.empty(n)
     for r in range(k):
         for s in range(k):
             move = transitions[r, s]

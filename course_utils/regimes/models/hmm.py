@@ -1,13 +1,14 @@
 """A hidden Markov model whose states each draw rows from a Gaussian of their own."""
 
-from typing import Any, NamedTuple, Self
+from typing import NamedTuple, Self
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from ...base.compute.threads import stop_if_interrupted
 from ...clustering import best_fit
 from .forward_backward import forward_backward, forward_filter
-from .method import RegimeMethod, as_rows
+from .method import ProbabilisticMethod, as_rows
 
 MAX_ROUNDS = 300
 #: Fitting stops when a round adds less than this to the mean log-likelihood of a row.
@@ -26,30 +27,42 @@ class Parameters(NamedTuple):
     transitions: np.ndarray  # (k, k): from the row's state to the column's
 
 
-class HiddenMarkovModel(RegimeMethod):
-    """A Gaussian HMM with full covariances, for standardised features."""
+class HiddenMarkovModel(ProbabilisticMethod):
+    """A Gaussian HMM with full covariances, for standardised features.
+
+    Examples
+    --------
+    >>> X = [[0.0], [0.2], [0.1], [5.0], [5.2], [5.1]]
+    >>> labels = HiddenMarkovModel(k=2).fit(X).labels_
+    >>> (labels == labels[0]).tolist()
+    [True, True, True, False, False, False]
+    """
 
     title = "hidden Markov model"
 
-    def fit(self, X: Any) -> Self:
+    def fit(self, X: ArrayLike) -> Self:
         """Start from two ways of cutting the first feature into bands, and keep the likelier."""
         X = as_rows(X)
         natural = best_fit(X[:, :1], self.k, random_state=self.random_state).labels
         equal = X[:, 0].argsort(kind="stable").argsort() * self.k // len(X)
         fits = (baum_welch(X, states, self.k) for states in (natural, equal))
         self.log_likelihood_, self.parameters_, smoothed = max(fits, key=lambda fit: fit[0])
-        self.centres_, self.labels_ = self.parameters_.centres, smoothed.argmax(axis=0)
         self.probabilities_ = smoothed.T
         return self
 
-    def predict_proba_online(self, X: Any) -> np.ndarray:
+    def predict_proba_online(self, X: ArrayLike) -> np.ndarray:
         """The forward filter's probabilities, of shape (rows, k)."""
-        densities, _ = gaussian_densities(as_rows(X, self.centres_), self.parameters_)
+        rows = as_rows(X, self.centres_.shape[1])
+        densities, _ = gaussian_densities(rows, self.parameters_)
         return forward_filter(densities, self.parameters_.transitions).T
 
-    def predict_online(self, X: Any) -> np.ndarray:
-        """The likeliest state of each row under the forward filter."""
-        return self.predict_proba_online(X).argmax(axis=1)
+    @property
+    def centres_(self) -> np.ndarray:
+        """Each state's mean, of shape (k, features)."""
+        return self.parameters_.centres
+
+    def state_centres(self) -> np.ndarray:
+        return self.centres_[:, 0]
 
 
 def baum_welch(X: np.ndarray, states: np.ndarray, k: int) -> tuple[float, Parameters, np.ndarray]:

@@ -1,33 +1,42 @@
 """The jump model: k-means that pays a fixed penalty for each change of state."""
 
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from ...base.compute.jit import compiled
 from ...base.compute.threads import stop_if_interrupted
 from ...base.validation.arguments import check_amount
 from ...clustering import seed_centres
 from .kmeans import KMeansModel, squared_distances
-from .method import RegimeMethod, as_rows
+from .method import CentreMethod, as_rows
 
-MAX_ROUNDS, RANDOM_STARTS = 300, 9
+MAX_ROUNDS = 300
+RANDOM_STARTS = 9
 
 
 @dataclass(eq=False)
-class JumpModel(RegimeMethod):
-    """Minimises ``cost_ = sum_t |x_t - centre[s_t]|^2 + penalty * (number of switches)``."""
+class JumpModel(CentreMethod):
+    """Minimises ``cost_ = sum_t |x_t - centre[s_t]|^2 + penalty * (number of switches)``.
+
+    Examples
+    --------
+    >>> X = [[0.0], [0.2], [0.1], [5.0], [5.2], [5.1]]
+    >>> labels = JumpModel(k=2, penalty=5).fit(X).labels_
+    >>> (labels == labels[0]).tolist()
+    [True, True, True, False, False, False]
+    """
 
     penalty: float = 20.0
     title = "jump model"
-    min_shared_rows = 0
 
     def __post_init__(self) -> None:
         super().__post_init__()
         self.penalty = check_amount(self.penalty, "penalty")
 
-    def fit(self, X: Any) -> Self:
+    def fit(self, X: ArrayLike) -> Self:
         """Descend from the centres of k-means and from random ones, and keep the cheapest fit."""
         X = as_rows(X)
         k_means = KMeansModel(self.k, self.random_state).fit(X).centres_
@@ -36,9 +45,10 @@ class JumpModel(RegimeMethod):
         self.cost_, self.centres_, self.labels_ = min(fits, key=lambda fit: fit[0])
         return self
 
-    def predict_online(self, X: Any) -> np.ndarray:
+    def predict_online(self, X: ArrayLike) -> np.ndarray:
         """The state in which the cheapest path up to each row ends."""
-        costs = squared_distances(as_rows(X, self.centres_), self.centres_)
+        rows = as_rows(X, self.centres_.shape[1])
+        costs = squared_distances(rows, self.centres_)
         return cheapest_arrivals(costs, self.penalty)[1]
 
 
@@ -50,7 +60,8 @@ def coordinate_descent(
     for _ in range(MAX_ROUNDS):
         stop_if_interrupted()
         centres = state_means(X, states, centres)
-        before, states = states, viterbi(squared_distances(X, centres), penalty)
+        before = states
+        states = viterbi(squared_distances(X, centres), penalty)
         if np.array_equal(states, before):
             break
     cost = ((X - centres[states]) ** 2).sum() + penalty * np.count_nonzero(np.diff(states))
@@ -75,7 +86,9 @@ def cheapest_arrivals(costs: np.ndarray, penalty: float) -> tuple[np.ndarray, np
 
     Each row of totals is lowered until its least is 0, so a switch from the best costs ``penalty``.
     """
-    totals, best = np.empty(costs.shape[::-1]), np.empty(costs.shape[1], np.int64)
+    k, n = costs.shape
+    totals = np.empty((n, k))
+    best = np.empty(n, np.int64)
     fill_arrivals(totals, best, costs, penalty)
     return totals, best
 
@@ -87,10 +100,13 @@ def fill_arrivals(totals: np.ndarray, best: np.ndarray, costs: np.ndarray, penal
     for t in range(n):
         state = 0
         for s in range(k):
-            totals[t, s] = costs[s, t] + (min(totals[t - 1, s], penalty) if t else 0.0)
+            totals[t, s] = costs[s, t]
+            if t > 0:
+                totals[t, s] += min(totals[t - 1, s], penalty)
             if totals[t, s] < totals[t, state]:
                 state = s
-        best[t], lowest = state, totals[t, state]
+        best[t] = state
+        lowest = totals[t, state]
         for s in range(k):
             totals[t, s] -= lowest
 

@@ -1,29 +1,39 @@
 """k-means as a regime method. It ignores the order of the rows."""
 
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from ...clustering import best_fit
-from .method import RegimeMethod, as_rows
+from .method import CentreMethod, as_rows
 
 #: Ten starts miss the best optimum of 33 years of SPY for one seed in five.
 STARTS = 20
 
 
-class KMeansModel(RegimeMethod):
-    """The best of twenty runs of k-means. A row is in the state of its nearest centre."""
+class KMeansModel(CentreMethod):
+    """The best of twenty runs of k-means. A row is in the state of its nearest centre.
+
+    Examples
+    --------
+    >>> X = [[0.0], [0.2], [0.1], [5.0], [5.2], [5.1]]
+    >>> labels = KMeansModel(k=2).fit(X).labels_
+    >>> (labels == labels[0]).tolist()
+    [True, True, True, False, False, False]
+    """
 
     title = "k-means"
-    min_shared_rows = 0
 
-    def fit(self, X: Any) -> Self:
+    def fit(self, X: ArrayLike) -> Self:
         best = best_fit(as_rows(X), self.k, n_init=STARTS, random_state=self.random_state)
-        self.centres_, self.labels_ = best.centres, best.labels
+        self.centres_ = best.centres
+        self.labels_ = best.labels
         return self
 
-    def predict_online(self, X: Any) -> np.ndarray:
-        return squared_distances(as_rows(X, self.centres_), self.centres_).argmin(axis=0)
+    def predict_online(self, X: ArrayLike) -> np.ndarray:
+        rows = as_rows(X, self.centres_.shape[1])
+        return squared_distances(rows, self.centres_).argmin(axis=0)
 
 
 def squared_distances(X: np.ndarray, centres: np.ndarray) -> np.ndarray:

@@ -6,37 +6,52 @@ unused, where a free fit would give its name to the roughest of the quiet days.
 
 from dataclasses import dataclass
 from functools import cache
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from ...base.compute.jit import compiled
 from ...base.compute.threads import stop_if_interrupted
 from ...base.errors import InputError
 from ...base.validation.arguments import check_int
 from .forward_backward import forward_backward, forward_filter
-from .method import RegimeMethod, as_rows
+from .method import ProbabilisticMethod, as_rows
 
 #: Degrees of freedom. Odd, so that the density is a whole power.
 DEGREES = 5
 #: A return beyond this many of the roughest state's scales is that state's, even on its own.
 CRASH = 10
-#: The prior: each of three scales over the one below, and the days in a spell.
-RATIO, SPELL = 2.1, 100
-#: How many days of data the prior on each scale, and on each state's moves, is worth.
-SCALE_PRIOR, MOVE_PRIOR = 200, 3000
-#: The calmest scale starts from the mean size of this many returns, at this quantile of the past.
-STRETCH, QUIET = 40, 1 / 6
+#: The prior for each of three scales over the one below.
+RATIO = 2.1
+#: The prior for the days in a spell.
+SPELL = 100
+#: How many days of data the prior on each scale is worth.
+SCALE_PRIOR = 200
+#: How many days of data the prior on each state's moves is worth.
+MOVE_PRIOR = 3000
+#: How many rows the prior on a feature's centre and spread is worth.
+EVIDENCE_PRIOR = 20
+#: The calmest scale starts from the mean size of ``STRETCH`` returns, at the quantile ``QUIET``.
+STRETCH = 40
+QUIET = 1 / 6
 #: Fitting stops when a round changes no scale by this share.
-TOLERANCE, MAX_ROUNDS = 3e-3, 100
+TOLERANCE = 3e-3
+MAX_ROUNDS = 100
 
 
 @dataclass(eq=False)
-class StudentHMM(RegimeMethod):
+class StudentHMM(ProbabilisticMethod):
     """Column 0 of ``X`` is a log return: ``scales_[state]`` times a draw from Student's t.
 
     The returns alone define the states, calmest first. Further columns are evidence of the state:
     each has a centre and a spread in each. ``days`` is the number of trading days in a row of X.
+
+    Examples
+    --------
+    >>> returns = np.array([0.005, -0.005] * 50 + [0.03, -0.03] * 10)
+    >>> StudentHMM(k=2).fit(returns[:, None]).labels_[[0, -1]].tolist()
+    [0, 1]
     """
 
     days: int = 1
@@ -45,9 +60,14 @@ class StudentHMM(RegimeMethod):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        self.k, self.days = check_int(self.k, "k", least=2), check_int(self.days, "days")
+        self.k = check_int(self.k, "k", least=2)
+        self.days = check_int(self.days, "days")
 
-    def fit(self, X: Any) -> Self:
+    @classmethod
+    def for_period(cls, days: int, k: int, random_state: int) -> Self:
+        return cls(k, random_state, days)
+
+    def fit(self, X: ArrayLike) -> Self:
         X = as_rows(X)
         self.scales_, self.transitions_, weights = baum_welch(X[:, 0] ** 2, self.k, self.days)
         self.evidence_ = [fit_evidence(values, weights) for values in X.T[1:]]
@@ -56,25 +76,18 @@ class StudentHMM(RegimeMethod):
         self.probabilities_ = weights.T
         return self
 
-    @property
-    def labels_(self) -> np.ndarray:
-        return self.probabilities_.argmax(axis=1)
-
-    def predict_proba_online(self, X: Any) -> np.ndarray:
+    def predict_proba_online(self, X: ArrayLike) -> np.ndarray:
         """P(state | that row and earlier ones), of shape (rows, k)."""
         return forward_filter(self._densities(X), self.transitions_).T
 
-    def predict_proba_onward(self, X: Any) -> np.ndarray:
-        """The same for the last fitted row and later ones, without reading the past again."""
-        densities = self._densities(X)
+    def onward_weights(self, X: np.ndarray, fitted_rows: int) -> np.ndarray:
+        """Carry on from the last fitted row, without reading the past again."""
+        densities = self._densities(X[fitted_rows - 1 :])
         densities[:, 0] = self.probabilities_[-1]
         return forward_filter(densities, self.transitions_).T
 
-    def predict_online(self, X: Any) -> np.ndarray:
-        return self.predict_proba_online(X).argmax(axis=1)
-
-    def _densities(self, X: Any) -> np.ndarray:
-        X = as_rows(X, np.empty((0, 1 + len(self.evidence_))))
+    def _densities(self, X: ArrayLike) -> np.ndarray:
+        X = as_rows(X, 1 + len(self.evidence_))
         densities = return_densities(X[:, 0] ** 2, self.scales_)
         for values, (centres, spreads, power) in zip(X.T[1:], self.evidence_, strict=True):
             for s in range(self.k):
@@ -89,8 +102,10 @@ def baum_welch(squares: np.ndarray, k: int, days: int) -> tuple[np.ndarray, np.n
         raise InputError("Every return is zero, so there are no regimes to find.")
     ladder = RATIO ** (np.arange(k) * min(k - 1, 2) / (k - 1))
     usual_moves = prior_transitions(k, days)
-    scales, transitions = ladder * quiet_scale(squares), usual_moves.copy()
-    scale_prior, move_prior = SCALE_PRIOR / days**0.5, MOVE_PRIOR / days
+    scales = ladder * quiet_scale(squares)
+    transitions = usual_moves.copy()
+    scale_prior = SCALE_PRIOR / days**0.5
+    move_prior = MOVE_PRIOR / days
     for _ in range(MAX_ROUNDS):
         stop_if_interrupted()
         weights, moves, _ = forward_backward(return_densities(squares, scales), transitions)
@@ -99,7 +114,8 @@ def baum_welch(squares: np.ndarray, k: int, days: int) -> tuple[np.ndarray, np.n
         if max(abs(moved / scales - 1)) < TOLERANCE:
             break
         moves += move_prior * usual_moves
-        scales, transitions = moved, moves / moves.sum(axis=1, keepdims=True)
+        scales = moved
+        transitions = moves / moves.sum(axis=1, keepdims=True)
     return scales, transitions, weights
 
 
@@ -134,11 +150,13 @@ def fit_evidence(values: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, n
     A state with few rows takes its centre from a straight line through the others. A feature that
     changes slowly repeats yesterday's evidence, so the power is ``sqrt(1 - autocorrelation^2)``.
     """
-    states, sizes, prior = np.arange(len(weights)), weights.sum(axis=1) + 1e-9, 20
-    line = np.polyval(np.polyfit(states, weights @ values / sizes, 1, w=sizes**0.5), states)
-    centres = (weights @ values + prior * line) / (sizes + prior)
-    sums = (weights * (values - centres[:, None]) ** 2).sum(axis=1)
-    spreads = np.sqrt((sums + prior * values.var()) / (sizes + prior))
+    states = np.arange(len(weights))
+    sizes = weights.sum(axis=1) + 1e-9
+    sums = weights @ values
+    line = np.polyfit(states, sums / sizes, 1, w=sizes**0.5)
+    centres = (sums + EVIDENCE_PRIOR * np.polyval(line, states)) / (sizes + EVIDENCE_PRIOR)
+    squares = (weights * (values - centres[:, None]) ** 2).sum(axis=1)
+    spreads = np.sqrt((squares + EVIDENCE_PRIOR * values.var()) / (sizes + EVIDENCE_PRIOR))
     offsets = values - values.mean()
     autocorrelation = offsets[1:] @ offsets[:-1] / (offsets @ offsets)
     return centres, spreads, float(np.sqrt(1 - autocorrelation**2))
@@ -147,8 +165,9 @@ def fit_evidence(values: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, n
 @compiled(error_model="numpy")
 def stretch_sizes(sizes: np.ndarray) -> np.ndarray:
     """The mean of each ``STRETCH`` sizes in a row, or of them all if they are fewer."""
-    rows = STRETCH if len(sizes) > STRETCH else len(sizes)
-    means, total = np.empty(len(sizes) - rows + 1), 0.0
+    rows = min(STRETCH, len(sizes))
+    means = np.empty(len(sizes) - rows + 1)
+    total = 0.0
     for t in range(rows):
         total += sizes[t]
     means[0] = total / rows
@@ -180,13 +199,19 @@ def fit_scales(
     scale^2)``, and ``usual`` is its variance on the multiple of the ladder that fits best.
     """
     k, n = weights.shape
-    sizes, sums, fitted, multiple = np.empty(k), np.empty(k), np.empty(k), 0.0
+    sizes = np.empty(k)
+    sums = np.empty(k)
+    fitted = np.empty(k)
+    multiple = 0.0
     for s in range(k):
-        size, total, precision = 0.0, 0.0, 1 / (scales[s] * scales[s])
+        size = 0.0
+        total = 0.0
+        precision = 1 / (scales[s] * scales[s])
         for t in range(n):
             size += weights[s, t]
             total += weights[s, t] * squares[t] / (DEGREES + squares[t] * precision)
-        sizes[s], sums[s] = size, total * (DEGREES + 1)
+        sizes[s] = size
+        sums[s] = total * (DEGREES + 1)
         multiple += sums[s] / (ladder[s] * ladder[s] * n)
     for s in range(k):
         usual = multiple * ladder[s] * ladder[s]
