@@ -16,9 +16,8 @@ from .wording import flag_of
 if TYPE_CHECKING:
     import pandas as pd
 
-    from ..regimes import Regimes
-
-Number, Whole = float | None, int | None
+Number = float | None
+Whole = int | None
 #: The arguments of ``RegimeModel``, under their own names.
 MODEL = {
     "k": Annotated[Whole, option("N", "How many regimes. By default 3.", "--k", "-k")],
@@ -57,106 +56,109 @@ def regimes(
 
     With no FILE and no --tickers, it uses the bundled S&P 500 index.
     """
-    import pandas as pd
+    from .analyse_files import check_outputs, chosen_prices
 
-    from ..regimes import RegimeModel
-    from .analyse_files import check_outputs, chosen_prices, deliver
-
+    options = context.params | options
     sources = [*(feature or ()), options["cash_percent"] or ""]
     side_files = [Path(source.rpartition(":")[0]) for source in sources if ":" in source]
     check_outputs(options, file, *side_files)
-    if (target := options["save_model"]) and target.exists():
-        try:
-            RegimeModel.load(target)
-        except InputError:
-            raise InputError(f"--save-model would overwrite {target}, which is no model.") from None
-    prices, origin = chosen_prices(
-        file,
-        options,
-        lambda: (data.load_index(None) if options["start"] else data.load_index()).to_frame(),
-        bool(side_files),
-    )
+    _check_model_target(options["save_model"])
+    bundled = partial(_bundled_index, options["start"])
+    prices, origin = chosen_prices(file, options, bundled, bool(side_files))
     if prices.shape[1] > 1:
         cause = f"Regimes need one ticker, and there are {prices.shape[1]:,}: {names(prices)}."
         raise data.AmbiguousInput(cause, "tickers", prices.columns[0])
-    columns = [_column(source, "--feature", options) for source in feature or ()]
-    features = pd.concat(columns, axis=1, sort=True) if columns else None
     if model is None:
-        summary, labels, page = _study(prices, features, choose, seed, options)
+        _print_study(prices, origin, options)
     else:
-        given = [key for key in (*MODEL, *STUDY, "report") if options[key] is not None]
-        if given := given + ["choose"] * choose + ["seed"] * bool(seed):
-            raise InputError(f"{flag_of(given[0])} does not apply with --model.")
-        saved = RegimeModel.load(model)
-        known = saved.track(prices, features)
-        labels = _labels(saved.regimes_, known, since=saved.regimes_.states.index[-1])
-        summary, page = [known.today, *known.history.notes], list
-    deliver(
-        f"Regimes of {prices.columns[0]}",
-        origin,
-        summary,
-        "",
-        labels,
-        page,
-        context.params | options,
-    )
+        _print_saved_model(model, prices, origin, options)
 
 
-def _study(
-    prices: "pd.DataFrame", features: Any, choose: bool, seed: int, options: dict[str, Any]
-) -> "tuple[list[Any], pd.DataFrame, Any]":
-    """Fit, track, check, forecast and trade: what to print, the labels, and the page."""
+def _print_study(prices: "pd.DataFrame", origin: str, options: dict[str, Any]) -> None:
     from .. import regimes as library
-    from ..reports.regime_summary import trading_in_words
+    from ..reports.regime_summary import label_table, study_in_words
+    from .analyse_files import deliver
 
+    features = _features(options)
     settings = {key: options[key] for key in MODEL if options[key] is not None}
-    tracking = {"features": features, "warm_up": options["warm_up"], "random_state": seed}
-    trading: dict[str, Any] = {} if options["cost"] is None else {"cost": options["cost"]}
-    if rate := options["cash_percent"]:
-        try:
-            trading["cash_rate"] = float(rate) / 100
-        except ValueError:
-            trading["cash_rate"] = _column(rate, "--cash-percent", options) / 100
-    choice = library.choose_regimes(prices, **settings, **tracking) if choose else None
-    settings |= choice.best if choice else {}
-    model = library.RegimeModel(**settings, random_state=seed).fit(prices, features)
-    found = model.regimes_
-    check = library.check_regimes(found, random_state=seed)
-    tracked: Any = None
-    backtest: Any = None
-    try:
-        tracked = (
-            choice.tracked if choice else library.track_regimes(prices, **settings, **tracking)
-        )
-        backtest = library.backtest_regimes(prices, tracked, **trading)
-    except InputError as error:
-        if trading:
-            raise
-        backtest = f"{'Not traded' if tracked else 'No labels as known on each day'}: {error}"
-    summary: list[Any] = [found]
-    if tracked:
-        past = str(found).replace(f"{found.today}\n", "")
-        summary = [tracked.today, library.forecast_volatility(tracked).headline(), past]
-    summary += [*([choice] if choice else []), f"Check: {check.headline()}"]
-    summary.append(backtest if isinstance(backtest, str) else trading_in_words(backtest))
-    if options["save_model"]:
-        model.save(options["save_model"])
-        summary.append(f"Wrote {options['save_model']}")
-    known, traded = (tracked, backtest) if tracked else (backtest, None)
-    return (
-        summary,
-        _labels(found, tracked),
-        lambda: reports.regime_sections(found, check, known, traded, choice),
+    study = library.study_regimes(
+        prices,
+        features=features,
+        choose=options["choose"],
+        warm_up=options["warm_up"],
+        cost=options["cost"],
+        cash_rate=_cash_rate(options),
+        random_state=options["seed"],
+        **settings,
     )
+    summary = study_in_words(study)
+    if options["save_model"]:
+        if study.choice is not None:
+            settings |= study.choice.best
+        model = library.RegimeModel(**settings, random_state=options["seed"])
+        model.fit(prices, features).save(options["save_model"])
+        summary.append(f"Wrote {options['save_model']}")
+    title = f"Regimes of {prices.columns[0]}"
+    labels = label_table(study.found, study.tracked)
+    deliver(title, origin, summary, "", labels, lambda: reports.regime_sections(study), options)
 
 
-def _labels(found: "Regimes", known: "Regimes | None", since: Any = None) -> "pd.DataFrame":
-    labels = found.labels.to_frame("regime_with_hindsight")
-    if known is None:
-        return labels.assign(regime_known_that_day=None).rename_axis("date")
-    then = known.probabilities.add_prefix("probability_").round(4)
-    then.insert(0, "regime_known_that_day", known.labels)
-    return labels.join(then.loc[since:], how="outer").rename_axis("date")
+def _print_saved_model(
+    path: Path, prices: "pd.DataFrame", origin: str, options: dict[str, Any]
+) -> None:
+    from ..regimes import RegimeModel
+    from ..reports.regime_summary import label_table
+    from .analyse_files import deliver
+
+    _refuse(options, [*MODEL, *STUDY, "report", "choose"], "with --model")
+    model = RegimeModel.load(path)
+    known = model.track(prices, _features(options))
+    summary = [known.today, *known.history.notes]
+    labels = label_table(model.regimes_, known)
+    deliver(f"Regimes of {prices.columns[0]}", origin, summary, "", labels, list, options)
+
+
+def _refuse(options: dict[str, Any], unwanted: list[str], occasion: str) -> None:
+    for key in unwanted:
+        if options[key] is not None and options[key] is not False:
+            raise InputError(f"{flag_of(key)} does not apply {occasion}.")
+
+
+def _check_model_target(target: Path | None) -> None:
+    if target is None or not target.exists():
+        return
+    from ..regimes import RegimeModel
+
+    try:
+        RegimeModel.load(target)
+    except InputError as error:
+        raise InputError(f"--save-model would overwrite a file. {error}") from None
+
+
+def _bundled_index(start: str | None) -> "pd.DataFrame":
+    """The index from its usual start or, if --start is to cut it, all of it."""
+    if start:
+        return data.load_index(None).to_frame()
+    return data.load_index().to_frame()
+
+
+def _features(options: dict[str, Any]) -> "pd.DataFrame | None":
+    import pandas as pd
+
+    if not options["feature"]:
+        return None
+    columns = [_column(source, "--feature", options) for source in options["feature"]]
+    return pd.concat(columns, axis=1, sort=True)
+
+
+def _cash_rate(options: dict[str, Any]) -> "float | pd.Series | None":
+    percent = options["cash_percent"]
+    if not percent:
+        return None
+    try:
+        return float(percent) / 100
+    except ValueError:
+        return _column(percent, "--cash-percent", options) / 100
 
 
 def _column(source: str, flag: str, options: dict[str, Any]) -> "pd.Series":

@@ -52,10 +52,9 @@ def one_period_returns(prices: pd.DataFrame) -> tuple[pd.DataFrame, int]:
     if not kept.all():
         values = values.compress(kept, axis=1)
         dates = dates[kept]
+    longest = 1.5 * 365 / periods
     if daily:
         longest = LONGEST_WEEKEND + 0.5
-    else:
-        longest = 1.5 * 365 / periods
     returns = returns_within(values, dates, is_open[kept], longest)
     return pd.DataFrame(returns.T, dates[1:], prices.columns, copy=False), periods
 

@@ -113,8 +113,11 @@ def _annualised(rng: Random) -> tuple[str, NumberQuestion]:
 
 
 def _transition(rng: Random) -> tuple[str, NumberQuestion]:
-    first, wild, last = rng.randint(2, 4), rng.randint(2, 3), rng.randint(2, 4)
-    days, calm = ["calm"] * first + ["crisis"] * wild + ["calm"] * last, first + last
+    first = rng.randint(2, 4)
+    wild = rng.randint(2, 3)
+    last = rng.randint(2, 4)
+    days = ["calm"] * first + ["crisis"] * wild + ["calm"] * last
+    calm = first + last
     return (
         f"The days are labelled {', '.join(days)}. What is the entry from calm to calm in their "
         "transition matrix?",
@@ -132,7 +135,9 @@ def _transition(rng: Random) -> tuple[str, NumberQuestion]:
 
 
 def _predict(rng: Random) -> tuple[str, NumberQuestion]:
-    wild, enter, stay = rng.randint(2, 6) / 10, rng.randint(5, 10) / 100, rng.randint(6, 8) / 10
+    wild = rng.randint(2, 6) / 10
+    enter = rng.randint(5, 10) / 100
+    stay = rng.randint(6, 8) / 10
     return (
         f"An HMM has two regimes. Calm turns wild with probability {enter:g}, and wild stays wild "
         f"with {stay:g}. Yesterday was wild with probability {wild:g}. Before you see today's "
@@ -147,7 +152,8 @@ def _predict(rng: Random) -> tuple[str, NumberQuestion]:
 
 
 def _break_even(rng: Random) -> tuple[str, NumberQuestion]:
-    height, days = rng.randint(3, 7), rng.randint(2, 4)
+    height = rng.randint(3, 7)
+    days = rng.randint(2, 4)
     inertia = days * height**2
     return (
         f"The days have the values {[0, 0, *[height] * days, 0]}. A jump model's centres are held "

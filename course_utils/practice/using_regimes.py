@@ -108,7 +108,8 @@ scoring = CodeQuestion(
 
 
 def _ewma(rng: Random) -> tuple[str, NumberQuestion]:
-    v, fall = rng.randint(5, 20) / 10, rng.randint(3, 6)
+    v = rng.randint(5, 20) / 10
+    fall = rng.randint(3, 6)
     return (
         f"An EWMA with a decay of 0.94 forecast a variance of {v:g} for today, with returns in per "
         f"cent. The market fell by {fall}%. What variance does it forecast for tomorrow?",
@@ -125,7 +126,8 @@ def _ewma(rng: Random) -> tuple[str, NumberQuestion]:
 
 
 def _qlike(rng: Random) -> tuple[str, NumberQuestion]:
-    v, r = rng.randint(2, 6), rng.randint(2, 5)
+    v = rng.randint(2, 6)
+    r = rng.randint(2, 5)
     return (
         f"The forecast variance was {v}, and the return was {r}. What is the day's QLIKE?",
         NumberQuestion(
@@ -141,7 +143,8 @@ def _qlike(rng: Random) -> tuple[str, NumberQuestion]:
 
 
 def _earned(rng: Random) -> tuple[str, NumberQuestion]:
-    move, cost = rng.choice([-4, -3, -2, 2, 3, 4]), rng.randint(1, 4) / 10
+    move = rng.choice([-4, -3, -2, 2, 3, 4])
+    cost = rng.randint(1, 4) / 10
     return (
         "A rule holds 1 when calm, 0.5 when middling and 0 in a crisis. Its closing labels are "
         f"calm on Monday, middling on Tuesday and crisis on Wednesday. Trades cost {cost:g}%. On "
@@ -160,11 +163,9 @@ def _earned(rng: Random) -> tuple[str, NumberQuestion]:
 
 
 def _drawdown(rng: Random) -> tuple[str, NumberQuestion]:
-    peak, low, end = (
-        rng.randrange(120, 150, 5),
-        rng.randrange(70, 95, 5),
-        rng.randrange(170, 200, 5),
-    )
+    peak = rng.randrange(120, 150, 5)
+    low = rng.randrange(70, 95, 5)
+    end = rng.randrange(170, 200, 5)
     return (
         f"A portfolio is worth 100, then {peak}, then {low}, then {end}. What is its maximum "
         "drawdown, as a negative fraction?",

@@ -19,4 +19,6 @@ from .recipe import precompile as precompile
 from .result import Regimes as Regimes
 from .simulation import SimulatedMarket as SimulatedMarket
 from .simulation import simulate_market as simulate_market
+from .study import RegimeStudy as RegimeStudy
+from .study import study_regimes as study_regimes
 from .track import track_regimes as track_regimes

@@ -18,6 +18,7 @@ from .result import Regimes
 
 RULE = "regime rule"
 HOLD = "buy and hold"
+DEFAULT_COST = 0.001
 
 
 def backtest_regimes(
@@ -25,7 +26,7 @@ def backtest_regimes(
     regimes: Regimes | pd.Series,
     exposure: Mapping[str, float] | None = None,
     *,
-    cost: float = 0.001,
+    cost: float = DEFAULT_COST,
     delay: int = 1,
     cash_rate: float | pd.Series = 0.0,
     causal: bool = False,

@@ -25,6 +25,13 @@ class RegimeCheck(Verdict):
     real : Series, and ``shuffled`` : DataFrame with a row a shuffle
         ``stay``, the share of dates followed by the same regime, and ``carry_over``, the share
         of the variance in the *next* window's volatility rank that a date's regime explains.
+
+    Examples
+    --------
+    >>> from course_utils import load_index
+    >>> check = check_regimes(load_index(), n_shuffles=19)
+    >>> bool(check.real["carry_over"] > check.shuffled["carry_over"].max())
+    True
     """
 
     real: pd.Series

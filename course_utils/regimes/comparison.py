@@ -27,6 +27,13 @@ class RegimeComparison(Result):
         A row a labelling: each regime's share, and ``switches``. Against a truth, also
         ``accuracy``; ``detected``, the share of true switches for which the label moved to
         the new regime before it ended; and ``lag``, the median number of periods that this took.
+
+    Examples
+    --------
+    >>> from course_utils import find_regimes, load_index
+    >>> results = {m: find_regimes(load_index(), method=m) for m in ("kmeans", "jump")}
+    >>> compare_regimes(results).scores["switches"].idxmin()
+    'jump'
     """
 
     labels: pd.DataFrame

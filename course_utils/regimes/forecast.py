@@ -48,14 +48,25 @@ class VolatilityForecast(Result):
             return "about as well as"
         return "better than" if quarters.mean() < 0 else "worse than"
 
-    def headline(self) -> str:
+    @property
+    def outlook(self) -> str:
+        """The latest forecast, in words."""
         regimes, _, ewma = self.forecasts.iloc[-1]
         return (
             f"For the next {self.period}, the regimes forecast a yearly volatility of "
-            f"{regimes:.1%}, and a moving average (EWMA) {ewma:.1%}.\n"
+            f"{regimes:.1%}, and a moving average (EWMA) {ewma:.1%}."
+        )
+
+    @property
+    def record(self) -> str:
+        """How the past forecasts did, in words."""
+        return (
             f"Over {count(len(self.losses), self.period)} out of sample, the regimes forecast "
             f"{self.against('constant')} a constant, and {self.against('EWMA')} the EWMA."
         )
+
+    def headline(self) -> str:
+        return f"{self.outlook}\n{self.record}"
 
     def table(self) -> pd.DataFrame:
         return pd.DataFrame(

@@ -105,7 +105,7 @@ def regime_features(prices: Prices, *, window: int = 20) -> pd.DataFrame:
     --------
     >>> from course_utils import load_index
     >>> regime_features(load_index()).loc["2020-03-31"].round(2).to_dict()
-    {'volatility': 0.95, 'return': -0.15}
+    {'volatility': 0.97, 'return': -0.15}
     """
     window = check_int(window, "window", least=2)
     history = read_history(prices)

@@ -40,6 +40,13 @@ class RegimeChoice(Result):
     tracked : Regimes
         Each date as labelled by the settings then in force. Backtest this: the best candidate's
         own record flatters it, having been picked afterwards.
+
+    Examples
+    --------
+    >>> from course_utils import load_index
+    >>> choice = choose_regimes(load_index(), k=(2, 3), refit_every="year")
+    >>> choice.chosen["k"].iloc[[0, -1]].tolist()
+    [2, 3]
     """
 
     best: dict[str, Any]
@@ -86,7 +93,8 @@ def choose_regimes(
     {'k': 3}
     """
     check_option(criterion, "criterion", _AIMS)
-    grid = {"k": [check_int(each, "k", least=2) for each in np.ravel(k).tolist()]}
+    grid: dict[str, list[Any]] = {}
+    grid["k"] = [check_int(each, "k", least=2) for each in np.ravel(k).tolist()]
     if penalty is not None:
         grid["penalty"] = np.ravel(penalty).tolist()
     elif options.get("method") == "jump":

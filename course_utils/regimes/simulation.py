@@ -19,7 +19,13 @@ MAX_DAYS = 60_000
 
 @dataclass(frozen=True, eq=False, repr=False)
 class SimulatedMarket(Result):
-    """Simulated ``prices``, and the true regime behind each day's return as ``labels``."""
+    """Simulated ``prices``, and the true regime behind each day's return as ``labels``.
+
+    Examples
+    --------
+    >>> simulate_market().table()["volatility"].round(1).to_dict()
+    {'calm': 0.1, 'middling': 0.2, 'crisis': 0.5}
+    """
 
     prices: pd.Series
     labels: pd.Series

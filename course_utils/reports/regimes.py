@@ -3,11 +3,10 @@
 import pandas as pd
 
 from ..base.results import Result
-from ..markets import Backtest
 from ..plots import regimes as plots
-from ..regimes import RegimeCheck, RegimeChoice, Regimes, VolatilityForecast, forecast_volatility
+from ..regimes import Regimes, RegimeStudy, VolatilityForecast
 from .page import Block, Picture, Section
-from .regime_summary import trading_in_words
+from .regime_summary import past_in_words, trading_in_words
 from .stock_splits import jump_sections
 
 _WORDS = {
@@ -24,53 +23,56 @@ _WORDS = {
 }
 
 
-def regime_sections(
-    found: Regimes,
-    check: RegimeCheck,
-    tracked: Regimes | str,
-    backtest: Backtest | str | None,
-    choice: RegimeChoice | None = None,
-) -> list[Section]:
-    """The page. Text for ``tracked`` or ``backtest`` says why there is none."""
-    known = tracked if isinstance(tracked, Regimes) else found
-    answer, trust = [known.today], [check.verdict, *check.reasons]
-    evidence = []
-    if isinstance(tracked, Regimes):
-        forecast = forecast_volatility(tracked)
-        expected, record = forecast.headline().splitlines()
-        answer.append(expected)
-        trust += [record, _agreement(found, tracked)]
-        evidence += _tracking_sections(found, tracked, forecast)
-    else:
-        trust.append(tracked)
-    if isinstance(backtest, Backtest):
-        answer.append(trading_in_words(backtest))
-        wealth = Picture(plots.plot_backtest(backtest), "Labels are acted on next, and costs paid.")
-        blocks: list[Block] = [backtest.headline(), _worded(backtest, "Strategy"), wealth]
-        evidence.append(Section("Did trading on it pay?", blocks))
-    elif backtest:
-        trust.append(backtest)
-    if choice is not None:
-        scores = _worded(choice, "Candidate")
-        evidence.append(Section("How the settings were chosen", [choice.headline(), scores]))
-    prices = Picture(plots.plot_regimes(known), "Prices, shaded by regime. The dot is the last.")
-    hindsight: list[Block] = [
-        found.headline().replace(f"{found.today}\n", ""),
-        _worded(found, "Regime"),
-        Picture(plots.plot_regime_scatter(found), "Each date's volatility and return, by regime."),
-        Picture(plots.plot_transitions(found), "How often each regime leads to each other."),
-    ]
+def regime_sections(study: RegimeStudy) -> list[Section]:
+    """The sections of the page on a result of ``study_regimes``, for :func:`write_page`.
+
+    Examples
+    --------
+    >>> from course_utils import load_index
+    >>> from course_utils.regimes import study_regimes
+    >>> sections = regime_sections(study_regimes(load_index()["2017":"2017"]))
+    >>> sections[0].heading
+    'The answer'
+    """
+    sections = [_answer(study), _trust(study), _next_steps(study)]
+    if study.forecast is not None:
+        sections.append(_forecast(study.forecast))
+    if study.tracked is not None:
+        sections.append(_tracking(study.found, study.tracked))
+    if study.backtest is not None:
+        wealth = Picture(
+            plots.plot_backtest(study.backtest), "Labels are acted on next, and costs paid."
+        )
+        blocks: list[Block] = [study.backtest.headline(), _worded(study.backtest, "Strategy")]
+        sections.append(Section("Did trading on it pay?", [*blocks, wealth]))
+    if study.choice is not None:
+        scores = _worded(study.choice, "Candidate")
+        sections.append(Section("How the settings were chosen", [study.choice.headline(), scores]))
+    sections.append(_hindsight(study.found))
     caption = "The real history beside the same returns in random order."
-    shuffles = Picture(plots.plot_regime_check(check), caption)
-    return [
-        Section("The answer", [*answer, prices]),
-        Section("How far to trust it", [*trust, *known.notes]),
-        Section("What to try next", _next_steps(known, choice)),
-        *evidence,
-        Section("The regimes, with hindsight", hindsight),
-        Section("Is it more than chance?", [shuffles]),
-        *jump_sections(found.jumps),
-    ]
+    shuffles = Picture(plots.plot_regime_check(study.check), caption)
+    sections.append(Section("Is it more than chance?", [shuffles]))
+    return [*sections, *jump_sections(study.found.jumps)]
+
+
+def _answer(study: RegimeStudy) -> Section:
+    blocks: list[Block] = [study.latest.today]
+    if study.forecast is not None:
+        blocks.append(study.forecast.outlook)
+    if study.backtest is not None:
+        blocks.append(trading_in_words(study.backtest))
+    caption = "Prices, shaded by regime. The dot is the last."
+    blocks.append(Picture(plots.plot_regimes(study.latest), caption))
+    return Section("The answer", blocks)
+
+
+def _trust(study: RegimeStudy) -> Section:
+    blocks = [study.check.verdict, *study.check.reasons]
+    if study.forecast is not None:
+        blocks.append(study.forecast.record)
+    if study.tracked is not None:
+        blocks.append(_agreement(study.found, study.tracked))
+    return Section("How far to trust it", [*blocks, *study.omissions, *study.latest.notes])
 
 
 def _agreement(found: Regimes, tracked: Regimes) -> str:
@@ -81,36 +83,43 @@ def _agreement(found: Regimes, tracked: Regimes) -> str:
     )
 
 
-def _tracking_sections(
-    found: Regimes, tracked: Regimes, forecast: VolatilityForecast
-) -> list[Section]:
+def _forecast(forecast: VolatilityForecast) -> Section:
+    lines = Picture(plots.plot_forecast(forecast), "The volatility expected for the next period.")
+    return Section("The volatility forecast", [_worded(forecast, "Forecast by"), lines])
+
+
+def _tracking(found: Regimes, tracked: Regimes) -> Section:
     strips = plots.plot_regime_strips({"with hindsight": found, "as known then": tracked})
     chances = plots.plot_probabilities(tracked)
-    known: list[Block] = [
+    blocks: list[Block] = [
         _worded(tracked, "Regime"),
         Picture(chances, "How likely each regime was, using only the prices up to each date."),
         Picture(strips, "Only the lower strip could have been traded on."),
     ]
-    lines = Picture(plots.plot_forecast(forecast), "The volatility expected for the next period.")
-    return [
-        Section("What could be known at the time", known),
-        Section("The volatility forecast", [_worded(forecast, "Forecast by"), lines]),
+    return Section("What could be known at the time", blocks)
+
+
+def _hindsight(found: Regimes) -> Section:
+    blocks: list[Block] = [
+        past_in_words(found),
+        _worded(found, "Regime"),
+        Picture(plots.plot_regime_scatter(found), "Each date's volatility and return, by regime."),
+        Picture(plots.plot_transitions(found), "How often each regime leads to each other."),
     ]
+    return Section("The regimes, with hindsight", blocks)
 
 
-def _next_steps(known: Regimes, choice: RegimeChoice | None) -> list[Block]:
-    steps = {
-        "Leave out --method: the default follows volatility more closely.": (
-            not known.recipe.model.takes_returns
-        ),
-        "Add --choose, to pick the number of regimes out of sample.": choice is None,
-        "Add evidence of your own, such as --feature vix.csv:Close.": (
-            known.history.features_given.empty
-        ),
-        "Set your own trading cost and interest with --cost and --cash-percent.": True,
-        "Keep the fit with --save-model model.json, and label new prices with --model.": True,
-    }
-    return [tuple(step for step, applies in steps.items() if applies)]
+def _next_steps(study: RegimeStudy) -> Section:
+    steps = []
+    if not study.found.recipe.model.takes_returns:
+        steps.append("Leave out --method: the default follows volatility more closely.")
+    if study.choice is None:
+        steps.append("Add --choose, to pick the number of regimes out of sample.")
+    if study.found.history.features_given.empty:
+        steps.append("Add evidence of your own, such as --feature vix.csv:Close.")
+    steps.append("Set your own trading cost and interest with --cost and --cash-percent.")
+    steps.append("Keep the fit with --save-model model.json, and label new prices with --model.")
+    return Section("What to try next", [tuple(steps)])
 
 
 def _worded(result: Result, rows: str) -> pd.DataFrame:

@@ -52,7 +52,8 @@ def test_regimes_with_a_feature_a_cash_rate_a_choice_and_a_saved_model():
 
 def test_a_penalty_is_for_the_jump_model_only():
     printed = course("regimes --start 2007 --end 2008 --method jump --penalty 3")
-    assert repr(find_regimes(load_index()["2007":"2008"], method="jump", penalty=3)) in printed
+    wanted = find_regimes(load_index()["2007":"2008"], method="jump", penalty=3)
+    assert wanted.formatted_table().to_string() in printed
     assert "penalty does not apply to --method student" in refusal("regimes --penalty 3")
     assert "penalty does not apply to --method hmm" in refusal("regimes --method hmm --penalty 3")
 
