@@ -1,8 +1,9 @@
 """``course peers``."""
 
+import os
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, cast
 
 import typer
 
@@ -14,6 +15,9 @@ from .analyse_options import option, with_options
 
 if TYPE_CHECKING:
     import pandas as pd
+
+    from ..markets.stock_splits import Splits
+    from ..peers.similarity import Measure
 
 
 @with_options(shared.SELECTION | shared.OUTPUTS | shared.READ_PRICES)
@@ -55,9 +59,8 @@ def peers(
     With no FILE and no --tickers, it uses 54 bundled stocks. Downloads cover the last five years
     unless --start is given.
     """
-    from ..data.readers.sheet import PARQUET, TEXT, WORKBOOKS
-    from ..peers import check_peers, compare_sectors, find_peers, hedge_with_peers, peer_drift
-    from ..reports.peer_summary import nearest_lines
+    from ..peers import peer_drift, study_peers
+    from ..reports.peer_summary import study_lines
     from .analyse_files import (
         check_outputs,
         chosen_prices,
@@ -67,14 +70,13 @@ def peers(
         read_side_file,
     )
 
-    market_file = Path(market).expanduser() if market else None
-    suffixes = (*TEXT, *WORKBOOKS, *PARQUET)
-    if market_file and not market_file.is_file() and market_file.suffix.lower() not in suffixes:
-        market_file = None
+    market_file = _as_file(market)
     check_outputs(options, file, sectors, features, market_file)
     if hedge and not of:
         raise InputError("--hedge needs the stocks to hedge. Name them with --of.")
-    known = None if file or options["tickers"] else data.load_sectors()
+    known = None
+    if not file and not options["tickers"]:
+        known = data.load_sectors()
     if large_us:
         if known is None:
             raise InputError("--large-us takes the place of FILE and --tickers. Give only one.")
@@ -88,33 +90,60 @@ def peers(
         options["tickers"] = [*options["tickers"], market]
     has_side_files = any((sectors, features, market_file))
     prices, origin = chosen_prices(file, options, data.load_stocks, has_side_files)
-    index = (
-        read_side_file(partial(data.read_prices, market_file), options) if market_file else market
-    )
-    table, unused = (None, []) if features is None else _by_ticker(features, options)
+    index: pd.DataFrame | str | None = market
+    if market_file:
+        index = read_side_file(partial(data.read_prices, market_file), options)
+    table = None
+    unused: list[str] = []
+    if features is not None:
+        table, unused = _by_ticker(features, options)
 
-    settings: dict[str, Any] = {"market": index, "splits": splits, "min_history": min_history}
-    found = find_peers(prices, k=k, by=by, features=table, random_state=seed, **settings)
-    asked = [t.strip() for given in of or () for t in given.split(",") if t.strip()]
-    tickers = [found.labels.index[found.position(ticker)] for ticker in asked]
-    hedged = hedge_with_peers(prices, tickers, **settings) if hedge else None
-    check = check_peers(found, random_state=seed)
-    agreement = None if known is None else compare_sectors(found, known)
-    stocks = prices.columns[prices.columns.isin([*found.labels.index, *found.left_out.index])]
-    labels = found.features.reindex(stocks).round(4).rename_axis("ticker")
-    labels.insert(0, "group", found.labels.astype("Int64"))
-    labels["left_out"] = found.left_out
-    summary = [*nearest_lines(found, tickers), found, f"Check: {check.verdict}"]
-    summary += [] if agreement is None else [agreement.headline()]
-    summary += [] if hedged is None else [hedged]
-    summary += [f"Features left out (not numbers): {names(unused)}."] if unused else []
+    study = study_peers(
+        prices,
+        k,
+        of=_listed(of),
+        hedge=hedge,
+        sectors=known,
+        by=cast("Measure", by),
+        market=index,
+        features=table,
+        splits=cast("Splits | None", splits),
+        min_history=min_history,
+        random_state=seed,
+    )
+    summary = study_lines(study)
+    if unused:
+        summary.append(f"Features left out (not numbers): {names(unused)}.")
 
     def page() -> "list[reports.Section]":
-        drift = optional(peer_drift, found)
-        return reports.peer_sections(found, check, drift, agreement, tickers or None, hedged)
+        drift = optional(peer_drift, study.peers)
+        return reports.peer_sections(
+            study.peers, study.check, drift, study.agreement, study.tickers or None, study.hedge
+        )
 
-    title = f"Peers among {count(len(stocks), 'stock')}"
-    deliver(title, origin, summary, check.verdict, labels, page, context.params | options)
+    title = f"Peers among {count(len(study.labels), 'stock')}"
+    verdict = study.check.verdict
+    deliver(title, origin, summary, verdict, study.labels, page, context.params | options)
+
+
+def _listed(values: list[str] | None) -> list[str] | None:
+    """The items of an option that may be repeated, and may hold several with commas between."""
+    if not values:
+        return None
+    items = [item.strip() for item in ",".join(values).split(",")]
+    return [item for item in items if item]
+
+
+def _as_file(value: str | None) -> Path | None:
+    """The path, if an option that takes a file or tickers was given a file."""
+    from ..data.readers.sheet import PARQUET, TEXT, WORKBOOKS
+
+    if not value:
+        return None
+    path = Path(value).expanduser()
+    if os.path.isfile(path) or path.suffix.lower() in (*TEXT, *WORKBOOKS, *PARQUET):
+        return path
+    return None
 
 
 def _by_ticker(file: Path, options: dict[str, Any]) -> "tuple[pd.DataFrame, list[str]]":

@@ -24,22 +24,40 @@ def pairwise_correlation(
         return pairwise_correlation(values, min_overlap, tolerance)[of]
     every = _scaled(values, float(tolerance))
     if of is None:
-        own, blocks = every, lower_triangle(n)
-    else:
-        own, blocks = every.some(of), rectangle(len(of), n)
-    correlation = np.empty((len(own.z), n))
+        return _whole_matrix(every, min_overlap)
+    return _some_rows(every, of, min_overlap)
+
+
+def _whole_matrix(every: "_Columns", min_overlap: int) -> np.ndarray:
+    """Each block below the diagonal is worked out once, and mirrored."""
+    n = len(every.z)
+    correlation = np.empty((n, n))
 
     def fill(block: tuple[slice, slice]) -> None:
         rows, columns = block
-        a = own.some(rows)
-        b = a if of is None and rows == columns else every.some(columns)
-        rho = _correlations(a, b, min_overlap)
-        correlation[rows, columns] = rho
-        if of is None and a is not b:
+        own = every.some(rows)
+        if rows == columns:
+            correlation[rows, columns] = _correlations(own, own, min_overlap)
+        else:
+            rho = _correlations(own, every.some(columns), min_overlap)
+            correlation[rows, columns] = rho
             correlation[columns, rows] = rho.T
 
-    map_products(fill, blocks, len(own.z) * every.z.size / 8)
-    correlation[np.arange(len(own.z)), np.arange(n) if of is None else of] = 1
+    map_products(fill, lower_triangle(n), n * every.z.size / 8)
+    np.fill_diagonal(correlation, 1)
+    return correlation
+
+
+def _some_rows(every: "_Columns", of: np.ndarray, min_overlap: int) -> np.ndarray:
+    own = every.some(of)
+    correlation = np.empty((len(of), len(every.z)))
+
+    def fill(block: tuple[slice, slice]) -> None:
+        rows, columns = block
+        correlation[rows, columns] = _correlations(own.some(rows), every.some(columns), min_overlap)
+
+    map_products(fill, rectangle(*correlation.shape), len(of) * every.z.size / 8)
+    correlation[np.arange(len(of)), of] = 1
     return correlation
 
 
@@ -51,7 +69,7 @@ class _Columns(NamedTuple):
     known: np.ndarray
 
     def some(self, which: slice | np.ndarray) -> "_Columns":
-        return _Columns(*(part[which] for part in self))
+        return _Columns(self.z[which], self.missing[which], self.known[which])
 
     @property
     def ragged(self) -> np.ndarray:
@@ -86,14 +104,20 @@ def _correlations(a: _Columns, b: _Columns, min_overlap: int) -> np.ndarray:
         sums = squares = np.empty((len(own.z), 0))
         if len(flags):
             flags = flags.astype(float)
-            sums, squares = row_products(own.z, flags), row_products(np.square(own.z), flags)
-        return sums, squares, own.known, np.where(own.ragged, np.cumsum(own.ragged) - 1, -1)
+            sums = row_products(own.z, flags)
+            squares = row_products(np.square(own.z), flags)
+        slots = np.where(own.ragged, np.cumsum(own.ragged) - 1, -1)
+        return sums, squares, own.known, slots
 
     products = row_products(a.z, b.z)
     in_a = (~a.missing[a.ragged]).astype(np.float32)  # counts are exact in single precision
-    in_b = in_a if a is b else (~b.missing[b.ragged]).astype(np.float32)
-    first = side(a, in_b)
-    second = first if a is b else side(b, in_a)
+    if a is b:
+        in_b = in_a
+        first = second = side(a, in_a)
+    else:
+        in_b = (~b.missing[b.ragged]).astype(np.float32)
+        first = side(a, in_b)
+        second = side(b, in_a)
     _to_correlation(products, first, second, row_products(in_a, in_b), min_overlap)
     return products
 
@@ -105,23 +129,33 @@ def _scale(histories: np.ndarray, tolerance: float, out: np.ndarray, known: np.n
     A constant one becomes NaN.
     """
     for column in range(len(out)):
-        x, z = histories[column], out[column]
+        x = histories[column]
+        z = out[column]
         count = total = 0.0
         for t in range(len(z)):
             count += not np.isnan(x[t])
             total += 0.0 if np.isnan(x[t]) else x[t]
-        mean, error, size, beyond, squares = total / count, 0.0, 0.0, 0, 0.0
+        mean = total / count
+
+        error = size = 0.0
         for t in range(len(z)):
             z[t] = 0.0 if np.isnan(x[t]) else x[t] - mean
             error += z[t]
             size += abs(z[t])
-        error, unit = error / count, 1 / size  # the mean's rounding; so that no square overflows
+        error /= count  # what rounding left in the mean
+        unit = 1 / size  # so that no square overflows
+
+        beyond = 0
+        squares = 0.0
         for t in range(len(z)):
             gap = 0.0 if np.isnan(x[t]) else z[t] - error
             beyond += abs(gap) > tolerance
             z[t] = gap * unit
             squares += z[t] * z[t]
-        unit = 1 / np.sqrt(squares) if beyond and squares > 1e-12 / count else np.nan
+
+        unit = np.nan
+        if beyond and squares > 1e-12 / count:
+            unit = 1 / np.sqrt(squares)
         for t in range(len(z)):
             z[t] *= unit
         known[column] = count
@@ -140,20 +174,32 @@ def _to_correlation(
     A side's ``slot`` is a column's place among those with gaps, or -1 if it has none. Within
     rounding of 1 or -1, as twins are, a correlation is exactly so.
     """
-    (sums_x, squares_x, known_x, slot_x), (sums_y, squares_y, known_y, slot_y) = first, second
+    sums_x, squares_x, known_x, slot_x = first
+    sums_y, squares_y, known_y, slot_y = second
     for i in range(len(products)):
-        line, a = products[i], slot_x[i]
+        line = products[i]
+        a = slot_x[i]
         if a >= 0 or sums_x.size or known_x[i] < min_overlap:  # else the formula gives Sxy
             for j in range(len(line)):
                 b = slot_y[j]
-                n = overlaps[a, b] if a >= 0 and b >= 0 else min(known_x[i], known_y[j])
-                x, xx = (sums_x[i, b], squares_x[i, b]) if b >= 0 else (0.0, 1.0)
-                y, yy = (sums_y[j, a], squares_y[j, a]) if a >= 0 else (0.0, 1.0)
+                n = min(known_x[i], known_y[j])
+                x = y = 0.0
+                xx = yy = 1.0
+                if b >= 0:
+                    x = sums_x[i, b]
+                    xx = squares_x[i, b]
+                if a >= 0:
+                    y = sums_y[j, a]
+                    yy = squares_y[j, a]
+                if a >= 0 and b >= 0:
+                    n = overlaps[a, b]
                 share = 1 / np.float64(n)
-                spread_x, spread_y = xx - x * x * share, yy - y * y * share
-                rho = (line[j] - x * y * share) / np.sqrt(spread_x * spread_y)
-                measured = n >= min_overlap and spread_x > 1e-12 * xx and spread_y > 1e-12 * yy
-                line[j] = rho if measured else np.nan
+                spread_x = xx - x * x * share
+                spread_y = yy - y * y * share
+                if n >= min_overlap and spread_x > 1e-12 * xx and spread_y > 1e-12 * yy:
+                    line[j] = (line[j] - x * y * share) / np.sqrt(spread_x * spread_y)
+                else:
+                    line[j] = np.nan
         for j in range(len(line)):
-            rho = line[j]
-            line[j] = 1.0 if rho > 1 - 1e-14 else -1.0 if rho < 1e-14 - 1 else rho
+            if abs(line[j]) > 1 - 1e-14:
+                line[j] = np.sign(line[j])

@@ -13,7 +13,8 @@ STALE_AFTER = 5
 #: The usual spacing of a history's prices is read from this many returns.
 OPENING = 20
 #: A price that moves by the first factor in one period, or by the second and later back, is wrong.
-UNIT_CHANGE, MISPRINT = 40, 5
+UNIT_CHANGE = 40
+MISPRINT = 5
 
 
 @compiled()
@@ -24,16 +25,20 @@ def blank_stale_prices(prices: np.ndarray, hindsight: bool) -> None:
     the repeats before that one blanked too.
     """
     for row in prices:
-        last, since, repeats = np.nan, 0, 0
+        last = np.nan
+        since = repeats = 0
         for t in range(len(row)):
             if row[t] == last:
                 repeats += 1
                 if repeats >= STALE_AFTER:
-                    for stale in range(since + 1 if hindsight else t, t + 1):
-                        row[stale] = np.nan
+                    row[t] = np.nan
+                    if hindsight:
+                        row[since + 1 : t] = np.nan
                     since = t
             elif not np.isnan(row[t]):
-                last, since, repeats = row[t], t, 0
+                last = row[t]
+                since = t
+                repeats = 0
 
 
 def returns_within(
@@ -46,7 +51,11 @@ def returns_within(
     days = (dates.to_numpy() - dates.to_numpy()[0]) / np.timedelta64(1, "D")
     returns = np.empty((len(prices), len(days) - 1))
     levels = np.log(prices) if log else prices
-    map_rows(lambda s: _fill_returns(returns[s], levels[s], days, is_open, longest, log), returns)
+
+    def fill(stocks: slice) -> None:
+        _fill_returns(returns[stocks], levels[stocks], days, is_open, longest, log)
+
+    map_rows(fill, returns)
     return returns
 
 
@@ -60,13 +69,20 @@ def _fill_returns(
     log: bool,
 ) -> None:
     for stock in range(len(prices)):
-        last, last_day = prices[stock, 0], days[0]
+        last = prices[stock, 0]
+        last_day = days[0]
         for t in range(1, len(days)):
             price = prices[stock, t]
-            change = price - last if log else price / last - 1
-            returns[stock, t - 1] = change if days[t] - last_day <= longest else np.nan
+            if days[t] - last_day > longest:
+                change = np.nan
+            elif log:
+                change = price - last
+            else:
+                change = price / last - 1
+            returns[stock, t - 1] = change
             if is_open[t] or not np.isnan(price):
-                last, last_day = price, days[t]
+                last = price
+                last_day = days[t]
 
 
 def refuse_price_errors(prices: pd.Series) -> None:
@@ -77,7 +93,9 @@ def refuse_price_errors(prices: pd.Series) -> None:
         undone = row < following <= row + OPENING and abs(moves[[row, following]].sum()) < 0.25
         if undone or abs(moves[row]) > np.log(UNIT_CHANGE):
             before, after = prices.iloc[row : row + 2]
-            back = f", and back on {name(prices.index[following + 1])}" if undone else ""
+            back = ""
+            if undone:
+                back = f", and back on {name(prices.index[following + 1])}"
             raise InputError(
                 f"{name(prices.name)} goes from {before:g} to {after:g} on "
                 f"{name(prices.index[row + 1])}{back}. That looks like a misprint or a change of "
@@ -90,12 +108,14 @@ def log_returns(prices: pd.Series) -> tuple[pd.Series, list[str]]:
 
     Past the first ``OPENING`` returns, later prices never change an earlier one.
     """
-    values, dates = np.array([prices.to_numpy()]), prices.index
+    values = np.array([prices.to_numpy()])
+    dates = prices.index
     blank_stale_prices(values, False)
     # One return may span 12 days in daily prices, 24 in weekly ones and about 72 in monthly ones.
     longest = 10 + 2 * np.median(np.diff(dates[: OPENING + 1]) / np.timedelta64(1, "D"))
     changes = returns_within(values, dates, np.zeros(len(dates), bool), longest, log=True)[0]
-    returns, stale = pd.Series(changes, dates[1:], name=prices.name), np.isnan(values[0])
+    returns = pd.Series(changes, dates[1:], name=prices.name)
+    stale = np.isnan(values[0])
     across_gap = np.isnan(changes) & ~stale[1:]
     notes = []
     if stale.any():

@@ -6,6 +6,7 @@ it would change is refused until the user says what it is.
 """
 
 import math
+from typing import Literal, TypeAlias, get_args
 
 import numpy as np
 import pandas as pd
@@ -15,8 +16,12 @@ from ..base.validation.arguments import check_option
 from ..base.words import count, name
 from ..data.errors import AmbiguousInput
 
+#: What to do with a split-like jump.
+Splits: TypeAlias = Literal["skip", "keep"]
+
 #: Smaller splits, such as five-for-four, cannot be told from a bad earnings day.
-SMALLEST_FALL, SMALLEST_RISE = -0.28, 0.39
+SMALLEST_FALL = -0.28
+SMALLEST_RISE = 0.39
 #: The returns on each side of a jump that show how much the stock usually moves.
 NEIGHBOURS = 10
 #: A split is at least this many times the stock's usual move.
@@ -39,21 +44,27 @@ def split_like_jumps(returns: pd.DataFrame, periods_per_year: int) -> pd.DataFra
     markets = {row: _median_move(values[row]) for row in set(rows)}
     # Over a week or a month, a wide move of the market is no sign of a crash.
     wild = WILD_MARKET * math.sqrt(max(1, 252 / periods_per_year))
-    found = []
+    jump_rows = []
+    jump_columns = []
+    looks_like = []
     for row, column in sorted(zip(rows.tolist(), columns.tolist(), strict=True)):
         around = values[max(0, row - NEIGHBOURS) : row + NEIGHBOURS + 1, column]
         usual = _usual_move(np.delete(around, min(row, NEIGHBOURS)))
         jump = math.log1p(max(values[row, column], -1 + 1e-15)) - markets[row]
         with_the_market = abs(markets[row]) > wild and markets[row] * jump > 0
-        if split := _nearest_split(jump, usual, with_the_market):
-            found.append((row, column, split))
-    rows, columns = (np.array([jump[i] for jump in found], dtype=int) for i in (0, 1))
+        split = _nearest_split(jump, usual, with_the_market)
+        if split is not None:
+            jump_rows.append(row)
+            jump_columns.append(column)
+            looks_like.append(split)
+    rows = np.array(jump_rows, dtype=int)
+    columns = np.array(jump_columns, dtype=int)
     return pd.DataFrame(
         {
             "ticker": returns.columns[columns],
             "date": returns.index[rows],
             "move": values[rows, columns],
-            "looks_like": np.array([jump[2] for jump in found], dtype=object),
+            "looks_like": np.array(looks_like, dtype=object),
         },
         copy=False,
     )
@@ -67,7 +78,7 @@ def handle_splits(
     If ``splits`` is None, the moves of the ``adjusted`` tickers are real, and are not jumps.
     """
     if splits is not None:
-        check_option(splits, "splits", ("skip", "keep"))
+        check_option(splits, "splits", get_args(Splits))
     jumps = split_like_jumps(returns, periods_per_year)
     if splits is None and len(jumps):
         jumps = jumps[~jumps["ticker"].map(str).isin(adjusted)].reset_index(drop=True)
@@ -102,13 +113,15 @@ def describe_jumps(jumps: pd.DataFrame, splits: str) -> tuple[str, ...]:
 
 
 def _listed(jumps: pd.DataFrame, pointer: str = "") -> str:
-    largest = jumps.iloc[np.argsort(-np.abs(np.log1p(jumps["move"].to_numpy())))[:3]]
+    sizes = np.abs(np.log1p(jumps["move"].to_numpy()))
+    largest = jumps.iloc[np.argsort(-sizes)[:3]]
     named = ", ".join(
         f"{name(jump.ticker)} {jump.move:+.0%} on {name(jump.date)}"
         for jump in largest.itertuples()
     )
-    more = f" and {len(jumps) - 3:,} more" if len(jumps) > 3 else ""
-    return f"{count(len(jumps), 'split-like jump')} ({named}{more}{pointer})"
+    if len(jumps) > 3:
+        named += f" and {len(jumps) - 3:,} more"
+    return f"{count(len(jumps), 'split-like jump')} ({named}{pointer})"
 
 
 def _is_large(returns: np.ndarray) -> np.ndarray:
@@ -117,13 +130,17 @@ def _is_large(returns: np.ndarray) -> np.ndarray:
 
 def _median_move(returns: np.ndarray) -> float:
     known = returns[~np.isnan(returns)]
-    return math.log1p(np.median(known)) if len(known) >= FEWEST_FOR_MARKET else 0.0
+    if len(known) < FEWEST_FOR_MARKET:
+        return 0.0
+    return math.log1p(np.median(known))
 
 
 def _usual_move(returns: np.ndarray) -> float:
     """A standard deviation that other jumps do not inflate: 1.48 times the median size."""
     sizes = sorted(np.abs(returns[~np.isnan(returns)]).tolist())
-    return 1.48 * sizes[len(sizes) // 2] if sizes else 0.0
+    if not sizes:
+        return 0.0
+    return 1.48 * sizes[len(sizes) // 2]
 
 
 def _nearest_split(jump: float, usual: float, with_the_market: bool) -> str | None:
@@ -135,4 +152,6 @@ def _nearest_split(jump: float, usual: float, with_the_market: bool) -> str | No
     miss, more, fewer = min((abs(size - math.log(a / b)), a, b) for a, b in ratios)
     if miss > max(min(0.1 * size, 0.1), 2 * usual):
         return None
-    return f"{more}-for-{fewer} split" if jump < 0 else f"{fewer}-for-{more} reverse split"
+    if jump < 0:
+        return f"{more}-for-{fewer} split"
+    return f"{fewer}-for-{more} reverse split"

@@ -14,4 +14,6 @@ from .panel import clean_returns as clean_returns
 from .result import Peers as Peers
 from .sectors import SectorAgreement as SectorAgreement
 from .sectors import compare_sectors as compare_sectors
+from .study import PeerStudy as PeerStudy
+from .study import study_peers as study_peers
 from .tracking import track_peers as track_peers

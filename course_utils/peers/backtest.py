@@ -5,13 +5,15 @@ import pandas as pd
 
 from ..base.errors import InputError
 from ..base.validation.arguments import check_amount, check_int
+from ..base.validation.seeds import Seed, check_seed
 from ..base.words import count, name, names
 from ..data.adjusted import adjusted_tickers
 from ..markets.backtest import Backtest
-from ..markets.stock_splits import describe_jumps, handle_splits, refuse_unsettled
+from ..markets.stock_splits import Splits, describe_jumps, handle_splits, refuse_unsettled
 from ..markets.trading_dates import one_period_returns
-from .hrp import bounded, check_settings, risk_parity
+from .hrp import RiskParity, Shrinkage, bounded, check_settings, risk_parity
 from .panel import checked_prices
+from .similarity import TreeMeasure
 
 PORTFOLIOS = ("risk parity", "inverse variance", "equal weight")
 
@@ -22,12 +24,13 @@ def backtest_hrp(
     window: int | None = None,
     hold: int | None = None,
     cost: float = 0.001,
-    by: str = "correlation",
+    by: TreeMeasure = "correlation",
     min_weight: float = 0,
     max_weight: float | None = None,
-    shrinkage: float | str = 0,
-    splits: str | None = None,
+    shrinkage: Shrinkage = 0,
+    splits: Splits | None = None,
     min_history: int | None = None,
+    random_state: Seed = 0,
 ) -> Backtest:
     """Walk forward: choose weights from the past, hold the shares, and repeat.
 
@@ -47,25 +50,42 @@ def backtest_hrp(
         The cost of buying or selling, as a fraction of the amount: 0.001 is ten basis points.
     by, min_weight, max_weight, shrinkage, splits, min_history
         As in ``risk_parity``. The bounds hold for inverse variance too.
+    random_state : int, Generator, RandomState or None
+        Accepted for a uniform interface. Nothing is drawn, so it changes nothing.
+
+    Examples
+    --------
+    >>> from course_utils import load_stocks
+    >>> volatility = backtest_hrp(load_stocks()).summary["volatility"]
+    >>> print(f"{volatility['risk parity']:.1%} against {volatility['equal weight']:.1%}")
+    11.1% against 12.3%
     """
+    check_seed(random_state)
     check_settings(by, min_weight, max_weight, shrinkage)
     cost = check_amount(cost, "cost", most=0.1, advice="It is a fraction, such as 0.001.")
-    given, prices = prices, checked_prices(prices)
+    given = prices
+    prices = checked_prices(given)
     on_calendar, periods = one_period_returns(prices)
     dates = prices.index[:1].append(on_calendar.index)
-    window = check_int(max(periods, 36) if window is None else window, "window", least=3)
-    hold = check_int(max(periods // 4, 1) if hold is None else hold, "hold")
+    if window is None:
+        window = max(periods, 36)
+    if hold is None:
+        hold = max(periods // 4, 1)
+    window = check_int(window, "window", least=3)
+    hold = check_int(hold, "hold")
 
     # A holder gains or loses the whole move across a gap, on the date that the gap ends.
     moves = prices.ffill().loc[dates].pct_change(fill_method=None)
     moves, jumps = handle_splits(moves, periods, splits, adjusted_tickers(prices))
     refuse_unsettled(jumps, splits)
-    splits = splits or "keep"
+    if splits is None:
+        splits = "keep"
     gains = moves.fillna(0).to_numpy()
 
     held = np.zeros((len(PORTFOLIOS), prices.shape[1]))
     chosen: dict[pd.Timestamp, np.ndarray] = {}
-    turnover, returns = [], []
+    turnover = []
+    returns = []
     problem = f"There are {len(dates) - 1:,} returns, and the first {window:,} only set weights."
     for now in range(window, len(dates) - 1, hold):
         past = prices.loc[dates[now - window] : dates[now]]
@@ -84,28 +104,27 @@ def backtest_hrp(
                 continue  # too few stocks have listed yet
             target = held  # too few still trade, so nothing is bought or sold
         else:
-            risks = (fit.weights.to_numpy(), fit.volatility.to_numpy() ** -2)
-            sizes = [
-                *(bounded(r, min_weight, max_weight) for r in risks),
-                np.ones(len(fit.weights)),
-            ]
             target = np.zeros_like(held)
-            target[:, prices.columns.get_indexer(fit.weights.index)] = sizes
-            target /= target.sum(axis=1, keepdims=True)
+            columns = prices.columns.get_indexer(fit.weights.index)
+            target[:, columns] = _targets(fit, min_weight, max_weight)
+        traded = np.abs(target - held).sum(axis=1)
+        earned, held = _hold(target, gains[now + 1 : now + 1 + hold], fee=cost * traded)
         chosen[dates[now]] = target[0]
-        turnover.append(np.abs(target - held).sum(axis=1))
-        growth = np.cumprod(1 + gains[now + 1 : now + 1 + hold], axis=0)
-        value = growth @ target.T * (1 - cost * turnover[-1])
-        returns.append(value / np.vstack([np.ones(len(target)), value[:-1]]) - 1)
-        held = target * growth[-1] / (target @ growth[-1])[:, None]
+        turnover.append(traded)
+        returns.append(earned)
     if not chosen:
         raise InputError(f"{problem} Bring a longer history, or change window.")
-    starts, earned = pd.DatetimeIndex(list(chosen)), np.vstack(returns)
+
+    starts = pd.DatetimeIndex(list(chosen))
+    earned = np.vstack(returns)
     weights = pd.DataFrame(np.array(list(chosen.values())), starts, prices.columns)
     weights = weights.loc[:, given.columns]
     jumps = jumps[jumps["date"] > starts[0]].reset_index(drop=True)
     never = weights.columns[~weights.any()]
-    unheld = [f"Never held, for want of usable history: {names(never)}."] if len(never) else []
+    notes = []
+    if len(never):
+        notes.append(f"Never held, for want of usable history: {names(never)}.")
+    notes.extend(describe_jumps(jumps, splits))
     times = count(len(starts), "time")
     description = (
         f"Out of sample from {name(starts[0])} to {name(dates[-1])}, rebalanced "
@@ -119,5 +138,22 @@ def backtest_hrp(
         jumps=jumps,
         periods_per_year=periods,
         description=description,
-        notes=(*unheld, *describe_jumps(jumps, splits)),
+        notes=tuple(notes),
     )
+
+
+def _targets(fit: RiskParity, min_weight: float, max_weight: float | None) -> np.ndarray:
+    """A row of weights for each of the ``PORTFOLIOS``, over the stocks of ``fit``."""
+    hierarchical = bounded(fit.weights.to_numpy(), min_weight, max_weight)
+    inverse_variance = bounded(fit.volatility.to_numpy() ** -2, min_weight, max_weight)
+    equal = np.full(len(hierarchical), 1 / len(hierarchical))
+    return np.array([hierarchical, inverse_variance, equal])
+
+
+def _hold(weights: np.ndarray, gains: np.ndarray, fee: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Pay the fee and hold the shares: each portfolio's returns, and its weights at the end."""
+    growth = np.cumprod(1 + gains, axis=0)
+    value = growth @ weights.T * (1 - fee)
+    value_before = np.vstack([np.ones(len(weights)), value[:-1]])
+    drifted = weights * growth[-1]
+    return value / value_before - 1, drifted / drifted.sum(axis=1, keepdims=True)

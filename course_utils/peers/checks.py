@@ -1,5 +1,6 @@
 """Are these peer groups real?"""
 
+import math
 from dataclasses import dataclass
 from itertools import islice
 from typing import ClassVar
@@ -12,16 +13,18 @@ from ..base.validation.seeds import Seed, as_generator, as_seed
 from ..base.verdicts import SIGNIFICANT, Verdict, monte_carlo_p_value
 from ..clustering import adjusted_rand, check_clusters
 from .clustering import Grouping, group, is_lopsided
-from .estimates import count_returns, market_return, residuals, winsorised
+from .estimates import market_return, moments, residuals, winsorised
 from .inputs import rank_values
 from .null_models import market_only_panels
 from .result import Peers, need_peers
 from .similarity import ROBUST, measure
 
-RESAMPLES, REFERENCES = 20, 19
+RESAMPLES = 20
+REFERENCES = 19
 STABLE = 0.6
 #: Fewer stocks than this cannot be checked. Of more than the second, a random sample is.
-FEWEST_CHECKED, MAX_CHECKED = 6, 500
+FEWEST_CHECKED = 6
+MAX_CHECKED = 500
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -33,6 +36,12 @@ class PeerCheck(Verdict):
     silhouette : float
     stability : float
         The mean adjusted Rand index between the groups and those found on resampled dates.
+
+    Examples
+    --------
+    >>> from course_utils import find_peers, load_stocks
+    >>> check_peers(find_peers(load_stocks(), 2, by="beta_volatility")).supported
+    False
     """
 
     silhouette: float
@@ -59,6 +68,12 @@ def check_peers(peers: Peers, *, random_state: Seed = 0) -> PeerCheck:
 
     Dates are resampled in blocks, with replacement, and the whole measurement is made again.
     Stocks that were set apart as wild take no part.
+
+    Examples
+    --------
+    >>> from course_utils import find_peers, load_stocks
+    >>> check_peers(find_peers(load_stocks(), 10, by="correlation")).p_value
+    0.05
     """
     need_peers(peers)
     seed = as_seed(random_state)
@@ -79,17 +94,24 @@ def check_peers(peers: Peers, *, random_state: Seed = 0) -> PeerCheck:
     stability = _across_resamples(peers, returns, market, ranks, labels[sample], rng)
     if peers.points is not None:
         p_value = check_clusters(peers.points[rows], k, random_state=seed).p_value
-        test = "The silhouette is {}higher than that of one cloud of points with no groups"
+        subject = "The silhouette is"
+        claim = "higher than that of one cloud of points with no groups"
     else:
-        # What all these stocks share is no sign of groups, even if an index does not share it.
-        common = market_return(returns) if peers.panel.has_index else market
-        p_value = _against_market_alone(peers, returns, common, ranks, k, rng)
-        test = "The groups are {}tighter than among stocks that have only the market in common"
+        if peers.panel.has_index:
+            # What all these stocks share is no sign of groups, even if an index does not share it.
+            market = market_return(returns)
+        p_value = _against_market_alone(peers, returns, market, ranks, k, rng)
+        subject = "The groups are"
+        claim = "tighter than among stocks that have only the market in common"
 
-    real, stable = p_value <= SIGNIFICANT, stability >= STABLE
+    real = p_value <= SIGNIFICANT
+    if not real:
+        claim = f"not clearly {claim}"
+    stable = stability >= STABLE
+    which = "much the same" if stable else "different"
     reasons = [
-        f"{test.format('' if real else 'not clearly ')} (p = {p_value:.2f}).",
-        f"On resampled dates {'much the same' if stable else 'different'} groups come back "
+        f"{subject} {claim} (p = {p_value:.2f}).",
+        f"On resampled dates {which} groups come back "
         f"(agreement {stability:.2f}, where 1 is the same groups and 0 is chance).",
     ]
     if len(sample) < len(rest):
@@ -139,20 +161,24 @@ def _across_resamples(
         rows = (starts[:, None] + np.arange(block)).ravel()[:dates] % dates
         drawn = returns.T.take(rows, axis=1).T
         # A short history may hardly be drawn at all.
-        _, shared, _, varies = count_returns(drawn, market[rows])
-        seen = varies & (2 * shared >= max(peers.panel.min_history, 8))
+        counted = moments(drawn, market[rows])
+        seen = counted.varies & (2 * counted.shared >= max(peers.panel.min_history, 8))
         k = len(set(labels[seen]))
         if not 2 <= k < seen.sum():
             return None
-        drawn = drawn if seen.all() else drawn[:, seen]
-        own = None if ranks is None else ranks[seen]
-        again = _regroup(peers, drawn, market[rows], own, k, peers.panel.has_index)
+        if not seen.all():
+            drawn = drawn[:, seen]
+        seen_ranks = None if ranks is None else ranks[seen]
+        again = _regroup(peers, drawn, market[rows], seen_ranks, k, peers.panel.has_index)
         return adjusted_rand(labels[seen], again.labels)
 
-    draws = [rng.integers(dates, size=-(-dates // block)) for _ in range(RESAMPLES)]
+    blocks = math.ceil(dates / block)
+    draws = [rng.integers(dates, size=blocks) for _ in range(RESAMPLES)]
     found = map_products(agreement, draws, RESAMPLES * returns.size)
     scores = [score for score in found if score is not None]
-    return float(np.mean(scores)) if scores else 0.0
+    if not scores:
+        return 0.0
+    return float(np.mean(scores))
 
 
 def _against_market_alone(

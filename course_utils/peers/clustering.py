@@ -4,21 +4,24 @@ from dataclasses import dataclass, replace
 from itertools import islice
 
 import numpy as np
+from scipy.cluster.hierarchy import linkage
+from scipy.spatial.distance import squareform
 
 from ..base.errors import InputError
 from ..base.validation.tables import constant_columns
 from ..clustering import best_fit, cut_tree, leaf_order, standardise
-from ..clustering.linkage import merge_tree
 from ..clustering.silhouette import mean_silhouette
 from ..clustering.tree_silhouette import tree_silhouettes
 from .similarity import Similarity
 
-#: The largest k tried for k-means and for a tree.
-MAX_CENTRES, MAX_BRANCHES = 8, 20
+#: The largest k tried for k-means, and for a tree.
+MAX_CENTRES = 8
+MAX_BRANCHES = 20
 #: A grouping is lopsided if one group has all but one of the stocks, or this share of them.
 LOPSIDED = 0.95
 #: Outliers are set apart at most this many times, and only from at least this many stocks.
-MAX_ROUNDS, FEWEST_TO_SET_APART = 5, 8
+MAX_ROUNDS = 5
+FEWEST_TO_SET_APART = 8
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,23 +46,30 @@ def group(
     rest. So when k is chosen they keep groups of their own, numbered last, and the rest are
     grouped afresh without them.
     """
-    rest, extra = np.ones(len(similarity.features), bool), 0
-    whole = found = _group_some(similarity, rest, k, random_state, smallest)
-    labels = whole.labels.copy()
-    for _ in range(MAX_ROUNDS if k is None else 0):
+    rest = np.ones(len(similarity.features), bool)
+    whole = _group_some(similarity, rest, k, random_state, smallest)
+    if k is not None:
+        return whole
+
+    found = whole
+    set_apart: list[np.ndarray] = []  # the positions of each group that is set apart
+    for _ in range(MAX_ROUNDS):
         if len(found.labels) < FEWEST_TO_SET_APART or not is_lopsided(found.labels):
             break
+        positions = np.flatnonzero(rest)
         wild = found.labels != np.bincount(found.labels).argmax()
-        positions = np.flatnonzero(rest)[wild]
-        if _distinct(similarity.features[rest][~wild]) < 3:
+        if _distinct(similarity.features[positions[~wild]]) < 3:
             break
-        own = np.unique(found.labels[wild], return_inverse=True)[1]
-        labels[positions], rest[positions] = -1 - extra - own, False
-        extra += own.max() + 1
+        for label in np.unique(found.labels[wild]):
+            set_apart.append(positions[found.labels == label])
+        rest[positions[wild]] = False
         found = _group_some(similarity, rest, None, random_state, smallest)
+
+    labels = np.empty_like(whole.labels)
     labels[rest] = found.labels
-    labels[~rest] = found.labels.max() - labels[~rest]
-    quality = {int(tried + extra): score for tried, score in found.quality.items()}
+    for label, members in enumerate(set_apart, start=found.labels.max() + 1):
+        labels[members] = label
+    quality = {tried + len(set_apart): score for tried, score in found.quality.items()}
     return replace(found, labels=labels, quality=quality, apart=~rest, tree=whole.tree)
 
 
@@ -77,39 +87,67 @@ def renumbered_leaves(tree: np.ndarray, order: np.ndarray) -> np.ndarray:
 def _group_some(
     similarity: Similarity, some: np.ndarray, k: int | None, random_state: int, smallest: int
 ) -> Grouping:
-    features = similarity.features[some]
-    distinct = _distinct(features)
-    if distinct < (k or 2):
+    """The grouping of the stocks in the mask ``some``."""
+    stocks = int(some.sum())
+    distinct = _distinct(similarity.features[some])
+    needed = k or 2
+    if distinct < needed:
         raise InputError(
-            f"Only {distinct} of the {len(features):,} stocks differ in their returns, which is "
-            f"too few for {k or 2} groups. The other columns are copies."
+            f"Only {distinct} of the {stocks:,} stocks differ in their returns, which is "
+            f"too few for {needed} groups. The other columns are copies."
         )
-    most = MAX_CENTRES if similarity.distances is None else MAX_BRANCHES
-    ks = [k] if k else range(2, max(2, min(most, len(features) // smallest, distinct)) + 1)
-    points = tree = None
+
+    def candidates(most: int) -> list[int]:
+        if k is not None:
+            return [k]
+        largest = min(most, stocks // smallest, distinct)
+        return list(range(2, max(2, largest) + 1))
+
     if similarity.distances is None:
-        varied = np.setdiff1d(range(features.shape[1]), constant_columns(features.round(10)))
-        points = standardise(similarity.features[:, varied], like=features[:, varied])
-        own = points[some]
-        cuts = {tried: best_fit(own, tried, random_state=random_state).labels for tried in ks}
-        quality = {tried: mean_silhouette(own, labels) for tried, labels in cuts.items()}
-        labels = cuts[max(quality, key=quality.__getitem__)]
-        rank = features[:, 1]  # groups are numbered from the least volatile
-    else:
-        distances = similarity.distances if some.all() else similarity.distances[np.ix_(some, some)]
-        tree = merge_tree(distances, "ward")
-        # A merge at height h loses 2 h^2 of the standardised returns' variance. If noise could not
-        # explain that much, the two groups stay apart, however well a coarser cut scores.
-        fewest = min(max(ks), 1 + int((2 * tree[:, 2] ** 2 > similarity.noise).sum()))
-        ks = [tried for tried in ks if tried >= fewest]
-        scores = tree_silhouettes(tree, distances, most=max(ks))
-        quality = {tried: float(s.mean()) for tried, s in islice(scores, len(ks))}
-        quality = dict(sorted(quality.items()))
-        labels = cut_tree(tree, max(quality, key=quality.__getitem__))
-        rank = leaf_order(tree).argsort()  # groups are numbered along the tree
-    numbers = (np.bincount(labels, rank) / np.bincount(labels)).argsort().argsort()
-    return Grouping(numbers[labels], quality, ~some, points, tree)
+        return _by_kmeans(similarity.features, some, candidates(MAX_CENTRES), random_state)
+    return _by_tree(similarity.distances, some, candidates(MAX_BRANCHES), similarity.noise)
+
+
+def _by_kmeans(features: np.ndarray, some: np.ndarray, ks: list[int], seed: int) -> Grouping:
+    """Groups are numbered from the least volatile."""
+    constant = constant_columns(features[some].round(10))
+    varied = np.delete(features, constant, axis=1)
+    points = standardise(varied, like=varied[some])
+    own = points[some]
+    cuts = {k: best_fit(own, k, random_state=seed).labels for k in ks}
+    quality = {k: mean_silhouette(own, labels) for k, labels in cuts.items()}
+    best = max(ks, key=lambda k: quality[k])
+    volatility = features[some, 1]
+    return Grouping(_numbered_by(volatility, cuts[best]), quality, ~some, points=points)
+
+
+def _by_tree(distances: np.ndarray, some: np.ndarray, ks: list[int], noise: float) -> Grouping:
+    """Groups are numbered along the tree."""
+    if not some.all():
+        distances = distances[np.ix_(some, some)]
+    tree = linkage(squareform(distances, checks=False), "ward")
+
+    # A merge at height h loses 2 h^2 of the standardised returns' variance. If noise could not
+    # explain that much, the two groups stay apart, however well a coarser cut scores.
+    lost = 2 * tree[:, 2] ** 2
+    fewest = min(max(ks), 1 + int((lost > noise).sum()))
+    ks = [k for k in ks if k >= fewest]
+
+    scores = dict(islice(tree_silhouettes(tree, distances, most=max(ks)), len(ks)))
+    quality = {k: float(scores[k].mean()) for k in ks}
+    best = max(ks, key=lambda k: quality[k])
+    places = leaf_order(tree).argsort()
+    return Grouping(_numbered_by(places, cut_tree(tree, best)), quality, ~some, tree=tree)
+
+
+def _numbered_by(values: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    """The same groups, numbered by their rising mean of ``values``."""
+    means = np.bincount(labels, values) / np.bincount(labels)
+    ranks = means.argsort().argsort()
+    return ranks[labels]
 
 
 def _distinct(features: np.ndarray) -> int:
-    return len(np.unique(features[:, :2].round(10) @ [1, 1j]))
+    """How many different pairs of beta and deviation there are."""
+    pairs = features[:, :2].round(10).tolist()
+    return len(set(map(tuple, pairs)))

@@ -30,6 +30,12 @@ class PeerDrift(Result):
         numbered by rising volatility. A tree's groups are numbered to match the period before.
     agreement : DataFrame
         The adjusted Rand index of each two periods, over the stocks that both have.
+
+    Examples
+    --------
+    >>> from course_utils import find_peers, load_stocks
+    >>> peer_drift(find_peers(load_stocks()), 3).labels.shape
+    (54, 3)
     """
 
     periods: dict[str, Peers]
@@ -72,10 +78,18 @@ def peer_drift(peers: Peers, n_periods: int = 2, *, random_state: Seed = 0) -> P
 
     The periods cover the dates on which more stocks traded than there are groups. Stocks that
     were set apart as wild take no part.
+
+    Examples
+    --------
+    >>> from course_utils import find_peers, load_stocks
+    >>> peers = find_peers(load_stocks(), 10, by="correlation")
+    >>> round(peer_drift(peers).stability, 2)
+    0.51
     """
     need_peers(peers)
     n_periods = check_int(n_periods, "n_periods", least=2)
-    panel, k = peers.panel, peers.labels.drop(peers.apart).nunique()
+    panel = peers.panel
+    k = peers.labels.drop(peers.apart).nunique()
     returns = panel.returns.drop(columns=peers.apart)
     returns = returns[returns.count(axis=1) > k]
     if len(returns) < n_periods * panel.min_history:
@@ -84,7 +98,8 @@ def peer_drift(peers: Peers, n_periods: int = 2, *, random_state: Seed = 0) -> P
             f"{len(returns):,}. Use fewer periods, a longer history or a lower min_history."
         )
     index = panel.market if panel.has_index else None
-    periods, seed = {}, as_seed(random_state)
+    seed = as_seed(random_state)
+    periods = {}
     for rows in np.array_split(np.arange(len(returns)), n_periods):
         part = returns.iloc[rows]
         jumps = panel.jumps[panel.jumps["date"].isin(part.index)]
@@ -97,14 +112,17 @@ def peer_drift(peers: Peers, n_periods: int = 2, *, random_state: Seed = 0) -> P
         except InputError as error:
             raise InputError(f"From {title}: {error}") from None
 
-    labels = pd.DataFrame({t: p.labels for t, p in periods.items()}, returns.columns, dtype="Int64")
+    by_period = {title: found.labels for title, found in periods.items()}
+    labels = pd.DataFrame(by_period, returns.columns, dtype="Int64")
     if peers.tree is not None:
         for before, after in pairwise(labels.columns):
             labels[after] = _renumbered(labels[after], labels[before], k)
     agreement = pd.DataFrame(np.eye(n_periods), labels.columns, labels.columns)
     for first, second in combinations(labels.columns, 2):
         both = labels[[first, second]].dropna()
-        score = adjusted_rand(both[first], both[second]) if len(both) > k else np.nan
+        score = np.nan
+        if len(both) > k:
+            score = adjusted_rand(both[first], both[second])
         agreement.loc[first, second] = agreement.loc[second, first] = score
     return PeerDrift(periods, labels, agreement)
 

@@ -8,21 +8,22 @@ import pandas as pd
 from ..base.errors import InputError
 from ..base.validation.arguments import check_int, check_option
 from ..base.validation.seeds import Seed, as_seed
+from ..markets.stock_splits import Splits
 from .clustering import group, renumbered_leaves
 from .inputs import Market, feature_ranks, rank_values
 from .panel import Panel, clean_returns
 from .result import Peers
-from .similarity import MEASURES, ROBUST, measure_panel, yearly_features
+from .similarity import MEASURES, ROBUST, Measure, measure_panel, yearly_features
 
 
 def find_peers(
     prices: pd.DataFrame,
-    *,
     k: int | None = None,
-    by: str = ROBUST,
+    *,
+    by: Measure = ROBUST,
     market: Market = None,
     features: pd.DataFrame | None = None,
-    splits: str | None = None,
+    splits: Splits | None = None,
     min_history: int | None = None,
     random_state: Seed = 0,
 ) -> Peers:
@@ -63,14 +64,18 @@ def find_peers(
     ['ALTR', 'KLAC', 'MU']
     """
     check_option(by, "by", MEASURES)
-    k = None if k is None else check_int(k, "k", least=2)
+    if k is not None:
+        k = check_int(k, "k", least=2)
     panel = clean_returns(prices, market=market, splits=splits, min_history=min_history)
-    ranks = None if features is None else feature_ranks(features, panel.returns.columns)
-    return _as_given(peers_in(panel, k, by, as_seed(random_state), ranks), prices.columns)
+    ranks = None
+    if features is not None:
+        ranks = feature_ranks(features, panel.returns.columns)
+    peers = peers_in(panel, k, by, as_seed(random_state), ranks)
+    return _as_given(peers, prices.columns)
 
 
 def peers_in(
-    panel: Panel, k: int | None, by: str, random_state: int, ranks: pd.DataFrame | None = None
+    panel: Panel, k: int | None, by: Measure, random_state: int, ranks: pd.DataFrame | None = None
 ) -> Peers:
     """``find_peers`` for returns that are already cleaned."""
     tickers = panel.returns.columns
@@ -103,19 +108,28 @@ def _as_given(peers: Peers, columns: pd.Index) -> Peers:
     order = peers.panel.positions(columns)
     if (np.diff(order) > 0).all():
         return peers
-    return replace(
-        peers,
-        labels=peers.labels.iloc[order],
-        features=peers.features.iloc[order],
-        points=None if peers.points is None else peers.points[order],
-        correlation=None if peers.correlation is None else peers.correlation.iloc[order, order],
-        distances=None if peers.distances is None else peers.distances[np.ix_(order, order)],
-        tree=None if peers.tree is None else renumbered_leaves(peers.tree, order),
-    )
+    peers = replace(peers, labels=peers.labels.iloc[order], features=peers.features.iloc[order])
+    if peers.points is not None:
+        peers = replace(peers, points=peers.points[order])
+    if peers.correlation is not None:
+        peers = replace(peers, correlation=peers.correlation.iloc[order, order])
+    if peers.distances is not None:
+        peers = replace(peers, distances=peers.distances[np.ix_(order, order)])
+    if peers.tree is not None:
+        peers = replace(peers, tree=renumbered_leaves(peers.tree, order))
+    return peers
 
 
 def precompile() -> None:
-    """Compile or load every loop that the peers workflows use."""
+    """Compile or load every loop that the peers workflows use.
+
+    The first call of a workflow does this by itself. Call it ahead of time, as when building an
+    image for a class, so that nobody waits.
+
+    Examples
+    --------
+    >>> precompile()
+    """
     walks = np.exp(np.random.default_rng(0).normal(0, 0.01, (70, 4)).cumsum(axis=0))
     prices = pd.DataFrame(100 * walks, pd.bdate_range("2020", periods=len(walks)))
     for by in MEASURES:

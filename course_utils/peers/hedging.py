@@ -9,10 +9,11 @@ import pandas as pd
 from ..base.errors import InputError
 from ..base.results import Result
 from ..base.validation.arguments import check_int
+from ..base.validation.seeds import Seed, check_seed
 from ..base.words import count, name, names
-from ..markets.stock_splits import refuse_unsettled
-from .estimates import count_returns
-from .inputs import Market, as_tickers, locate
+from ..markets.stock_splits import Splits, refuse_unsettled
+from .estimates import moments
+from .inputs import Market, Tickers, as_tickers, locate
 from .nearest import nearest_pairs
 from .panel import Panel, clean_returns
 from .similarity import ROBUST, correlations
@@ -55,16 +56,20 @@ class Hedge(Result):
         return (*self.panel.notes, *(untested if len(short) else ()))
 
     def headline(self) -> str:
+        return "\n".join([self.finding, *self.notes])
+
+    @property
+    def finding(self) -> str:
+        """How well the hedges did out of sample."""
         tested = self.variance_removed.dropna()
         if tested.empty:
-            return "\n".join(["These hedges could not be tested out of sample.", *self.notes])
+            return "These hedges could not be tested out of sample."
         alone, both = tested.mean()
         whose = name(tested.index[0]) if len(tested) == 1 else "the average stock"
-        found = (
+        return (
             f"Out of sample from {name(self.tested_from)}, the market and peers removed {both:.0%} "
             f"of the variance of {whose}, and the market alone {alone:.0%}, before costs."
         )
-        return "\n".join([found, *self.notes])
 
     def table(self) -> pd.DataFrame:
         def legs(ticker: object) -> str:
@@ -77,12 +82,13 @@ class Hedge(Result):
 
 def hedge_with_peers(
     prices: pd.DataFrame,
-    tickers: object = None,
+    tickers: Tickers = None,
     n: int = 10,
     *,
     market: Market = None,
-    splits: str | None = None,
+    splits: Splits | None = None,
     min_history: int | None = None,
+    random_state: Seed = 0,
 ) -> Hedge:
     """Hedge ratios against the market and the nearest peers, tested on the later half of the dates.
 
@@ -99,6 +105,7 @@ def hedge_with_peers(
         As in ``find_peers``, but a split-like jump in prices not known to be adjusted is refused
         until ``splits`` is given.
     """
+    check_seed(random_state)
     n = check_int(n, "n")
     panel = clean_returns(prices, market=market, splits=splits, min_history=min_history)
     refuse_unsettled(panel.jumps, splits)
@@ -170,8 +177,10 @@ def _legs(market: np.ndarray, peers: np.ndarray) -> np.ndarray:
 def _nearest(panel: Panel, stocks: list[int], stop: int, n: int) -> dict[int, np.ndarray]:
     """The columns of the nearest peers of those that trade, judged on the rows before ``stop``."""
     returns, market = panel.returns.to_numpy()[:stop], panel.market.to_numpy()[:stop]
-    _, shared, _, varies = count_returns(returns, market)
-    usable = np.flatnonzero((shared >= panel.min_history) & varies & ~panel.stopped(stop))
+    counted = moments(returns, market)
+    usable = np.flatnonzero(
+        (counted.shared >= panel.min_history) & counted.varies & ~panel.stopped(stop)
+    )
     of = np.flatnonzero(np.isin(usable, stocks))
     if len(usable) < 3 or not len(of):
         return {}

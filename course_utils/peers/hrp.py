@@ -2,24 +2,25 @@
 
 from bisect import bisect_left
 from dataclasses import dataclass
-from typing import ClassVar
+from typing import ClassVar, Literal, TypeAlias, get_args
 
 import numpy as np
 import pandas as pd
+from scipy.cluster.hierarchy import linkage, optimal_leaf_ordering
+from scipy.spatial.distance import squareform
 
 from ..base.errors import InputError
 from ..base.results import Result
 from ..base.validation.arguments import check_amount, check_option
+from ..base.validation.seeds import Seed, check_seed
 from ..base.words import names
 from ..clustering import leaf_order
-from ..clustering.linkage import merge_tree
-from ..clustering.optimal_order import optimally_ordered
-from ..markets.stock_splits import refuse_unsettled
+from ..markets.stock_splits import Splits, refuse_unsettled
 from .clustering import renumbered_leaves
 from .panel import Panel, clean_returns
-from .similarity import ROBUST, measure_panel
+from .similarity import TreeMeasure, measure_panel
 
-TREES = ("correlation", "residual_correlation", ROBUST)
+Shrinkage: TypeAlias = float | Literal["ledoit_wolf"]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -39,6 +40,12 @@ class RiskParity(Result):
         The returns that were used, with ``left_out`` and ``jumps``.
     max_weight : float
         The upper bound in force.
+
+    Examples
+    --------
+    >>> from course_utils import load_stocks
+    >>> print(f"{risk_parity(load_stocks()).weights.sum():.0%}")
+    100%
     """
 
     weights: pd.Series
@@ -54,8 +61,10 @@ class RiskParity(Result):
     def notes(self) -> tuple[str, ...]:
         """What was left out, skipped or capped, a sentence each."""
         capped = self.weights.index[self.weights >= self.max_weight - 1e-12]
-        note = f"Held at max_weight, {self.max_weight:.1%}: {names(capped)}."
-        return (*self.panel.notes, *([note] if len(capped) else ()))
+        notes = list(self.panel.notes)
+        if len(capped):
+            notes.append(f"Held at max_weight, {self.max_weight:.1%}: {names(capped)}.")
+        return tuple(notes)
 
     def headline(self) -> str:
         weights = self.weights
@@ -74,13 +83,14 @@ class RiskParity(Result):
 def risk_parity(
     prices: pd.DataFrame,
     *,
-    by: str = "correlation",
+    by: TreeMeasure = "correlation",
     optimal_order: bool = False,
     min_weight: float = 0,
     max_weight: float | None = None,
-    shrinkage: float | str = 0,
-    splits: str | None = None,
+    shrinkage: Shrinkage = 0,
+    splits: Splits | None = None,
     min_history: int | None = None,
+    random_state: Seed = 0,
 ) -> RiskParity:
     """Hierarchical risk parity weights, as of the last date.
 
@@ -105,17 +115,28 @@ def risk_parity(
     splits, min_history
         As in ``find_peers``, but a split-like jump in prices not known to be adjusted is refused
         until ``splits`` is given.
+    random_state : int, Generator, RandomState or None
+        Accepted for a uniform interface. Nothing is drawn, so it changes nothing.
+
+    Examples
+    --------
+    >>> from course_utils import load_stocks
+    >>> risk_parity(load_stocks()).weights.nlargest(1).round(2).to_dict()
+    {'GIS': 0.07}
     """
+    check_seed(random_state)
     check_settings(by, min_weight, max_weight, shrinkage)
     panel = clean_returns(prices, splits=splits, min_history=min_history, trading_only=True)
     refuse_unsettled(panel.jumps[panel.jumps["ticker"].isin(panel.returns.columns)], splits)
     plain = measure_panel(panel, "correlation")
     lined = plain if by == "correlation" else measure_panel(panel, by)
     assert plain.correlation is not None and lined.distances is not None
-    tree = merge_tree(lined.distances, "ward")
+    distances = squareform(lined.distances, checks=False)
+    tree = linkage(distances, "ward")
     if optimal_order:
-        tree = optimally_ordered(tree, lined.distances)
-    order, tickers = leaf_order(tree), panel.returns.columns
+        tree = optimal_leaf_ordering(tree, distances)
+    order = leaf_order(tree)
+    tickers = panel.returns.columns
     volatility = plain.features[:, 1] * np.sqrt(panel.periods_per_year)
     weights = np.empty(len(order))
     if shrinkage == "ledoit_wolf":
@@ -125,6 +146,8 @@ def risk_parity(
         shrinkage = ledoit_wolf_shrinkage(centred, assume_centered=True)
     correlation = plain.correlation[np.ix_(order, order)]
     weights[order] = bisect(*shrunk(correlation, volatility[order], float(shrinkage)))
+    if max_weight is None:
+        max_weight = default_cap(len(order))
     weights = bounded(weights, min_weight, max_weight)
     given = panel.positions(prices.columns)
     return RiskParity(
@@ -133,15 +156,15 @@ def risk_parity(
         tickers[order],
         renumbered_leaves(tree, given),
         panel,
-        default_cap(len(order)) if max_weight is None else max_weight,
+        max_weight,
     )
 
 
 def check_settings(
-    by: str, min_weight: float, max_weight: float | None, shrinkage: float | str
+    by: TreeMeasure, min_weight: float, max_weight: float | None, shrinkage: Shrinkage
 ) -> None:
     """Refuse settings of ``risk_parity`` that no prices could make right."""
-    check_option(by, "by", TREES)
+    check_option(by, "by", get_args(TreeMeasure))
     advice = "It is a fraction, such as 0.05."
     check_amount(min_weight, "min_weight", most=1, advice=advice)
     if max_weight is not None:
@@ -157,7 +180,8 @@ def shrunk(
     if not share:
         return correlation, volatility
     deviation = np.sqrt((1 - share) * volatility**2 + share * np.mean(volatility**2))
-    correlation = (1 - share) * correlation * np.outer(*[volatility / deviation] * 2)
+    scale = volatility / deviation
+    correlation = (1 - share) * correlation * np.outer(scale, scale)
     np.fill_diagonal(correlation, 1)
     return correlation, deviation
 
@@ -169,7 +193,8 @@ def default_cap(stocks: int) -> float:
 
 def bounded(sizes: np.ndarray, least: float, most: float | None) -> np.ndarray:
     """``clip(c * sizes, least, most)``, for the c that makes the weights add up to 1."""
-    most = default_cap(len(sizes)) if most is None else most
+    if most is None:
+        most = default_cap(len(sizes))
     if len(sizes) * least > 1 + 1e-9 or len(sizes) * most < 1 - 1e-9:
         raise InputError(
             f"{len(sizes):,} weights from {least:g} to {most:g} cannot add up to 1. "
@@ -186,7 +211,8 @@ def bounded(sizes: np.ndarray, least: float, most: float | None) -> np.ndarray:
     knots = np.sort(np.concatenate([least / weights, most / weights]))
     above = bisect_left(knots, 1.0, key=total)
     around = knots[max(above - 1, 0) : above + 1]
-    return np.clip(np.interp(1, [total(c) for c in around], around) * weights, least, most)
+    scale = np.interp(1, [total(c) for c in around], around)
+    return np.clip(scale * weights, least, most)
 
 
 def bisect(correlation: np.ndarray, volatility: np.ndarray) -> np.ndarray:
@@ -204,8 +230,10 @@ def bisect(correlation: np.ndarray, volatility: np.ndarray) -> np.ndarray:
         if stop - start == 1:
             return [money]
         middle = (start + stop) // 2
-        left, right = variance(start, middle), variance(middle, stop)
-        first, second = money * (right / (left + right)), money * (left / (left + right))
+        left = variance(start, middle)
+        right = variance(middle, stop)
+        first = money * (right / (left + right))
+        second = money * (left / (left + right))
         return share(first, start, middle) + share(second, middle, stop)
 
     return np.array(share(1.0, 0, len(volatility)))

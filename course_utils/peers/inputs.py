@@ -1,6 +1,6 @@
 """What a user may bring beside the prices: an index, features by ticker, and tickers to look up."""
 
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable
 from difflib import get_close_matches
 from typing import TypeAlias
 
@@ -14,6 +14,8 @@ from ..base.words import name, names
 
 #: An index's prices, or the name of the column that holds them.
 Market: TypeAlias = pd.Series | pd.DataFrame | str | None
+#: One ticker, or several.
+Tickers: TypeAlias = Hashable | Iterable[Hashable]
 #: The share of the stocks' dates on which an index must have a return.
 MARKET_COVERS = 0.8
 
@@ -25,8 +27,9 @@ def spelling(ticker: object) -> str:
 
 def as_tickers(tickers: object) -> list[object]:
     """One ticker or several, as a list without repeats."""
-    several = isinstance(tickers, Iterable) and not isinstance(tickers, str)
-    given = list(tickers) if several else [tickers]  # type: ignore[call-overload]
+    given = [tickers]
+    if isinstance(tickers, Iterable) and not isinstance(tickers, str):
+        given = list(tickers)
     if not given or not all(map(pd.api.types.is_scalar, given)):
         raise InputError("Give a ticker or a list of them, such as ['XOM', 'JPM'].")
     return list(dict.fromkeys(given))
@@ -39,14 +42,17 @@ def locate(ticker: object, tickers: pd.Index, left_out: pd.Series | None = None)
     if ticker in tickers:
         return int(tickers.get_loc(ticker))
     wanted = spelling(ticker)
-    for known, reason in () if left_out is None else left_out.items():
-        if spelling(known) == wanted:
-            raise InputError(f"{name(known)} was left out: {reason}.")
+    if left_out is not None:
+        for known, reason in left_out.items():
+            if spelling(known) == wanted:
+                raise InputError(f"{name(known)} was left out: {reason}.")
     spellings = [spelling(known) for known in tickers]
     if spellings.count(wanted) == 1:
         return spellings.index(wanted)
     close = [tickers[spellings.index(s)] for s in get_close_matches(wanted, spellings)]
-    hint = f"Did you mean {names(close)}?" if close else f"They are {names(tickers)}."
+    hint = f"They are {names(tickers)}."
+    if close:
+        hint = f"Did you mean {names(close)}?"
     raise InputError(f"{name(ticker)} is not among the tickers. {hint}")
 
 
@@ -72,7 +78,8 @@ def index_returns(index: pd.Series, dates: pd.DatetimeIndex, periods: int) -> np
     slack = pd.Timedelta(days=0 if periods >= TRADING_DAYS else 4)
     levels = index.reindex(dates.normalize(), method="ffill", tolerance=slack).to_numpy()
     returns = levels[1:] / levels[:-1] - 1
-    if (covered := np.isfinite(returns).mean()) < MARKET_COVERS:
+    covered = np.isfinite(returns).mean()
+    if covered < MARKET_COVERS:
         raise InputError(
             f"market has a return on only {covered:.0%} of the stocks' dates. It runs from "
             f"{name(index.index[0])} to {name(index.index[-1])}, and they from {name(dates[0])} "
@@ -93,22 +100,30 @@ def feature_ranks(features: pd.DataFrame | pd.Series, tickers: pd.Index) -> pd.D
     table = pd.DataFrame(features).set_axis(features.index.map(spelling))
     wanted = tickers.map(spelling)
     table = table[table.index.isin(wanted)]
-    if len(absent := tickers[~wanted.isin(table.index)]):
+    absent = tickers[~wanted.isin(table.index)]
+    if len(absent):
         raise InputError(
             f"features has no row for {names(absent)}. Its rows must be labelled by ticker. "
             "Add them, blank if need be, or leave those stocks out."
         )
-    if twice := repeated(table.index):
+    twice = repeated(table.index)
+    if twice:
         raise InputError(f"features has more than one row for {twice}. Keep one.")
-    if text := [column for column, dtype in table.dtypes.items() if dtype.kind not in "biuf"]:
+    text = [column for column, dtype in table.dtypes.items() if dtype.kind not in "biuf"]
+    if text:
         raise InputError(f"features must be numbers. Drop or convert {names(text)}.")
     table = table.loc[wanted].set_axis(tickers).astype(float)
-    if table.empty or len(flat := table.columns[table.nunique() < 2]):
-        cause = "no column" if table.empty else f"one value at most in {names(flat)}"
-        raise InputError(f"features has {cause}. Give columns that differ between the stocks.")
+    advice = "Give columns that differ between the stocks."
+    if table.empty:
+        raise InputError(f"features has no column. {advice}")
+    flat = table.columns[table.nunique() < 2]
+    if len(flat):
+        raise InputError(f"features has one value at most in {names(flat)}. {advice}")
     return (table.rank() - 0.5) / table.count()
 
 
 def rank_values(ranks: pd.DataFrame | None, tickers: pd.Index) -> np.ndarray | None:
     """These stocks' ranks, with the median for a missing one."""
-    return None if ranks is None else ranks.loc[tickers].fillna(0.5).to_numpy()
+    if ranks is None:
+        return None
+    return ranks.loc[tickers].fillna(0.5).to_numpy()

@@ -15,21 +15,28 @@ def nearest_pairs(
     shape (these stocks, all stocks). A pair with a NaN is never listed. In a tie the earlier column
     goes first.
     """
-    name, sign = ("distance", 1) if "distance" in scores else ("correlation", -1)
-    last = min(n, scores[name].shape[1]) - 1
+    n_stocks = next(iter(scores.values())).shape[1]
+    last = min(n, n_stocks) - 1
+    row_numbers = np.arange(len(stocks))
 
-    def search(some: slice) -> np.ndarray:
-        remoteness = sign * scores[name][some]
+    def search(block: slice) -> np.ndarray:
+        if "distance" in scores:
+            remoteness = scores["distance"][block].copy()
+        else:
+            remoteness = -scores["correlation"][block]
         for score in scores.values():
-            remoteness[np.isnan(score[some])] = np.inf
-        remoteness[np.arange(len(remoteness)), stocks[some]] = np.inf
-        limits = np.partition(remoteness, last, axis=1)[:, last, None].clip(max=np.finfo(float).max)
-        rows, columns = np.divmod(np.flatnonzero(remoteness <= limits), remoteness.shape[1])
+            remoteness[np.isnan(score[block])] = np.inf
+        remoteness[np.arange(len(remoteness)), stocks[block]] = np.inf
+
+        # Only the pairs that are as near as a row's n-th nearest need sorting.
+        nth = np.partition(remoteness, last, axis=1)[:, [last]]
+        rows, columns = np.nonzero((remoteness <= nth) & np.isfinite(remoteness))
         columns = columns[np.lexsort((remoteness[rows, columns], rows))]
         places = np.arange(len(rows)) - rows.searchsorted(rows)
-        return np.array([rows + (some.start or 0), columns])[:, places < n]
+        pairs = np.array([row_numbers[block][rows], columns])
+        return pairs[:, places < n]
 
-    rows, columns = np.hstack(map_rows(search, scores[name]))
+    rows, columns = np.hstack(map_rows(search, next(iter(scores.values()))))
     return rows, columns
 
 

@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 from ..markets.correlation import pairwise_correlation
-from .estimates import beta_and_deviation, residuals
+from .estimates import moments, residuals
 
 
 def market_only_panels(
@@ -18,7 +18,7 @@ def market_only_panels(
     panel comes as a function that makes it, on whichever thread.
     """
     loading = _loadings(pairwise_correlation(returns, min_overlap))
-    _, deviation = beta_and_deviation(returns, market)
+    deviation = moments(returns, market).deviation
     common = np.multiply.outer(loading * deviation, market / np.nanstd(market)).T
     own = residuals(returns, market)
     own *= np.sqrt(1 - loading**2) * deviation / np.nanstd(own, axis=0).clip(1e-12)
@@ -27,7 +27,8 @@ def market_only_panels(
         return common + signs * own
 
     while True:
-        yield partial(panel, 2 * rng.integers(2, size=own.shape[::-1], dtype=np.int8).T - 1)
+        coins = rng.integers(2, size=own.shape[::-1], dtype=np.int8).T
+        yield partial(panel, 2 * coins - 1)
 
 
 def _loadings(correlation: np.ndarray) -> np.ndarray:
@@ -36,7 +37,8 @@ def _loadings(correlation: np.ndarray) -> np.ndarray:
     A beta would not do: each stock is part of the average, which inflates it in a small panel.
     """
     known = ~np.isnan(correlation) & ~np.eye(len(correlation), dtype=bool)
-    rho, counted = np.where(known, correlation, 0.0), known.astype(float)
+    rho = np.where(known, correlation, 0.0)
+    counted = known.astype(float)
     loading = np.full(len(rho), 0.5)
     for _ in range(100):
         best = rho @ loading / (counted @ loading**2).clip(1e-12)

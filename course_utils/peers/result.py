@@ -12,10 +12,10 @@ from ..base.results import Result
 from ..base.validation.arguments import check_int
 from ..base.words import count, names
 from .clustering import is_lopsided
-from .inputs import as_tickers, locate
+from .inputs import Tickers, as_tickers, locate
 from .nearest import nearest_table
 from .panel import Panel
-from .similarity import MEASURES
+from .similarity import MEASURES, Measure
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -45,12 +45,19 @@ class Peers(Result):
         The user's features, as percentiles.
     distances : array of shape (stocks, stocks) or None
         What the tree was built on, if features had a part in it.
+
+    Examples
+    --------
+    >>> from course_utils import find_peers, load_stocks
+    >>> peers = find_peers(load_stocks(), 10)
+    >>> print(peers.labels["TXN"] == peers.labels["KLAC"])
+    True
     """
 
     labels: pd.Series
     features: pd.DataFrame
     quality: pd.Series
-    by: str
+    by: Measure
     apart: pd.Index
     points: np.ndarray | None
     correlation: pd.DataFrame | None
@@ -81,15 +88,22 @@ class Peers(Result):
         """The moves that look like unadjusted splits: ``ticker, date, move, looks_like``."""
         return self.panel.jumps
 
-    def peers_of(self, ticker: object, n: int = 10) -> pd.DataFrame:
+    def peers_of(self, ticker: Tickers, n: int = 10) -> pd.DataFrame:
         """The ``n`` nearest stocks, nearest first, whichever group each is in.
 
         The first column is the ``correlation``, or the ``distance`` for beta and volatility or
         with features. A stock that shares too few dates with this one is never listed. A list of
         tickers gives a row for each ``ticker`` and ``peer``.
+
+        Examples
+        --------
+        >>> from course_utils import find_peers, load_stocks
+        >>> list(find_peers(load_stocks()).peers_of("FDX", 1).index)
+        ['UPS']
         """
         n = check_int(n, "n")
-        positions = np.array(list(dict.fromkeys(map(self.position, as_tickers(ticker)))))
+        asked = [self.position(one) for one in as_tickers(ticker)]
+        positions = pd.unique(np.array(asked))
         scores: dict[str, np.ndarray] = {}
         if self.points is not None:
             scores["distance"] = cdist(self.points[positions], self.points)
@@ -117,45 +131,66 @@ class Peers(Result):
             notes.append(
                 f"These groups only set {names(few)} against the rest, however high the silhouette."
             )
-        if self.correlation is not None and (pairs := np.isnan(self.correlation.to_numpy()).sum()):
+        unknown = 0
+        if self.correlation is not None:
+            unknown = np.isnan(self.correlation.to_numpy()).sum() // 2
+        if unknown:
             notes.append(
-                f"No correlation could be measured for {count(pairs // 2, 'pair')} of stocks (it "
+                f"No correlation could be measured for {count(unknown, 'pair')} of stocks (it "
                 f"takes {self.panel.min_history} shared returns). They are taken to have only "
                 "the market in common."
             )
-        if self.ranks is not None and len(blank := self.ranks.index[self.ranks.isna().any(axis=1)]):
-            notes.append(f"A missing feature counts as the median, for {names(blank)}.")
+        if self.ranks is not None:
+            blank = self.ranks.index[self.ranks.isna().any(axis=1)]
+            if len(blank):
+                notes.append(f"A missing feature counts as the median, for {names(blank)}.")
         return tuple(notes)
 
-    def headline(self) -> str:
+    @property
+    def finding(self) -> str:
+        """How many groups were found, by what, and how well they score."""
+        measure = MEASURES[self.by]
+        if self.ranks is not None:
+            measure += f" and {names(self.ranks.columns)}"
+        score = f"Mean silhouette {self.silhouette:.2f}"
         tried = self.quality.index
-        chosen = f", the best of k = {tried[0]} to {tried[-1]}" if len(tried) > 1 else ""
-        also = "" if self.ranks is None else f" and {names(self.ranks.columns)}"
-        found = (
-            f"{len(self.labels):,} stocks in {self.k} groups by {MEASURES[self.by]}{also}, on "
-            f"{self.panel.span()}. Mean silhouette {self.silhouette:.2f}{chosen}."
+        if len(tried) > 1:
+            score += f", the best of k = {tried[0]} to {tried[-1]}"
+        return (
+            f"{len(self.labels):,} stocks in {self.k} groups by {measure}, on "
+            f"{self.panel.span()}. {score}."
         )
-        return "\n".join([found, *self.notes])
+
+    def headline(self) -> str:
+        return "\n".join([self.finding, *self.notes])
 
     def table(self) -> pd.DataFrame:
         """A row a group: its size, mean features, mean inner correlation and typical members."""
         table = self.features.groupby(self.labels).mean()
         table.insert(0, "stocks", np.bincount(self.labels))
-        members, inner = [], []
-        for number in table.index:
-            inside = np.flatnonzero(self.labels == number)
-            if self.correlation is not None:
-                block = self.correlation.iloc[inside, inside].mask(np.eye(len(inside), dtype=bool))
-                remoteness = -block.mean().to_numpy()
-                inner.append(block.mean().mean())
-            elif self.points is not None:
-                own = self.points[inside]
-                remoteness = np.linalg.norm(own - own.mean(axis=0), axis=1)
-            typical = self.labels.index[inside[remoteness.argsort(kind="stable")[:5]]]
-            members.append(", ".join(map(str, typical)) + (", ..." if len(inside) > 5 else ""))
-        if inner:
-            table["correlation"] = inner
-        return table.assign(**{"typical members": members})
+        groups = [np.flatnonzero(self.labels == number) for number in table.index]
+        if self.correlation is not None:
+            table["correlation"] = [self._inner_correlations(group).mean() for group in groups]
+        table["typical members"] = [self._typical_members(group) for group in groups]
+        return table
+
+    def _inner_correlations(self, members: np.ndarray) -> pd.Series:
+        """Each member's mean correlation with the rest of its group."""
+        assert self.correlation is not None
+        block = self.correlation.iloc[members, members]
+        return block.mask(np.eye(len(members), dtype=bool)).mean()
+
+    def _typical_members(self, members: np.ndarray, most: int = 5) -> str:
+        if self.points is None:
+            remoteness = -self._inner_correlations(members).to_numpy()
+        else:
+            points = self.points[members]
+            remoteness = np.linalg.norm(points - points.mean(axis=0), axis=1)
+        typical = members[remoteness.argsort(kind="stable")[:most]]
+        shown = [str(ticker) for ticker in self.labels.index[typical]]
+        if len(members) > most:
+            shown.append("...")
+        return ", ".join(shown)
 
     def position(self, ticker: object) -> int:
         """A ticker's row in ``labels``, in any letter case; an error says why it has none."""

@@ -27,6 +27,13 @@ class SectorAgreement(Result):
         The stocks in each sector (rows) and group (columns).
     unknown : Index
         The tickers with no sector. They count for nothing.
+
+    Examples
+    --------
+    >>> from course_utils import find_peers, load_stocks
+    >>> sectors = {"TXN": "chips", "MU": "chips", "GIS": "food"}
+    >>> len(compare_sectors(find_peers(load_stocks()), sectors).unknown)
+    51
     """
 
     adjusted_rand: float
@@ -53,12 +60,20 @@ def compare_sectors(peers: Peers, sectors: pd.Series | Mapping[Any, Any]) -> Sec
     """Compare the groups with a sector, or any other class, given by ticker.
 
     Tickers that ``sectors`` lacks are named and ignored: they never form an "unknown" sector.
+
+    Examples
+    --------
+    >>> from course_utils import find_peers, load_sectors, load_stocks
+    >>> peers = find_peers(load_stocks(), 10, by="correlation")
+    >>> round(compare_sectors(peers, load_sectors()).adjusted_rand, 2)
+    0.4
     """
     need_peers(peers)
     known = sectors_of(peers, sectors).dropna()
     labels = peers.labels.loc[known.index]
-    comparable = 2 <= known.nunique() < len(known)
-    score = adjusted_rand(labels, known) if comparable else np.nan
+    score = np.nan
+    if 2 <= known.nunique() < len(known):
+        score = adjusted_rand(labels, known)
     unknown = peers.labels.index[~peers.labels.index.isin(known.index)]
     return SectorAgreement(score, pd.crosstab(known, labels), unknown)
 
@@ -75,8 +90,11 @@ def sectors_of(peers: Peers, sectors: pd.Series | Mapping[Any, Any]) -> pd.Serie
     wanted = {spelling(ticker) for ticker in peers.labels.index}
     found: dict[str, str] = {}
     for ticker, sector in sectors.items():
-        key, text = spelling(ticker), "" if pd.isna(sector) else str(sector).strip()
-        if text and key in wanted and found.setdefault(key, text) != text:
+        key = spelling(ticker)
+        text = str(sector).strip()
+        if key not in wanted or pd.isna(sector) or not text:
+            continue
+        if found.setdefault(key, text) != text:
             raise InputError(f"sectors gives {names([ticker])} two sectors. Keep one.")
     values = [found.get(spelling(ticker), np.nan) for ticker in peers.labels.index]
     return pd.Series(values, peers.labels.index, dtype=object, name="sector")

@@ -1,19 +1,26 @@
 """The ways of saying how alike two stocks are."""
 
 from dataclasses import dataclass
+from typing import Final, Literal, TypeAlias
 
 import numpy as np
 import pandas as pd
+from scipy.spatial.distance import pdist, squareform
 
-from ..base.compute.blocks import map_rows
 from ..clustering.hierarchy import distances_from
 from ..markets.correlation import pairwise_correlation
-from .estimates import beta_and_deviation, market_return, residuals, winsorised
+from .estimates import market_return, moments, residuals, winsorised
 from .panel import Panel
 
-ROBUST = "robust_residual_correlation"
+#: The measures that give a tree, and then all of them.
+TreeMeasure: TypeAlias = Literal[
+    "correlation", "residual_correlation", "robust_residual_correlation"
+]
+Measure: TypeAlias = Literal[TreeMeasure, "beta_volatility"]
+
+ROBUST: Final = "robust_residual_correlation"
 #: The values of ``by``, and how a sentence names each.
-MEASURES = {
+MEASURES: dict[Measure, str] = {
     ROBUST: "robust residual correlation",
     "beta_volatility": "beta and volatility",
     "correlation": "correlation",
@@ -44,9 +51,10 @@ class Similarity:
     noise: float = np.inf
 
 
-def measure_panel(panel: Panel, by: str, ranks: np.ndarray | None = None) -> Similarity:
+def measure_panel(panel: Panel, by: Measure, ranks: np.ndarray | None = None) -> Similarity:
     """``measure`` for a whole panel."""
-    returns, market = panel.returns.to_numpy(), panel.market.to_numpy()
+    returns = panel.returns.to_numpy()
+    market = panel.market.to_numpy()
     return measure(returns, market, by, panel.min_history, panel.has_index, ranks)
 
 
@@ -59,7 +67,7 @@ def yearly_features(panel: Panel, beta_deviation: np.ndarray) -> pd.DataFrame:
 def measure(
     returns: np.ndarray,
     market: np.ndarray,
-    by: str,
+    by: Measure,
     min_overlap: int,
     is_index: bool = False,
     ranks: np.ndarray | None = None,
@@ -73,32 +81,34 @@ def measure(
     correlation is the product of the two correlations with the market, and that of its residuals
     is 0.
     """
-    beta, deviation = beta_and_deviation(returns, market)
-    features = np.column_stack([beta, deviation, *([] if ranks is None else [ranks])])
+    measured = moments(returns, market)
+    features = np.column_stack([measured.beta, measured.deviation])
+    if ranks is not None:
+        features = np.column_stack([features, ranks])
     if by == "beta_volatility":
         return Similarity(features)
+
     correlation = correlations(returns, market, by, min_overlap, is_index)
-    missing = np.vstack(map_rows(lambda some: np.isnan(correlation[some]), correlation))
-    rows, columns = unknown = np.divmod(np.flatnonzero(missing), len(beta))
-    if len(rows):
-        # The market's deviation over each stock's own dates.
-        dates = np.where(np.isnan(returns), np.nan, market[:, None])
-        with_market = np.nan_to_num(beta * beta_and_deviation(dates, market)[1] / deviation)
-        with_market = with_market.clip(-1, 1) * (by == "correlation")
+    unknown = np.unravel_index(np.flatnonzero(np.isnan(correlation)), correlation.shape)
+    rows, columns = unknown
+    correlation[unknown] = 0
+    if len(rows) and by == "correlation":
+        with_market = _correlation_with(market, returns)
         correlation[unknown] = with_market[rows] * with_market[columns]
     distances = distances_from(correlation)
     noise = np.inf
     if ranks is not None:
         distances = _with_features(distances, ranks)
     elif by == ROBUST:
-        noise = (1 + np.sqrt(np.mean(len(beta) / np.isfinite(returns).sum(axis=0)))) ** 2
+        stocks_per_date = np.mean(len(features) / measured.known)
+        noise = (1 + np.sqrt(stocks_per_date)) ** 2
     return Similarity(features, correlation, distances, unknown, noise)
 
 
 def correlations(
     returns: np.ndarray,
     market: np.ndarray,
-    by: str,
+    by: Measure,
     min_overlap: int,
     is_index: bool = False,
     of: np.ndarray | None = None,
@@ -123,10 +133,17 @@ def robust_residuals(returns: np.ndarray, index: np.ndarray | None) -> np.ndarra
     return residuals(z, market_return(z), share=max(0, 1 - 3 / z.shape[1]))
 
 
+def _correlation_with(market: np.ndarray, returns: np.ndarray) -> np.ndarray:
+    """Each stock's correlation with the market, over its own dates."""
+    measured = moments(returns, market)
+    on_own_dates = np.where(np.isnan(returns), np.nan, market[:, None])
+    market_deviation = moments(on_own_dates, market).deviation
+    return np.nan_to_num(measured.beta * market_deviation / measured.deviation).clip(-1, 1)
+
+
 def _with_features(distances: np.ndarray, ranks: np.ndarray) -> np.ndarray:
     """Add the squared distances between features, scaled to vary as much as those of returns."""
-    from scipy.spatial.distance import pdist, squareform
-
-    by_returns, by_features = squareform(distances, checks=False) ** 2, pdist(ranks, "sqeuclidean")
+    by_returns = squareform(distances, checks=False) ** 2
+    by_features = pdist(ranks, "sqeuclidean")
     scale = by_returns.std() / max(by_features.std(), 1e-12)
     return squareform(np.sqrt(by_returns + scale * by_features))

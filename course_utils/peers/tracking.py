@@ -9,26 +9,29 @@ import pandas as pd
 from ..base.errors import InputError
 from ..base.validation.arguments import check_int, check_option
 from ..base.validation.prices import periods_per_year
+from ..base.validation.seeds import Seed, check_seed
 from ..base.words import name
-from .estimates import beta_and_deviation
+from ..markets.stock_splits import Splits
+from .estimates import moments
 from .find import peers_in
-from .inputs import Market, as_tickers, locate
+from .inputs import Market, Tickers, as_tickers, locate
 from .nearest import nearest_table
 from .panel import Panel, checked_prices, clean_returns
-from .similarity import MEASURES, ROBUST, correlations, yearly_features
+from .similarity import MEASURES, ROBUST, Measure, correlations, yearly_features
 
 
 def track_peers(
     prices: pd.DataFrame,
-    tickers: object = None,
+    tickers: Tickers = None,
     n: int = 5,
     *,
     dates: Iterable[object] | None = None,
     window: int | None = None,
-    by: str = ROBUST,
+    by: Measure = ROBUST,
     market: Market = None,
-    splits: str | None = None,
+    splits: Splits | None = None,
     min_history: int | None = None,
+    random_state: Seed = 0,
 ) -> pd.DataFrame:
     """The nearest peers as of each date, from the prices up to that date alone.
 
@@ -44,24 +47,36 @@ def track_peers(
         The past returns behind each list: a year of daily or weekly ones, else 36.
     by, market, splits, min_history
         As in ``find_peers``.
+    random_state : int, Generator, RandomState or None
+        Accepted for a uniform interface. Nothing is drawn, so it changes nothing.
 
     Returns
     -------
     DataFrame
         As ``Peers.peers_of``, by ``date``, ``ticker`` and ``peer``. A stock that has too little
         history on a date, or has stopped trading, has no rows there and is nobody's peer.
+
+    Examples
+    --------
+    >>> from course_utils import load_stocks
+    >>> tracked = track_peers(load_stocks(), "FDX", 1, dates=["2005-12-30", "2007-12-31"])
+    >>> list(tracked.index.get_level_values("peer"))
+    ['UPS', 'UPS']
     """
     check_option(by, "by", MEASURES)
     check_int(n, "n")
+    check_seed(random_state)
     prices = checked_prices(prices)
-    columns, days = prices.columns, prices.index
-    wanted = (
-        columns if tickers is None else columns[[locate(t, columns) for t in as_tickers(tickers)]]
-    )
-    default = max(periods_per_year(days), 36)
-    window = check_int(default if window is None else window, "window", least=3)
+    wanted = prices.columns
+    if tickers is not None:
+        wanted = wanted[[locate(ticker, wanted) for ticker in as_tickers(tickers)]]
+    days = prices.index
+    if window is None:
+        window = max(periods_per_year(days), 36)
+    window = check_int(window, "window", least=3)
     if dates is None:
-        asked = days[window:][~days[window:].to_period("Q").duplicated(keep="last")]
+        quarters = days[window:].to_period("Q")
+        asked = days[window:][~quarters.duplicated(keep="last")]
     else:
         asked = _as_dates(dates)
     found: dict[pd.Timestamp, pd.DataFrame] = {}
@@ -77,7 +92,8 @@ def track_peers(
             if found or dates is not None:
                 raise InputError(problem) from None
             continue  # too few stocks have listed yet
-        if len(listed := wanted.intersection(panel.returns.columns, sort=False)):
+        listed = wanted.intersection(panel.returns.columns, sort=False)
+        if len(listed):
             found[date] = _nearest(panel, listed, n, by)
         else:
             problem = "None of these tickers has enough history on any date."
@@ -86,14 +102,16 @@ def track_peers(
     return pd.concat(found, names=["date"])
 
 
-def _nearest(panel: Panel, tickers: pd.Index, n: int, by: str) -> pd.DataFrame:
+def _nearest(panel: Panel, tickers: pd.Index, n: int, by: Measure) -> pd.DataFrame:
     """``peers_of`` without the groups, which take every pair of stocks and a tree."""
     if by == "beta_volatility":
         return peers_in(panel, 2, by, 0).peers_of(tickers, n).drop(columns="group")
-    returns, market = panel.returns.to_numpy(), panel.market.to_numpy()
+    returns = panel.returns.to_numpy()
+    market = panel.market.to_numpy()
     stocks = panel.positions(tickers)
     rho = correlations(returns, market, by, panel.min_history, panel.has_index, stocks)
-    features = yearly_features(panel, np.column_stack(beta_and_deviation(returns, market)))
+    measured = moments(returns, market)
+    features = yearly_features(panel, np.column_stack([measured.beta, measured.deviation]))
     return nearest_table({"correlation": rho}, stocks, n, features)
 
 

@@ -1,5 +1,6 @@
 """Pictures of peer groups. Each takes axes, or makes its own, and returns them."""
 
+import textwrap
 from typing import Literal
 
 import numpy as np
@@ -13,7 +14,7 @@ from ..base.errors import InputError
 from ..base.words import count
 from ..clustering import leaf_order
 from ..peers import PeerDrift, Peers, SectorAgreement
-from ..peers.inputs import as_tickers
+from ..peers.inputs import Tickers, as_tickers
 from ..peers.similarity import MEASURES
 from .point_labels import label_points
 from .style import (
@@ -37,7 +38,7 @@ def plot_peer_map(
     ax: Axes | None = None,
     *,
     title: str | None = None,
-    highlight: object = None,
+    highlight: Tickers = None,
     most_names: int = 60,
 ) -> Axes:
     """Each stock by beta and volatility, in its group's colour, with names that never overlap.
@@ -48,24 +49,37 @@ def plot_peer_map(
         Ring each of these stocks, join it to its five nearest peers, and name them all.
     most_names : int
         The most stocks to name. Those with the fewest close neighbours come first.
+
+    Examples
+    --------
+    >>> from course_utils import find_peers, load_stocks
+    >>> ax = plot_peer_map(find_peers(load_stocks()), highlight="TXN")
     """
     ax = axes(ax, (8, 5.5))
-    tickers, points = peers.labels.index, peers.features.to_numpy()
+    tickers = peers.labels.index
+    points = peers.features.to_numpy()
+    size = 26 if len(points) <= 150 else 10
     for number in range(peers.k):
-        members = points[peers.labels == number]
-        label, colour = f"{number} ({count(len(members), 'stock')})", cluster_colour(number)
-        size, marker = 26 if len(points) <= 150 else 10, cluster_marker(number)
+        beta, volatility = points[peers.labels == number].T
         ax.scatter(
-            members[:, 0], members[:, 1], size, color=colour, marker=marker, lw=0, label=label
+            beta,
+            volatility,
+            size,
+            color=cluster_colour(number),
+            marker=cluster_marker(number),
+            lw=0,
+            label=f"{number} ({count(len(beta), 'stock')})",
         )
     first: list[int] = []
-    for ticker in () if highlight is None else as_tickers(highlight):
-        own, nearest = peers.position(ticker), tickers.get_indexer(peers.peers_of(ticker, 5).index)
-        first = list(dict.fromkeys([*first, own, *nearest]))
-        x, y = points[own]
-        ax.scatter(x, y, s=48, facecolors="none", edgecolors="black", zorder=4)
-        for other in nearest:
-            ax.plot(*points[[own, other]].T, color=GREY, linewidth=0.8, zorder=0)
+    if highlight is not None:
+        for ticker in as_tickers(highlight):
+            own = peers.position(ticker)
+            nearest = tickers.get_indexer(peers.peers_of(ticker, 5).index)
+            first = list(dict.fromkeys([*first, own, *nearest]))
+            x, y = points[own]
+            ax.scatter(x, y, s=48, facecolors="none", edgecolors="black", zorder=4)
+            for other in nearest:
+                ax.plot(*points[[own, other]].T, color=GREY, linewidth=0.8, zorder=0)
     ax.margins(0.07)
     ax.yaxis.set_major_formatter(PercentFormatter(1))
     ax.set(xlabel=f"Beta to {plain(peers.panel.market_name())}", ylabel="Volatility (% a year)")
@@ -76,28 +90,44 @@ def plot_peer_map(
         avoid = legend.get_window_extent()
     named = _loneliest(points)[:most_names]
     # Crowded points choose their places first, since they have the fewest.
-    label_points(
-        ax, points, tickers, list(dict.fromkeys([*first, *named[::-1]])), avoid, len(first)
-    )
+    order = list(dict.fromkeys([*first, *named[::-1]]))
+    label_points(ax, points, tickers, order, avoid, len(first))
     return ax
 
 
 def plot_heatmap(
     peers: Peers, ax: Axes | None = None, *, title: str | None = None, ordered: bool = True
 ) -> Axes:
-    """The correlation matrix: in the tree's order with a box round each group, or as given."""
+    """The correlation matrix: in the tree's order with a box round each group, or as given.
+
+    Examples
+    --------
+    >>> from course_utils import find_peers, load_stocks
+    >>> ax = plot_heatmap(find_peers(load_stocks()))
+    """
     correlation, tree = _correlation_and_tree(peers)
     ax = axes(ax, (8, 7))
-    order = leaf_order(tree) if ordered else np.arange(len(correlation))
+    order = np.arange(len(correlation))
+    ordered_by = "columns"
+    if ordered:
+        order = leaf_order(tree)
+        ordered_by = "tree"
     values = correlation.to_numpy(dtype=np.float32)[np.ix_(order, order)]
     np.fill_diagonal(values, np.nan)
     known = values[~np.isnan(values)]
-    lowest, highest = np.quantile(known, [0.005, 0.995]) if known.size else (-1, 1)
+    if not known.size:
+        known = np.array([-1, 1])
+    lowest, highest = np.quantile(known, [0.005, 0.995])
     limit = max(0.1, -lowest, highest)
     # Every stock is correlated with itself, which would use up the colour scale.
     np.fill_diagonal(values, limit)
     ax.set_facecolor(GREY)  # shows through for a pair with too few shared dates
-    colours, floor = ("Reds", min(lowest, limit - 0.1)) if lowest > 0 else ("RdBu_r", -limit)
+    if lowest > 0:
+        colours = "Reds"
+        floor = min(lowest, limit - 0.1)
+    else:
+        colours = "RdBu_r"
+        floor = -limit
     image = ax.imshow(values, cmap=colours, vmin=floor, vmax=limit, aspect="auto")
     what = MEASURES[peers.by].capitalize()
     ax.figure.colorbar(image, cax=ax.inset_axes((1.02, 0, 0.025, 1)), label=what, extend="both")
@@ -107,18 +137,30 @@ def plot_heatmap(
         ax.set_xlabel("Grey: too few shared dates")
     if ordered:
         outline_clusters(ax, peers.labels.to_numpy()[order])
-    return titled(ax, title, f"{what}, in the order of the {'tree' if ordered else 'columns'}")
+    return titled(ax, title, f"{what}, in the order of the {ordered_by}")
 
 
 def plot_peer_tree(peers: Peers, ax: Axes | None = None, *, title: str | None = None) -> Axes:
-    """The tree alone, cut into the groups."""
+    """The tree alone, cut into the groups.
+
+    Examples
+    --------
+    >>> from course_utils import find_peers, load_stocks
+    >>> ax = plot_peer_tree(find_peers(load_stocks()))
+    """
     _, tree = _correlation_and_tree(peers)
     ax = plot_tree(tree, peers.labels.index, peers.labels, ax=ax)
     return titled(ax, title, f"Ward's tree on {MEASURES[peers.by]}, cut into {peers.k} groups")
 
 
 def plot_tree_heatmap(peers: Peers, ax: Axes | None = None, *, title: str | None = None) -> Axes:
-    """The tree above the correlation matrix in its order. Returns the axes of the matrix."""
+    """The tree above the correlation matrix in its order. Returns the axes of the matrix.
+
+    Examples
+    --------
+    >>> from course_utils import find_peers, load_stocks
+    >>> ax = plot_tree_heatmap(find_peers(load_stocks()))
+    """
     _, tree = _correlation_and_tree(peers)
     ax = plot_heatmap(peers, ax=axes(ax, (8, 8.5)))
     above = plot_tree(tree, labels=peers.labels, ax=ax.inset_axes((0, 1.005, 1, 0.22)))
@@ -131,7 +173,13 @@ def plot_tree_heatmap(peers: Peers, ax: Axes | None = None, *, title: str | None
 def plot_sectors(
     agreement: SectorAgreement, ax: Axes | None = None, *, title: str | None = None
 ) -> Axes:
-    """How many stocks of each sector are in each group."""
+    """How many stocks of each sector are in each group.
+
+    Examples
+    --------
+    >>> from course_utils import compare_sectors, find_peers, load_sectors, load_stocks
+    >>> ax = plot_sectors(compare_sectors(find_peers(load_stocks()), load_sectors()))
+    """
     counts = agreement.counts
     ax = axes(ax, (8, 4))
     if counts.empty:
@@ -148,13 +196,20 @@ def plot_sectors(
     ax.set_xticks(range(counts.shape[1]), counts.columns)
     name_rows(ax, "y", list(counts.index))
     ax.set_xlabel("Group (darker: more of that sector's stocks)")
-    score = agreement.adjusted_rand
-    suffix = "" if np.isnan(score) else f": agreement {score:.2f}"
-    return titled(ax, title, f"Stocks by sector and group{suffix}")
+    finding = "Stocks by sector and group"
+    if not np.isnan(agreement.adjusted_rand):
+        finding += f": agreement {agreement.adjusted_rand:.2f}"
+    return titled(ax, title, finding)
 
 
 def plot_drift(drift: PeerDrift, ax: Axes | None = None, *, title: str | None = None) -> Axes:
-    """Each stock's group in each period: a column of one colour is a stock that stayed."""
+    """Each stock's group in each period: a column of one colour is a stock that stayed.
+
+    Examples
+    --------
+    >>> from course_utils import find_peers, load_stocks, peer_drift
+    >>> ax = plot_drift(peer_drift(find_peers(load_stocks())))
+    """
     labels = drift.labels.sort_values(list(drift.labels.columns))
     ax = axes(ax, (9, 1.8 + 0.5 * labels.shape[1]))
     values = labels.to_numpy(dtype=float, na_value=np.nan).T
@@ -168,7 +223,7 @@ def plot_drift(drift: PeerDrift, ax: Axes | None = None, *, title: str | None = 
             colour = "black" if number in (1, 5, 6) else "white"
             ax.text(column, row, str(number), ha="center", va="center", color=colour, size=6.5)
     name_rows(ax, "x", list(labels.index))
-    name_rows(ax, "y", [period.replace(" to ", "\nto ") for period in labels.columns])
+    name_rows(ax, "y", [textwrap.fill(period, 13) for period in labels.columns])
     measure = MEASURES[next(iter(drift.periods.values())).by]
     finding = f"Groups by {measure} in each period: agreement {drift.stability:.2f}"
     return titled(ax, title, finding)
@@ -177,7 +232,13 @@ def plot_drift(drift: PeerDrift, ax: Axes | None = None, *, title: str | None = 
 def plot_beta(
     peers: Peers, ticker: object, ax: Axes | None = None, *, title: str | None = None
 ) -> Axes:
-    """A stock's returns against the market's. The slope of the line is its beta."""
+    """A stock's returns against the market's. The slope of the line is its beta.
+
+    Examples
+    --------
+    >>> from course_utils import find_peers, load_stocks
+    >>> ax = plot_beta(find_peers(load_stocks()), "TXN")
+    """
     ax = axes(ax, (5, 4))
     ticker = peers.labels.index[peers.position(ticker)]
     beta, volatility = peers.features.loc[ticker]
@@ -195,7 +256,14 @@ def plot_beta(
 def plot_jumps(
     prices: pd.Series, jumps: pd.DataFrame, ax: Axes | None = None, *, title: str | None = None
 ) -> Axes:
-    """One stock's price, with its rows of ``jumps`` marked."""
+    """One stock's price, with its rows of ``jumps`` marked.
+
+    Examples
+    --------
+    >>> from course_utils import find_peers, load_raw_stocks
+    >>> raw = load_raw_stocks()
+    >>> ax = plot_jumps(raw["JDSU"], find_peers(raw).jumps)
+    """
     ax = axes(ax, (7, 3.5))
     prices = prices.dropna().tz_localize(None).sort_index()
     ax.plot(prices.index, prices, color=BLUE, linewidth=1)
@@ -229,11 +297,15 @@ def _unit_square(points: np.ndarray) -> np.ndarray:
 def _loneliest(points: np.ndarray) -> np.ndarray:
     """Positions, from the point whose third-nearest neighbour is farthest."""
     unit = _unit_square(points)
-    return np.argsort(-KDTree(unit).query(unit, [min(4, len(unit))])[0][:, 0], kind="stable")
+    distances, _ = KDTree(unit).query(unit, [min(4, len(unit))])
+    return np.argsort(-distances[:, 0], kind="stable")
 
 
 def _emptier_corner(points: np.ndarray) -> Literal["upper left", "lower right"]:
     """Beta and volatility rise together, so one of these two corners is usually free."""
     x, y = _unit_square(points).T
-    upper, lower = ((x < 0.25) & (y > 0.6)).sum(), ((x > 0.75) & (y < 0.4)).sum()
-    return "upper left" if upper <= lower else "lower right"
+    in_upper_left = ((x < 0.25) & (y > 0.6)).sum()
+    in_lower_right = ((x > 0.75) & (y < 0.4)).sum()
+    if in_upper_left <= in_lower_right:
+        return "upper left"
+    return "lower right"

@@ -18,7 +18,13 @@ from .trees import name_rows
 def plot_weights(
     portfolio: RiskParity, ax: Axes | None = None, *, title: str | None = None
 ) -> Axes:
-    """Each stock's weight, along the tree, beside equal weight."""
+    """Each stock's weight, along the tree, beside equal weight.
+
+    Examples
+    --------
+    >>> from course_utils import load_stocks, risk_parity
+    >>> ax = plot_weights(risk_parity(load_stocks()))
+    """
     ax = axes(ax, (9, 3.5))
     weights = portfolio.weights.loc[portfolio.order]
     ax.bar(np.arange(len(weights)), weights, color=BLUE, label="HRP")
@@ -37,7 +43,13 @@ def plot_backtest(
     title: str | None = None,
     beside: Mapping[str, Backtest] | None = None,
 ) -> Axes:
-    """What 1 grew to under each strategy, and under the first of any backtests ``beside`` it."""
+    """What 1 grew to under each strategy, and under the first of any backtests ``beside`` it.
+
+    Examples
+    --------
+    >>> from course_utils import backtest_hrp, load_stocks
+    >>> ax = plot_backtest(backtest_hrp(load_stocks()))
+    """
     ax = axes(ax, WIDE)
     wealth = backtest.wealth
     rule, *rivals, benchmark = wealth.columns
@@ -45,7 +57,9 @@ def plot_backtest(
     ax.plot(wealth[benchmark], color=GREY, linewidth=1, label=benchmark)
     ax.plot(wealth[rule], color=BLUE, linewidth=1.4, label=rule + suffix)
     others = {rival: wealth[rival] for rival in rivals}
-    others |= {plain(key): other.wealth.iloc[:, 0] for key, other in (beside or {}).items()}
+    if beside is not None:
+        for label, other in beside.items():
+            others[plain(label)] = other.wealth.iloc[:, 0]
     for (label, curve), dashes in zip(others.items(), cycle(("--", ":", "-."))):
         ax.plot(curve, color="black", linewidth=1, linestyle=dashes, label=label)
     log_scale(ax, pd.concat([wealth[rule], wealth[benchmark], *others.values()]))

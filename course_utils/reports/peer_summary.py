@@ -4,7 +4,19 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from ..peers import Peers
+    from ..peers import Peers, PeerStudy
+
+
+def study_lines(study: "PeerStudy") -> list[object]:
+    """The paragraphs and results that the command prints."""
+    lines: list[object] = [*nearest_lines(study.peers, study.tickers)]
+    lines.append(study.peers)
+    lines.append(f"Check: {study.check.verdict}")
+    if study.agreement is not None:
+        lines.append(study.agreement.headline())
+    if study.hedge is not None:
+        lines.append(study.hedge)
+    return lines
 
 
 def nearest_lines(found: "Peers", tickers: Sequence[object]) -> list[str]:

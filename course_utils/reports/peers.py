@@ -7,7 +7,7 @@ import pandas as pd
 from ..base.words import names
 from ..peers import Hedge, PeerCheck, PeerDrift, Peers, SectorAgreement
 from ..peers.checks import STABLE
-from ..peers.inputs import as_tickers
+from ..peers.inputs import Tickers, as_tickers
 from ..peers.similarity import MEASURES, ROBUST
 from ..plots import peers as plots
 from .page import Picture, Section
@@ -20,18 +20,23 @@ def peer_sections(
     check: PeerCheck,
     drift: PeerDrift | str,
     agreement: SectorAgreement | None = None,
-    of: str | Sequence[str] | None = None,
+    of: Tickers = None,
     hedge: Hedge | None = None,
 ) -> list[Section]:
     """The page, with the peers ``of`` some tickers. Text for ``drift`` says why there is none."""
-    tickers = [] if of is None else [found.labels.index[found.position(t)] for t in as_tickers(of)]
-    answer = [
-        *nearest_lines(found, tickers),
+    tickers = []
+    if of is not None:
+        tickers = [found.labels.index[found.position(ticker)] for ticker in as_tickers(of)]
+    answer = nearest_lines(found, tickers)
+    answer.append(
         f"The {len(found.labels):,} stocks fall into {found.k} groups by {MEASURES[found.by]}, "
-        f"on {found.panel.span()}. The groups are listed below.",
-        *([] if hedge is None else hedge.headline().splitlines()[:1]),
-    ]
-    trust = [*check.reasons, *([] if isinstance(drift, str) else [drift.headline()])]
+        f"on {found.panel.span()}. The groups are listed below."
+    )
+    if hedge is not None:
+        answer.append(hedge.finding)
+    trust = list(check.reasons)
+    if isinstance(drift, PeerDrift):
+        trust.append(drift.headline())
     page = [
         Section("The answer", answer),
         Section("How far to trust it", [check.verdict, tuple(trust), *found.notes]),
@@ -47,11 +52,7 @@ def peer_sections(
     if found.tree is not None:
         caption = "Correlations in the order of the tree. A group is a block on the diagonal."
         pictures.append(Picture(plots.plot_tree_heatmap(found), caption))
-    page.append(
-        Section(
-            "The groups", [found.headline().splitlines()[0], found.formatted_table(), *pictures]
-        )
-    )
+    page.append(Section("The groups", [found.finding, found.formatted_table(), *pictures]))
     if agreement is not None:
         picture = Picture(plots.plot_sectors(agreement), "Stocks by sector and group.")
         page.append(Section("Do they follow sectors?", [agreement.headline(), picture]))

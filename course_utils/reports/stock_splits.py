@@ -7,6 +7,8 @@ from .page import Section
 
 def jump_sections(jumps: pd.DataFrame) -> list[Section]:
     """A section that lists the split-like jumps, if there are any."""
+    if jumps.empty:
+        return []
     shown = jumps.assign(move=jumps["move"].map("{:+.0%}".format))
     shown = shown.rename(columns={"looks_like": "looks like"})
-    return [Section("Jumps that look like unadjusted splits", [shown])] if len(jumps) else []
+    return [Section("Jumps that look like unadjusted splits", [shown])]

@@ -5,13 +5,19 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from ..peers import find_peers
-from ..peers.similarity import ROBUST
+from ..peers.similarity import ROBUST, Measure
 from ..plots.peers import plot_peer_map, plot_peer_tree
 from .redraw import slider_figure
 
 
-def explore_peers(prices: pd.DataFrame, *, by: str = ROBUST, most: int = 8) -> ipywidgets.VBox:
-    """Move k from 2 to ``most``, on the map for beta and volatility and otherwise on the tree."""
+def explore_peers(prices: pd.DataFrame, *, by: Measure = ROBUST, most: int = 8) -> ipywidgets.VBox:
+    """Move k from 2 to ``most``, on the map for beta and volatility and otherwise on the tree.
+
+    Examples
+    --------
+    >>> from course_utils import load_stocks
+    >>> slider = explore_peers(load_stocks(), most=3)
+    """
     stocks = len(find_peers(prices, k=2, by=by).labels)
     found = {k: find_peers(prices, k=k, by=by) for k in range(2, min(most, stocks - 1) + 1)}
 

@@ -12,13 +12,20 @@ VOLATILITIES = {"Bank A": 0.2, "Bank B": 0.2, "Food": 0.1, "Oil": 0.2}
 
 
 def correlation_slider() -> ipywidgets.VBox:
-    """Raise the correlation of two banks, and watch only HRP move money away from them."""
-    volatility, places = np.array(list(VOLATILITIES.values())), np.arange(len(VOLATILITIES))
+    """Raise the correlation of two banks, and watch only HRP move money away from them.
+
+    Examples
+    --------
+    >>> slider = correlation_slider()
+    """
+    volatility = np.array(list(VOLATILITIES.values()))
+    places = np.arange(len(VOLATILITIES))
 
     def draw(ax: Axes, rho: float) -> None:
         correlation = np.eye(len(places))
         correlation[0, 1] = correlation[1, 0] = rho
-        hrp, inverse = bisect(correlation, volatility), volatility**-2 / np.sum(volatility**-2)
+        hrp = bisect(correlation, volatility)
+        inverse = volatility**-2 / np.sum(volatility**-2)
         for shift, weights, label, colour in [
             (-0.2, hrp, "HRP", BLUE),
             (0.2, inverse, "inverse variance", GREY),

@@ -1,0 +1,114 @@
+"""Which stocks have enough returns to be measured, and why the others do not."""
+
+import numpy as np
+import pandas as pd
+
+from ..base.validation.prices import TRADING_DAYS
+from ..base.words import count, name
+from ..markets.returns import STALE_AFTER
+from .estimates import Moments
+
+#: What a return is called, by the number of them in a year.
+PERIOD_NAMES = {
+    365: "daily",
+    252: "daily",
+    52: "weekly",
+    26: "fortnightly",
+    12: "monthly",
+    4: "quarterly",
+    1: "yearly",
+}
+#: With this many stale runs, what is left of a history may be no fair sample.
+MANY_STALE_RUNS = 20
+
+
+def unusable_stocks(
+    returns: pd.DataFrame,
+    counted: Moments,
+    periods: int,
+    min_history: int,
+    prices: pd.DataFrame | None,
+    trading_only: bool,
+) -> dict[object, str]:
+    """The reason, by ticker, for each stock that must be left out next.
+
+    Stocks that fail by themselves go first, since they have a say in which dates are shared.
+    """
+    values = returns.to_numpy()
+    too_few = counted.known < min_history
+    mostly_zero = 2 * counted.zeros > counted.known
+    stopped = has_stopped(values, periods) & trading_only
+    sticky = np.zeros(len(too_few), bool)
+    if prices is not None:
+        gappy = np.flatnonzero(4 * counted.known < 3 * len(values))
+        for stock in gappy:
+            sticky[stock] = _often_stale(_quotes(prices, returns.columns[stock]))
+    unusable = too_few | mostly_zero | sticky | ~counted.varies | stopped
+    if not unusable.any():
+        unusable = counted.shared < min_history
+
+    needed = f"(min_history is {min_history})"
+    reasons = {}
+    for stock in np.flatnonzero(unusable):
+        ticker = returns.columns[stock]
+        if too_few[stock]:
+            how_many = count(counted.known[stock], f"{PERIOD_NAMES[periods]} return")
+            reason = f"only {how_many} {needed}"
+            if prices is not None:
+                reason = _why_few(_quotes(prices, ticker), min_history, reason)
+        elif mostly_zero[stock]:
+            share = counted.zeros[stock] / counted.known[stock]
+            reason = f"stale: the price is unchanged on {share:.0%} of its dates"
+        elif sticky[stock]:
+            reason = "stale: the price sticks again and again, on most of its dates"
+        elif not counted.varies[stock]:
+            reason = "its return never varies"
+        elif stopped[stock]:
+            reason = f"not traded since {name(returns.iloc[:, stock].last_valid_index())}"
+        else:
+            shared = counted.shared[stock]
+            reason = f"only {shared} of its returns overlap with the other stocks {needed}"
+        reasons[ticker] = reason
+    return reasons
+
+
+def has_stopped(returns: np.ndarray, periods: int) -> np.ndarray:
+    """Which stocks have no return on the last five dates, or two if they are not daily."""
+    dates = 5 if periods >= TRADING_DAYS else 2
+    return np.isnan(returns[-dates:]).all(axis=0)
+
+
+def default_min_history(periods: int) -> int:
+    """60 daily returns, 26 weekly ones, or 24 longer ones."""
+    return {365: 60, 252: 60, 52: 26}.get(periods, 24)
+
+
+def list_reasons(left_out: pd.Series, most: int = 3) -> str:
+    """The first few tickers with their reasons, and how many more there are."""
+    shown = [f"{name(ticker)}, {why}" for ticker, why in left_out.iloc[:most].items()]
+    if len(left_out) > most:
+        shown.append(f"and {len(left_out) - most:,} more")
+    return "; ".join(shown)
+
+
+def _quotes(prices: pd.DataFrame, ticker: object) -> np.ndarray:
+    values = prices[ticker].to_numpy()
+    return values[~np.isnan(values)]
+
+
+def _often_stale(quotes: np.ndarray) -> bool:
+    """Whether many stale runs fill most of a history."""
+    changes = np.flatnonzero(np.diff(quotes))
+    waits = np.diff(changes)
+    stale_runs = (waits > STALE_AFTER).sum()
+    return bool(stale_runs >= MANY_STALE_RUNS and waits.mean() > 2)
+
+
+def _why_few(quotes: np.ndarray, min_history: int, shortfall: str) -> str:
+    if len(quotes) == 0:
+        return "no prices"
+    if len(quotes) <= min_history:
+        return shortfall
+    if (np.diff(quotes) == 0).mean() > 0.5:
+        return f"stale: the price seldom or never changes, leaving {shortfall}"
+    return f"gaps between its {len(quotes):,} prices leave {shortfall}"
