@@ -25,10 +25,11 @@ def lab(
     work is never overwritten: a new version goes beside it.
     """
     from ..classroom.student import materials
+    from ..classroom.student.due_dates import due_notice
     from ..classroom.student.jupyterlab import start_jupyterlab
     from ..classroom.student.working_folder import update_folder
 
-    folder = folder.resolve() if folder else materials.default_working_folder()
+    folder = (folder or materials.default_working_folder()).resolve()
     done = update_folder(materials.lessons() | materials.labs(), folder)
     updated = f", updated {len(done.updated):,}"
     typer.echo(f"Your work is in {folder}: added {count(len(done.added), 'file')}{updated}.")
@@ -37,8 +38,14 @@ def lab(
     for name, new in done.beside.items():
         typer.echo(f"Kept your {name}. There is a new version beside it: {new.name}")
     for name, kept in done.retired.items():
-        fate = f"Your copy is now {kept}." if kept else "You had not changed it, so it is removed."
+        fate = "You had not changed it, so it is removed."
+        if kept:
+            fate = f"Your copy is now {kept}."
         typer.echo(f"{name} has been renamed or replaced in the course. {fate}")
+    for lab_folder in sorted(folder.glob("[!.]*/")):
+        notice = due_notice(lab_folder)
+        if notice:
+            typer.echo(notice)
     if not copy_only:
         typer.echo("Starting JupyterLab. To stop it, press Ctrl+C twice in this window.")
         start_jupyterlab(folder, port=port, browser=browser)
@@ -51,7 +58,16 @@ def validate(
     import asyncio
 
     from ..classroom.student import validate as checks
+    from ..classroom.student.due_dates import due_notice
 
     problems = asyncio.run(checks.validate(notebook.resolve()))
-    typer.echo("\n".join(f"{p.item}: {p.text}" for p in problems) or checks.ALL_IN_FORM)
-    raise typer.Exit(int(bool(problems)))
+    for problem in problems:
+        typer.echo(f"{problem.item}: {problem.text}")
+    is_ready = checks.is_ready(problems)
+    if is_ready:
+        typer.echo(checks.ALL_IN_FORM)
+    notice = due_notice(notebook.resolve().parent)
+    if notice:
+        typer.echo(notice)
+    if not is_ready:
+        raise typer.Exit(1)

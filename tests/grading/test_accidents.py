@@ -234,7 +234,7 @@ CASES = {
         flag="out of memory",
     ),
     "input": case(NO_1, answer_1="mean = float(input())", flag="keyboard input"),
-    "not_installed": case(NO_1, answer_1="import google.colab\nmean = 3", flag="not installed"),
+    "not_installed": case(FULL, answer_1="import google.colab\nmean = 3"),
     "loop_after_answer": case(FULL, answer_1=f"mean = 3\n{LOOP}", flag="ran out of time"),
     "loop_in_function": case(
         NO_2, answer_2="def double(x):\n    while x > 1:\n        pass", flag="ran out of time"

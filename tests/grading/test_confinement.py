@@ -105,7 +105,7 @@ def batch(tmp_path_factory, root):
     ):
         udp.bind(("127.0.0.1", 0))
         patch.setenv("MADE_UP_TOKEN", "made up")
-        patch.setenv("PYTHONPATH", os.pathsep.join([str(library), str(room.folder)]))
+        patch.setenv("PYTHONPATH", os.pathsep.join(map(str, [library, room.folder, root])))
         ports = {"tcp": tcp.getsockname()[1], "udp": udp.getsockname()[1]}
         places = {"course": room.folder, "home": home, "library": library}
         for student, line in (REFUSED | ALLOWED).items():

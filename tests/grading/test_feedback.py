@@ -4,12 +4,13 @@ import re
 from html.parser import HTMLParser
 from pathlib import Path
 
+import nbformat
 import pytest
 from nbconvert import HTMLExporter
 from nbgrader.server_extensions.formgrader.handlers import template_path
 from traitlets.config import Config
 
-from course_utils.grading import safeguards, write_feedback
+from course_utils.grading import grade_lab, safeguards, write_feedback
 from tests.grading.tiny_lab import HIDDEN_ANSWER, HIDDEN_INPUT, LAB, Classroom, insert
 from tests.reports.samples import PICTURE, PNG, WORKING
 
@@ -133,8 +134,9 @@ def test_student_text_stays_text_and_nothing_is_fetched(graded):
     page = graded.page("<b>markup")
     assert "&lt;script&gt;" in page and "&lt;b&gt;markup" in page
     for tag, attributes in tags(page):
-        assert tag not in ("script", "img", "link", "a")
-        assert not {"src", "href", "onerror"} & set(attributes)
+        assert tag not in ("script", "img", "link")
+        assert not {"src", "onerror"} & set(attributes)
+        assert attributes.get("href", "#").startswith("#part-") == (tag == "a")
 
 
 def test_student_text_stays_text_in_formgraders_exporter(graded):
@@ -168,3 +170,28 @@ def test_the_page_of_replaced_work_is_withdrawn(graded):
     graded.hand_in("replaced", answer_1="mean = 0")
     assert write_feedback(graded.course, LAB, "replaced") == []
     assert not page.exists()
+
+
+def test_the_page_opens_with_every_loss_its_reason_and_a_link(room):
+    example = "Yours differs.\\n     a  b\\nrow  1  2"
+    room.correct("That is the sum.", example.replace("\\", "\\\\"))
+    notebook = nbformat.read(room.master, 4)
+    notebook.cells.insert(-1, nbformat.v4.new_markdown_cell("### Reflection\n\nWhat else?"))
+    notebook.cells.append(nbformat.v4.new_markdown_cell("### Hand in\n\nPress Submit."))
+    nbformat.write(notebook, room.master)
+    room.hand_in("ann", answer_1="mean = 12", answer_3="last_value = 1 / 0")
+    grade_lab(room.course, LAB)
+    comment = "See [the notes](https://example.org/a), or https://example.org/b. <b>Now</b>"
+    room.mark_by_hand("ann", "item_2", 15, comment)
+    write_feedback(room.course, LAB)
+
+    page = room.page("ann")
+    opening, work = page.split("<h2>All marks</h2>")
+    for reason in ("Yours differs.", "by hand, from 20 to 15", "ZeroDivisionError", "&lt;b&gt;Now"):
+        assert reason in opening
+    links = [about["href"] for tag, about in tags(opening) if tag == "a"]
+    anchors = {f"#{about['id']}" for _, about in tags(work) if "id" in about}
+    assert set(links) - anchors == {"https://example.org/a", "https://example.org/b"}
+    assert len(set(links) & anchors) == 4  # three items and one example
+    assert '"aligned">     a  b</span>\n<span class="aligned">row  1  2' in work
+    assert work.rindex("Hint:") < work.index("What else?") and "Press Submit" not in page

@@ -38,7 +38,7 @@ CASES = {
         [],
         ["8. Match the vocabulary", "inertia, local minimum, silhouette, stability", "verdict B"],
     ),
-    "no_id": ({"student_id": "student_id = ..."}, [], ["1. A new centre", "Fill in student_id"]),
+    "no_id": ({"student_id": "student_id = ..."}, [], ["First, your id", "Fill in student_id"]),
     "slips": (
         {
             "answer_2": "inertia = float(input())",
@@ -60,6 +60,11 @@ CASES = {
         {},
         [copy_answer_6("why_scale = 'a'"), delete("item_7"), delete("answer_1")],
         ["copy that differs", "7. The steps of k-means", "check cell is missing", "new_centre"],
+    ),
+    "own_computer": (
+        {"answer_2": "%matplotlib widget\nimport not_installed\ninertia = 0.5"},
+        [insert("# 1st try", before="answer_3", kind="markdown")],
+        ["`%matplotlib widget` was skipped", "not installed", "Only the form was checked"],
     ),
     "endless_loop": (
         {"answer_4": "while True:\n    pass"},

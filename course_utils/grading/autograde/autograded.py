@@ -16,23 +16,27 @@ from ..notebook import syntax
 from ..notebook.master import Master, Role
 from ..notebook.restore import NotebookStep, Work
 from ..records.grading_file import FILE, Record
-from .execute import CellRun, NotebookRun, copy_files
+from ..sandbox.environment import copy_files
+from .runs import CellRun, NotebookRun
 
 #: Markdown shows an indented block as it is, so a student's HTML cannot run in nbgrader's
 #: own pages. Ours take the indent off again, and render the text safely.
 AS_TEXT = "    "
 BASE64 = re.compile(r"[A-Za-z0-9+/=\s]*")
+JPEG_START = "/9j/"
 
 Json = dict[str, Any]
 
 
 def build_notebook(master: Master, work: Work, runs: NotebookRun) -> Json:
-    cells = [
-        _cell(n, s, runs.hidden.get(s) or runs.visible.get(s)) for n, s in enumerate(work.steps)
-    ]
-    revised = {slot.heading for slot in master.slots if slot.id in work.revised}
-    for about in (cell["metadata"]["course"] for cell in cells):
-        about["revised"] = about["heading"] in revised
+    """The rebuilt notebook with its outputs. Each cell's ``course`` metadata says whose it is."""
+    revised_headings = {slot.heading for slot in master.slots if slot.id in work.revised}
+    cells = []
+    for number, step in enumerate(work.steps):
+        run = runs.hidden.get(step) or runs.visible.get(step)
+        cell = _cell(number, step, run)
+        cell["metadata"]["course"]["revised"] = step.heading in revised_headings
+        cells.append(cell)
     metadata = master.notebook.metadata
     return {"cells": cells, "metadata": metadata, "nbformat": 4, "nbformat_minor": 5}
 
@@ -55,25 +59,38 @@ def write_autograded(
 
 def with_answers(record: Record, notebook: Json) -> Record:
     """The record, with what was marked in this notebook and out of how many points."""
-    answers, maxima = {}, {}
+    answers = {}
+    maxima = {}
     for cell in notebook["cells"]:
-        about, source = cell["metadata"].get("nbgrader", {}), "".join(cell["source"])
+        about = cell["metadata"].get("nbgrader", {})
         if "points" in about:
             maxima[about["grade_id"]] = float(about["points"])
-        if about.get("solution"):  # comments count only where a person reads the cell
-            meaning = source.strip() if about.get("grade") else syntax.canonical(source)
-            meaning += _pictures(cell)
-            for added in _added_beside(cell, notebook) if about.get("grade") else ():
-                meaning += "".join(added["source"]).strip() + _pictures(added)
+        if about.get("solution"):
+            meaning = _meaning(cell, notebook)
             answers[about["grade_id"]] = hashlib.sha256(meaning.encode()).hexdigest()[:16]
     return replace(record, answers=answers, maxima=maxima)
 
 
+def _meaning(answer: Json, notebook: Json) -> str:
+    """What is marked in an answer. Comments and layout count only where a person reads it."""
+    source = "".join(answer["source"])
+    if not answer["metadata"]["nbgrader"].get("grade"):
+        return syntax.canonical(source) + _pictures(answer)
+    meaning = source.strip() + _pictures(answer)
+    for added in _added_beside(answer, notebook):
+        meaning += "".join(added["source"]).strip() + _pictures(added)
+    return meaning
+
+
 def _added_beside(cell: Json, notebook: Json) -> list[Json]:
     """The extra cells under this one's heading, where a written answer may go on."""
-    wanted = Role.EXTRA, cell["metadata"].get("course", {}).get("heading")
-    places = ((other, other["metadata"].get("course", {})) for other in notebook["cells"])
-    return [other for other, at in places if (at.get("role"), at.get("heading")) == wanted]
+    heading = cell["metadata"].get("course", {}).get("heading")
+    added = []
+    for other in notebook["cells"]:
+        about = other["metadata"].get("course", {})
+        if about.get("role") == Role.EXTRA and about.get("heading") == heading:
+            added.append(other)
+    return added
 
 
 def _pictures(cell: Json) -> str:
@@ -82,7 +99,8 @@ def _pictures(cell: Json) -> str:
 
 def cell_html(cell: Json, folder: Path) -> str:
     """A Markdown cell, rendered. Only the lab's own text may hold HTML."""
-    source, attachments = "".join(cell["source"]), cell.get("attachments")
+    source = "".join(cell["source"])
+    attachments = cell.get("attachments")
     if cell["metadata"].get("course", {}).get("role") == Role.TEXT:
         return to_html(source, attachments, folder, trusted=True)
     lines = (line.removeprefix(AS_TEXT) for line in source.splitlines(keepends=True))
@@ -91,41 +109,52 @@ def cell_html(cell: Json, folder: Path) -> str:
 
 def output_html(output: Json) -> str:
     """An output that was displayed as Markdown or as a formula, rendered; otherwise nothing."""
-    is_markdown = output.get("metadata", {}).get("course") == "markdown"
-    return to_html("".join(output["data"]["text/plain"])) if is_markdown else ""
+    if output.get("metadata", {}).get("course") != "markdown":
+        return ""
+    return to_html("".join(output["data"]["text/plain"]))
 
 
 def _cell(number: int, step: NotebookStep, run: CellRun | None) -> Json:
-    about = {"role": step.role, "heading": step.heading, "personal": bool(run and run.notes)}
-    if step.slot and step.role in (Role.TEXT, Role.SETUP):
-        about["released"] = step.slot.released  # the source may hold a mark scheme
-    metadata = dict(step.slot.cell.metadata if step.slot else {}, course=about)
-    cell = {"id": f"cell-{number}", "cell_type": step.kind, "metadata": metadata}
+    about: Json = {"role": step.role, "heading": step.heading, "personal": bool(run and run.notes)}
+    metadata: Json = {}
+    if step.slot:
+        metadata.update(step.slot.cell.metadata)
+        if step.role in (Role.TEXT, Role.SETUP):
+            about["released"] = step.slot.released  # the source may hold a mark scheme
+    metadata["course"] = about
+    cell: Json = {"id": f"cell-{number}", "cell_type": step.kind, "metadata": metadata}
+
     if run:
-        outputs = _outputs(run, number)
-        return cell | {"source": step.source, "execution_count": number, "outputs": outputs}
-    attachments = step.attachments or (step.slot and step.slot.cell.get("attachments"))
-    if step.kind == "markdown" and (pictures := pasted_pictures(attachments)):
-        bundles = (
-            [address.removeprefix("data:").split(";base64,")] for address in pictures.values()
-        )
-        cell["attachments"] = dict(zip(pictures, map(dict, bundles), strict=True))
-    indent = "" if step.role is Role.TEXT else AS_TEXT
-    return cell | {"source": textwrap.indent(step.source, indent)}
+        if run.skipped:
+            about["skipped"] = [line.explain() for line in run.skipped]
+        cell.update(source=step.source, execution_count=number, outputs=_outputs(run, number))
+        return cell
+
+    cell["source"] = step.source
+    if step.role is not Role.TEXT:
+        cell["source"] = textwrap.indent(step.source, AS_TEXT)
+    if step.kind == "markdown":
+        attachments = _attachments(step)
+        if attachments:
+            cell["attachments"] = attachments
+    return cell
+
+
+def _attachments(step: NotebookStep) -> Json:
+    """The sound pictures that were pasted into the cell, in a notebook's own format."""
+    pasted = step.attachments
+    if not pasted and step.slot:
+        pasted = step.slot.cell.get("attachments")
+    attachments = {}
+    for name, address in pasted_pictures(pasted).items():
+        mimetype, content = address.removeprefix("data:").split(";base64,")
+        attachments[name] = {mimetype: content}
+    return attachments
 
 
 def _outputs(run: CellRun, number: int) -> list[Json]:
-    outputs: list[Json] = []
-    for kind, text in run.shown:
-        if kind in ("stdout", "stderr"):
-            outputs.append({"output_type": "stream", "name": kind, "text": text})
-        else:
-            picture = "image/jpeg" if text.startswith("/9j/") else "image/png"
-            mimetype = picture if kind == "image" and BASE64.fullmatch(text) else "text/plain"
-            metadata = {"course": kind} if kind == "markdown" else {}
-            outputs.append(
-                {"output_type": "display_data", "data": {mimetype: text}, "metadata": metadata}
-            )
+    outputs = [_output("stderr", line.explain() + "\n") for line in run.skipped]
+    outputs += [_output(kind, text) for kind, text in run.shown]
     if run.accident:
         outputs.append(_error("CellLost", run.accident, run.trouble))
     elif run.error:
@@ -134,6 +163,20 @@ def _outputs(run: CellRun, number: int) -> list[Json]:
         result = {"data": {"text/plain": str(run.value)}, "metadata": {}, "execution_count": number}
         outputs.append({"output_type": "execute_result", **result})
     return outputs
+
+
+def _output(kind: str, text: str) -> Json:
+    if kind in ("stdout", "stderr"):
+        return {"output_type": "stream", "name": kind, "text": text}
+    mimetype = "text/plain"
+    metadata = {}
+    if kind == "markdown":
+        metadata["course"] = kind
+    elif kind == "image" and BASE64.fullmatch(text):
+        mimetype = "image/png"
+        if text.startswith(JPEG_START):
+            mimetype = "image/jpeg"
+    return {"output_type": "display_data", "data": {mimetype: text}, "metadata": metadata}
 
 
 def _error(name: str, message: str, traceback: str) -> Json:

@@ -5,7 +5,8 @@ from contextlib import closing
 from pathlib import Path
 
 from ...base.errors import InputError
-from ..sandbox.client import Lost, Sandbox
+from ..sandbox.client import Sandbox
+from ..sandbox.watchdog import Lost
 from ..settings import Grading
 
 #: It imports from the installation, uses its own folder, and must fail to list another.
@@ -18,12 +19,12 @@ except PermissionError:
 points"""
 
 
-def trial_problem() -> str | None:
+def grading_problem() -> str | None:
     """Why a confined test cell does not earn its points here, if it does not."""
     try:
         with closing(Sandbox()) as sandbox:
             sandbox.prepare(Grading(), [], [])
-            with sandbox.session([], {}) as kernel:
+            with sandbox.session([], {}, {}) as kernel:
                 reply, _ = kernel.ask({"do": "test", "source": CELL, "sets": []}, 60)
     except (InputError, Lost, EOFError, OSError) as error:
         return explain(str(error) or "The kernel stopped as it started.")
@@ -48,4 +49,5 @@ def explain(problem: str, installation: Path = Path(sys.prefix)) -> str:
 
 
 def main() -> None:
-    print(trial_problem() or "")
+    """Print the problem, if any, for ``course doctor`` to read."""
+    print(grading_problem() or "")

@@ -14,12 +14,15 @@ def started_sandbox(folder: Path, lab: str) -> Iterator[Sandbox]:
     """A sandbox that is running the imports of the master in ``source/``, if there is one.
 
     The course's settings cannot be read yet. If they put the master elsewhere, or it is damaged,
-    that only costs the head start.
+    the libraries are loaded later.
     """
     with closing(Sandbox()) as sandbox:
         for path in (folder / "source" / lab).glob("*.ipynb"):
             with suppress(OSError, ValueError, KeyError, TypeError):
                 cells = json.loads(path.read_bytes())["cells"]
-                code = ("".join(cell["source"]) for cell in cells if cell["cell_type"] == "code")
-                sandbox.start([line for source in code for line in syntax.imports(source)])
+                imports = []
+                for cell in cells:
+                    if cell["cell_type"] == "code":
+                        imports += syntax.imports("".join(cell["source"]))
+                sandbox.start(imports)
         yield sandbox

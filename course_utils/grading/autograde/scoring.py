@@ -1,16 +1,17 @@
 """From the runs of a notebook's cells to its points, hints and reasons for a look."""
 
+import re
 from collections.abc import Iterator
 
 from ...base.words import names
 from ...exercises.marking import HINT_MIMETYPE
 from ...exercises.personal import VARIANT_MIMETYPE, same_student
 from ..notebook import syntax
-from ..notebook.advice import advise, slips
+from ..notebook.advice import SkippedLine, advise, slips
 from ..notebook.master import Role
 from ..notebook.restore import NotebookStep, Work
 from ..records.grading_file import Record
-from .execute import NotebookRun
+from .runs import NotebookRun
 
 REFLECTION = "reflection"
 
@@ -28,41 +29,54 @@ NOT_AVAILABLE = {
 
 
 def variants_shown(runs: NotebookRun) -> list[str]:
-    return [s for run in runs.visible.values() for s in run.noted(VARIANT_MIMETYPE, "student")]
+    """The ids whose personal numbers the notebook showed as it ran."""
+    ids = []
+    for run in runs.visible.values():
+        ids += run.noted(VARIANT_MIMETYPE, "student")
+    return ids
 
 
 def mark(work: Work, runs: NotebookRun, student: str, is_personal: bool) -> Record:
     """Mark one submission. ``is_personal`` says that the lab gives each student own numbers."""
     scores: dict[str, float | None] = {}
-    hints, reasons, lost = {}, list(work.reasons), set()
-    added_to = {step.heading for step in work.steps if not step.slot}
+    hints = {}
+    reasons = list(work.reasons)
+    headings_with_loss = set()
+    headings_added_to = {step.heading for step in work.steps if not step.slot}
+
     for step in work.steps:
         if not step.slot or not step.slot.is_graded:
             continue
-        item, maximum = step.slot.id, step.slot.points
+        item = step.slot.id
         if step.role is not Role.TEST:  # marked by hand, unless there is nothing to mark
-            is_blank = step.is_blank and step.heading not in added_to
-            scores[item] = 0.0 if is_blank else None
-            lost.update([step.heading] * is_blank)
+            scores[item] = None
+            if step.is_blank and step.heading not in headings_added_to:
+                scores[item] = 0.0
+                hints[item] = ["There is no answer."]
+                headings_with_loss.add(step.heading)
             continue
-        run = runs.hidden.get(step)
-        points = run.points(maximum) if run else 0.0
-        if points is None:
-            reasons.append(f"the test of {_place(step)} gave {run and run.value}, not a mark")
-        scores[item] = points or 0.0
-        if (points or 0.0) < maximum:
-            hints[item] = list(dict.fromkeys([*_hints(step, work, runs), *_slips(step, work)]))
-            lost.add(step.heading)
-    every_run = [*runs.visible.items(), *runs.hidden.items()]
-    reasons += [f"a cell in {_place(s)} {run.accident}" for s, run in every_run if run.accident]
-    reasons += [
-        f"the answer to {_place(step)} was finished below its check, and marked as it ends"
-        for step in runs.finished_later
-    ]
-    if changed := dict.fromkeys(name[:100] for _, run in every_run for name in run.changed):
-        reasons.append(f"it replaces code that marking relies on ({names(changed, 3)})")
-    if lost:
-        reasons += [text for heading, text in work.doubts if heading is None or heading in lost]
+
+        points = 0.0
+        if step in runs.hidden:
+            run = runs.hidden[step]
+            given = run.points(step.slot.points)
+            if given is None:
+                reasons.append(f"the test of {_place(step)} gave {run.value}, not a mark")
+            else:
+                points = given
+        scores[item] = points
+        if points < step.slot.points:
+            headings_with_loss.add(step.heading)
+            needed = _skipped_lines_needed(step, work, runs)
+            for line in needed:
+                reasons.append(f"the answer to {_place(step)} needs a line that {line.reason}")
+            hints[item] = _hints(step, work, runs, needed)
+
+    reasons += _accidents(runs)
+    if headings_with_loss:
+        for heading, text in work.doubts:
+            if heading is None or heading in headings_with_loss:
+                reasons.append(text)
         reasons += _bad_luck(work, runs)
     if is_personal:
         reasons += _whose_numbers(work, runs, student)
@@ -70,18 +84,37 @@ def mark(work: Work, runs: NotebookRun, student: str, is_personal: bool) -> Reco
     return Record(scores=scores, hints=hints, reasons=reasons, reflection=_reflection(work))
 
 
-def _hints(test: NotebookStep, work: Work, runs: NotebookRun) -> list[str]:
+def _hints(
+    test: NotebookStep, work: Work, runs: NotebookRun, needed: list[SkippedLine]
+) -> list[str]:
     """Only what was written for students, or came from code that they could see."""
-    visible, full = runs.visible[test], runs.hidden.get(test)
-    if full is None or full.accident:
-        return [f"Checking this answer {(full or visible).accident}."]
+    hints = [line.explain() for line in needed]
+    error = runs.visible[test].error
+    is_explained = bool(needed and error and error.undefined)
+    if not is_explained:
+        hints += _hints_from_running(test, work, runs)
+    for step in _answers_to(test, work):
+        assert step.slot
+        hints += slips(step.source, step.slot.wanted)
+    return list(dict.fromkeys(hints))
+
+
+def _hints_from_running(test: NotebookStep, work: Work, runs: NotebookRun) -> list[str]:
+    full = runs.hidden.get(test, runs.visible[test])
+    if full.accident:
+        return [f"Checking this answer {full.accident}."]
     if test not in runs.finished_later:
-        section = [s for s in runs.visible if s.heading == test.heading and s.role is Role.ANSWER]
-        for step in section + [test] * bool(full.error):  # an answer's error causes its check's
-            if step.is_blank and len(section) == 1:
-                return ["There is no answer."]
-            if error := runs.visible[step].error:
+        answers = [step for step in _answers_to(test, work) if step in runs.visible]
+        if len(answers) == 1 and answers[0].is_blank:
+            return ["There is no answer."]
+        suspects = list(answers)  # an answer's error comes first, as it causes its check's
+        if full.error:
+            suspects.append(test)
+        for step in suspects:
+            error = runs.visible[step].error
+            if error:
                 return [advise(error, work.set_after(step))]
+
     hints = full.noted(HINT_MIMETYPE, "hint")
     if full.error and full.error.name == "FormError":
         hints.append(full.error.message)
@@ -90,10 +123,44 @@ def _hints(test: NotebookStep, work: Work, runs: NotebookRun) -> list[str]:
     return hints or ["This answer did not pass the hidden tests."]
 
 
-def _slips(test: NotebookStep, work: Work) -> Iterator[str]:
-    for step in work.steps:
-        if step.slot and step.role is Role.ANSWER and step.heading == test.heading:
-            yield from slips(step.source, step.slot.wanted)
+def _answers_to(test: NotebookStep, work: Work) -> list[NotebookStep]:
+    return [s for s in work.steps if s.role is Role.ANSWER and s.heading == test.heading]
+
+
+def _skipped_lines_needed(test: NotebookStep, work: Work, runs: NotebookRun) -> list[SkippedLine]:
+    """The skipped lines that may be why this test lost points, in the notebook's order.
+
+    A line is needed if it names the answer, or would have set something that the answer uses.
+    """
+    asked: set[str] = set()
+    for step in _answers_to(test, work):
+        assert step.slot
+        asked |= step.slot.wanted
+    earlier = work.steps[: work.steps.index(test)]
+    own_code = [step for step in earlier if step.is_students and step in runs.visible]
+    used = syntax.names_behind(asked, [step.source for step in own_code])
+
+    needed = []
+    for step in own_code:
+        for line in runs.visible[step].skipped:
+            names_the_answer = not asked.isdisjoint(re.findall(r"\w+", line.line))
+            would_have_set = set(line.names.split())
+            if names_the_answer or would_have_set & used:
+                needed.append(line)
+    return needed[:5]
+
+
+def _accidents(runs: NotebookRun) -> Iterator[str]:
+    """What calls for a look even if no points were lost."""
+    changed = []
+    for step, run in [*runs.visible.items(), *runs.hidden.items()]:
+        changed += [name[:100] for name in run.changed]
+        if run.accident:
+            yield f"a cell in {_place(step)} {run.accident}"
+    for step in runs.finished_later:
+        yield f"the answer to {_place(step)} was finished below its check, and marked as it ends"
+    if changed:
+        yield f"it replaces code that marking relies on ({names(dict.fromkeys(changed), 3)})"
 
 
 def _bad_luck(work: Work, runs: NotebookRun) -> Iterator[str]:
@@ -101,17 +168,20 @@ def _bad_luck(work: Work, runs: NotebookRun) -> Iterator[str]:
     for step, run in runs.visible.items():
         if not run.error or step in runs.finished_later:
             continue
-        if cause := NOT_AVAILABLE.get(run.error.name):
-            yield f"a cell in {_place(step)} {cause}"
-        elif (name := run.error.undefined) and name in work.set_after(step):
-            yield f"a cell in {_place(step)} uses {name!r} before the cell that sets it"
+        undefined = run.error.undefined
+        if run.error.name in NOT_AVAILABLE:
+            yield f"a cell in {_place(step)} {NOT_AVAILABLE[run.error.name]}"
+        elif undefined and undefined in work.set_after(step):
+            yield f"a cell in {_place(step)} uses {undefined!r} before the cell that sets it"
 
 
 def _whose_numbers(work: Work, runs: NotebookRun, student: str) -> Iterator[str]:
     typed = variants_shown(runs)
-    if others := [s for s in (*typed, *work.variants) if not same_student(s, student)]:
-        yield f"it has the numbers of {names(dict.fromkeys(s[:50] for s in others))}"
-    if not typed and any(s.role is Role.ANSWER and not s.is_blank for s in work.steps):
+    others = [seen[:50] for seen in (*typed, *work.variants) if not same_student(seen, student)]
+    if others:
+        yield f"it has the numbers of {names(dict.fromkeys(others))}"
+    has_answers = any(step.role is Role.ANSWER and not step.is_blank for step in work.steps)
+    if has_answers and not typed:
         yield "student_id is blank"
 
 
@@ -123,4 +193,6 @@ def _reflection(work: Work) -> str:
 
 
 def _place(step: NotebookStep) -> str:
-    return repr(step.heading) if step.heading else "the notebook's opening"
+    if step.heading:
+        return repr(step.heading)
+    return "the notebook's opening"

@@ -43,7 +43,9 @@ def read_answers(root: Path, lab: str) -> list[Answers]:
         loses={name: worth for name, worth in points.items() if worth},
     )
     file = root / "source" / f"{lab}.answers.toml"
-    listed = tomllib.loads(file.read_text(encoding="utf-8")) if file.exists() else {}
+    listed = {}
+    if file.exists():
+        listed = tomllib.loads(file.read_text(encoding="utf-8"))
     return [Answers("right"), blank, *(Answers(name, **table) for name, table in listed.items())]
 
 

@@ -7,10 +7,12 @@ from dataclasses import dataclass
 
 from . import syntax
 
+SYNTAX_ERRORS = ("SyntaxError", "IndentationError", "TabError")
+
 
 @dataclass(frozen=True)
 class Error:
-    """``line`` is the last line of the notebook that led to it."""
+    """An error that stopped a cell. ``line`` is the last line of the notebook that led to it."""
 
     name: str
     message: str
@@ -21,15 +23,33 @@ class Error:
     def undefined(self) -> str:
         """The name that was not defined, if that is the error."""
         found = re.match(r"name '(\w+)' is not defined", self.message)
-        return found[1] if found else ""
+        if found:
+            return found[1]
+        return ""
+
+
+@dataclass(frozen=True)
+class SkippedLine:
+    """A statement that cannot work in marking. ``names`` lists what it would have set."""
+
+    line: str
+    reason: str
+    names: str
+
+    def explain(self) -> str:
+        """What the student is told."""
+        return f"`{self.line}` was skipped: it {self.reason}."
 
 
 def advise(error: Error, set_later: Collection[str]) -> str:
     """The error in a sentence, and how to mend it. ``set_later`` are the names of later cells."""
     if error.name == "FormError":
         return error.message
-    where = f"`{error.line[:200]}`" if error.line else "The cell"
-    if name := error.undefined:
+    where = "The cell"
+    if error.line:
+        where = f"`{error.line[:200]}`"
+    name = error.undefined
+    if name:
         if name in set_later:
             return f"{where} uses {name} before the cell that sets it. Move that cell up."
         advice = f"{where} uses {name}, which is not defined."
@@ -39,7 +59,7 @@ def advise(error: Error, set_later: Collection[str]) -> str:
         return f"{advice} Check its spelling, and that a cell above sets it."
     if error.name == "EOFError":
         return f"{where} asks for input, but nobody types during marking. Write the value instead."
-    if error.name in ("SyntaxError", "IndentationError", "TabError"):
+    if error.name in SYNTAX_ERRORS:
         if re.search(r"\d *% *($|[#,)\]}])", error.line):
             return f"{where} is not Python. Write a percentage as a fraction: 0.45 for 45%."
         return f"{where} is not Python: {error.message}."
@@ -59,7 +79,8 @@ def slips(source: str, asked: Collection[str]) -> Iterator[str]:
                 yield "The return is inside the loop, so the loop runs only once."
         if isinstance(statement, ast.FunctionDef):
             used = {node.id for node in nodes if isinstance(node, ast.Name)}
-            required = statement.args.args[: -len(statement.args.defaults) or None]
+            arguments = statement.args.args
+            required = arguments[: len(arguments) - len(statement.args.defaults)]
             unused = [argument.arg for argument in required if argument.arg not in used]
             if unused and not syntax.blanks(ast.unparse(statement)):
                 yield f"{statement.name} never uses its argument {' or '.join(unused)}."

@@ -27,6 +27,11 @@ class NotebookStep:
     is_blank: bool = False
     attachments: object = None
 
+    @property
+    def is_students(self) -> bool:
+        """Whether the student wrote the cell, or was free to change it."""
+        return self.role in (Role.ANSWER, Role.EXTRA)
+
 
 @dataclass
 class Work:
@@ -47,8 +52,7 @@ class Work:
     def set_after(self, step: NotebookStep) -> frozenset[str]:
         """The names that the student's later cells set."""
         later = self.steps[self.steps.index(step) + 1 :]
-        own = [s.source for s in later if s.role in (Role.ANSWER, Role.EXTRA) and not s.is_blank]
-        return syntax.names_set(line for source in own for line in syntax.statements(source))
+        return syntax.names_set_in(s.source for s in later if s.is_students and not s.is_blank)
 
 
 def solved(master: Master) -> Work:
@@ -58,21 +62,27 @@ def solved(master: Master) -> Work:
 
 
 def restore(cells: list[Cell], master: Master) -> Work:
+    """The lab's own cells, holding the work that is in these."""
     return _Restorer(cells, master).work
 
 
 class _Restorer:
     def __init__(self, cells: list[Cell], master: Master) -> None:
         self.slots = master.slots
-        variants = dict.fromkeys(variant for cell in cells for variant in cell.variants)
-        self.work = Work(variants=tuple(variants)[:10])
-        self.work.doubts += (revised := dict.fromkeys(revised_questions(cells, master)))
+        variants: list[str] = []
+        for cell in cells:
+            variants += cell.variants
+        self.work = Work(variants=tuple(dict.fromkeys(variants))[:10])
+        revised = list(dict.fromkeys(revised_questions(cells, master)))
+        self.work.doubts += revised
         headings = {heading for heading, _ in revised}
         self.work.revised = [s.id for s in self.slots if s.is_graded and s.heading in headings]
+
         self.cells = [cell for cell in cells if cell.source.strip() or cell.label]
         self.matched: dict[Slot, Cell] = {}
         self.given_code: dict[Slot, str] = {}
         self.match()
+
         answers = {cell for slot, cell in self.matched.items() if slot.role is Role.ANSWER}
         own = answers | {cell for cell in self.extras() if cell.kind == "code"}
         own -= {cell for slot, cell in self.matched.items() if _untouched(cell, slot)}
@@ -84,17 +94,22 @@ class _Restorer:
         self.arrange()
 
     def extras(self) -> list[Cell]:
+        """The cells that match none of the lab's."""
         taken = set(self.matched.values())
         return [cell for cell in self.cells if cell not in taken]
 
     def match(self) -> None:
+        """Give each of the lab's cells its copy in the submission, where there is one."""
         by_label = {slot.id: slot for slot in self.slots if slot.id}
         by_id = {slot.cell.get("id"): slot for slot in by_label.values()}
         copies: dict[Slot, list[Cell]] = {slot: [] for slot in self.slots}
         unlabelled: list[Cell] = []
         for cell in self.cells:
             slot = by_label.get(cell.label) or by_id.get(cell.id)
-            (copies[slot] if slot else unlabelled).append(cell)
+            if slot:
+                copies[slot].append(cell)
+            else:
+                unlabelled.append(cell)
         for cell in unlabelled:
             same = [slot for slot in self.slots if _same(slot.released, cell.source)]
             if same:
@@ -110,10 +125,11 @@ class _Restorer:
             self.work.reasons.append(f"there are copies of cell {slot.id!r} that differ")
         edited = [c for c in copies if c in different.values() and not _untouched(c, slot)]
         if slot.role is Role.ANSWER and edited:
-            keep = self.matched[slot] = edited[0]
+            keep = edited[0]
         else:  # what was typed into a locked cell runs just before the lab's version of it
-            keep = self.matched[slot] = replace(copies[0], source=slot.released)
+            keep = replace(copies[0], source=slot.released)
             self.cells.insert(self.cells.index(copies[0]) + 1, keep)
+        self.matched[slot] = keep
         self.cells = [c for c in self.cells if c not in copies or c is keep or c in edited]
 
     def find_answer(self, slot: Slot) -> None:
@@ -121,16 +137,20 @@ class _Restorer:
         own = self.matched.get(slot)
         if own and not _untouched(own, slot):
             return
-        later = [s for s in self.slots[self.slots.index(slot) :] if s.role is Role.TEST]
-        test = next((self.matched[s] for s in later if s in self.matched), None)
-        in_time = self.cells[: self.cells.index(test)] if test else self.cells
+        in_time = self.cells_before_test(slot)
         found = [c for c in self.extras() if not slot.wanted.isdisjoint(self.sets.get(c, ()))]
-        reused = any(s is not slot and s.wanted & slot.wanted for s in self.slots)
-        if reused:
-            found = [cell for cell in found if cell in in_time]
-        if found:
-            self.matched[slot] = ([cell for cell in found if cell in in_time] or found)[-1]
-        elsewhere = slot.wanted & self.all_sets if found or not reused else frozenset()
+        found_in_time = [cell for cell in found if cell in in_time]
+        is_name_reused = any(s is not slot and s.wanted & slot.wanted for s in self.slots)
+        if is_name_reused:  # a later cell with that name is the other item's
+            found = found_in_time
+        if found_in_time:
+            self.matched[slot] = found_in_time[-1]
+        elif found:
+            self.matched[slot] = found[-1]
+
+        elsewhere: frozenset[str] = frozenset()  # the wanted names that other cells set
+        if found or not is_name_reused:
+            elsewhere = slot.wanted & self.all_sets
         if own and elsewhere:  # its blanks must not overwrite the answer
             self.cells.remove(own)
             self.given_code[slot] = syntax.without(slot.released, elsewhere)
@@ -141,10 +161,18 @@ class _Restorer:
         elif not own and not found:
             self.doubt(slot, f"the answer cell {slot.id!r} is missing")
 
+    def cells_before_test(self, slot: Slot) -> list[Cell]:
+        """The submission's cells above the first test that it kept after this answer."""
+        for later in self.slots[self.slots.index(slot) :]:
+            if later.role is Role.TEST and later in self.matched:
+                return self.cells[: self.cells.index(self.matched[later])]
+        return self.cells
+
     def doubt(self, slot: Slot, text: str) -> None:
         self.work.doubts.append((slot.heading, text))
 
     def arrange(self) -> None:
+        """Put the lab's cells in order, each after the extra cells that stood before it."""
         place = {cell: self.slots.index(slot) for slot, cell in self.matched.items()}
         ahead_of: list[list[Cell]] = [[] for _ in range(len(self.slots) + 1)]
         position = len(self.slots)
@@ -159,7 +187,10 @@ class _Restorer:
                 self.work.steps.append(
                     NotebookStep(Role.EXTRA, "code", self.given_code[slot], heading)
                 )
-            self.work.steps += filter(None, (self.extra_step(cell, heading) for cell in extras))
+            for cell in extras:
+                step = self.extra_step(cell, heading)
+                if step:
+                    self.work.steps.append(step)
             if slot:
                 heading = slot.heading
                 self.work.steps.append(self.lab_step(slot))
@@ -175,31 +206,38 @@ class _Restorer:
         return position
 
     def lab_step(self, slot: Slot) -> NotebookStep:
+        """The lab's own cell, with the student's text if it is an answer."""
+        step = NotebookStep(slot.role, slot.cell.cell_type, slot.cell.source, slot.heading, slot)
+        if slot.role is not Role.ANSWER:
+            return step
         cell = self.matched.get(slot)
-        if slot.role is Role.ANSWER and cell and not _untouched(cell, slot):
-            step = NotebookStep(slot.role, slot.cell.cell_type, cell.source, slot.heading, slot)
-            return replace(step, attachments=cell.attachments)
-        is_blank = slot.role is Role.ANSWER
-        return NotebookStep(
-            slot.role, slot.cell.cell_type, slot.cell.source, slot.heading, slot, is_blank
-        )
+        if cell is None or _untouched(cell, slot):
+            return replace(step, is_blank=True)
+        is_blank = slot.is_graded and syntax.is_unwritten(cell.source) and not cell.attachments
+        return replace(step, source=cell.source, attachments=cell.attachments, is_blank=is_blank)
 
     def extra_step(self, cell: Cell, heading: str) -> NotebookStep | None:
+        """A cell that the student added, unless it holds nothing of their own."""
+        if not cell.source.strip():
+            return None
         if cell.kind == "code":
-            return (
-                NotebookStep(Role.EXTRA, "code", cell.source, heading)
-                if cell.source.strip()
-                else None
-            )
-        given = {_bare(line) for slot in self.slots for line in slot.released.splitlines()}
-        lines = cell.source.splitlines()
-        if any(_bare(line) in given and " " in line.strip(" |-:") for line in lines):  # the lab's
+            return NotebookStep(Role.EXTRA, "code", cell.source, heading)
+        added = self.without_lab_text(cell.source)[:MAX_SOURCE]
+        if not added.strip():
+            return None
+        return NotebookStep(Role.EXTRA, "markdown", added, heading, attachments=cell.attachments)
+
+    def without_lab_text(self, text: str) -> str:
+        """What a student has added to one of the lab's texts, or all of a text of their own."""
+        given: set[str] = set()
+        for slot in self.slots:
+            given.update(map(_bare, slot.released.splitlines()))
+        lines = text.splitlines()
+        # A single word or a table's rule can match by chance, but a line of several words does not.
+        is_from_lab = any(_bare(line) in given and " " in line.strip(" |-:") for line in lines)
+        if is_from_lab:
             lines = [line for line in lines if not line or _bare(line) not in given]
-        added = "\n".join(lines).strip("\n")
-        step = NotebookStep(
-            Role.EXTRA, "markdown", added[:MAX_SOURCE], heading, attachments=cell.attachments
-        )
-        return step if added.strip() else None
+        return "\n".join(lines).strip("\n")
 
 
 def _bare(line: str) -> str:

@@ -15,7 +15,11 @@ def revised_questions(cells: list[Cell], master: Master) -> Iterator[tuple[str, 
     for slot in master.slots:
         if slot.role not in (Role.TEXT, Role.SETUP) or slot.released.strip() in sources:
             continue
-        if (seen := _as_handed_out(slot, cells)) and (change := _change(seen.source, slot)):
+        seen = _as_handed_out(slot, cells)
+        if seen is None:
+            continue
+        change = _change(seen.source, slot)
+        if change:
             for heading in _relying_on(slot, master):
                 yield heading, f"{slot.heading or 'the set-up'!r} differs in this copy: {change}"
 
@@ -23,25 +27,29 @@ def revised_questions(cells: list[Cell], master: Master) -> Iterator[tuple[str, 
 def _as_handed_out(slot: Slot, cells: list[Cell]) -> Cell | None:
     """A set-up cell's checksum shows that its student did not edit it. Text has none."""
     if slot.role is Role.SETUP:
-        return next((c for c in cells if c.label == slot.id and c.is_as_handed_out), None)
-    opening = _words(slot.released)[:5]
-    texts = [cell for cell in cells if cell.kind == "markdown"]
-    by_id = (cell for cell in texts if cell.id == slot.cell.get("id"))
-    return next(by_id, None) or next((c for c in texts if _words(c.source)[:5] == opening), None)
+        found = [cell for cell in cells if cell.label == slot.id and cell.is_as_handed_out]
+    else:
+        texts = [cell for cell in cells if cell.kind == "markdown"]
+        found = [cell for cell in texts if cell.id == slot.cell.get("id")]
+        if not found:
+            opening = _words(slot.released)[:5]
+            found = [cell for cell in texts if _words(cell.source)[:5] == opening]
+    return next(iter(found), None)
 
 
 def _change(seen: str, slot: Slot) -> str:
     """The first differences. Text that only the copy has may be the student's own notes."""
-    old, new = _words(seen), _words(slot.released)
-    ignored = ("equal", "delete") if slot.role is Role.TEXT else ("equal",)
-    changes = [
-        f"{_quoted(old, start, stop)} is now {_quoted(new, new_start, new_stop)}"
-        for kind, start, stop, new_start, new_stop in difflib.SequenceMatcher(
-            None, old[:5000], new, autojunk=False
-        ).get_opcodes()
-        if kind not in ignored
-    ]
-    return ", ".join(changes[:3]) + ", and more" * (len(changes) > 3)
+    old = _words(seen)
+    new = _words(slot.released)
+    matcher = difflib.SequenceMatcher(None, old[:5000], new, autojunk=False)
+    changes = []
+    for kind, start, stop, new_start, new_stop in matcher.get_opcodes():
+        if kind == "equal" or (kind == "delete" and slot.role is Role.TEXT):
+            continue
+        changes.append(f"{_quoted(old, start, stop)} is now {_quoted(new, new_start, new_stop)}")
+    if len(changes) > 3:
+        changes[3:] = ["and more"]
+    return ", ".join(changes)
 
 
 def _words(source: str) -> list[str]:
@@ -55,10 +63,12 @@ def _quoted(words: list[str], start: int, stop: int) -> str:
 
 def _relying_on(slot: Slot, master: Master) -> set[str]:
     """The headings of the later answers and tests in this cell's section, or that use its names."""
-    later = master.slots[master.slots.index(slot) :]
-    return {
-        s.heading
-        for s in later
-        if (s.is_graded and s.heading == slot.heading)
-        or (s.role in (Role.ANSWER, Role.TEST) and slot.sets & set(re.findall(r"\w+", s.solved)))
-    }
+    headings = set()
+    for later in master.slots[master.slots.index(slot) :]:
+        if later.is_graded and later.heading == slot.heading:
+            headings.add(later.heading)
+        elif later.role in (Role.ANSWER, Role.TEST):
+            words = re.findall(r"\w+", later.solved)
+            if not slot.sets.isdisjoint(words):
+                headings.add(later.heading)
+    return headings

@@ -3,6 +3,7 @@
 import ast
 import re
 import warnings
+from collections import defaultdict
 from collections.abc import Collection, Iterable
 
 #: An item's heading in Markdown. The title is without the points.
@@ -24,7 +25,8 @@ def statements(source: str) -> list[ast.stmt]:
 
 def names_set(nodes: Iterable[ast.AST]) -> frozenset[str]:
     """The global names that the statements assign, define or import."""
-    found, waiting = set(), list(nodes)
+    found = set()
+    waiting = list(nodes)
     while waiting:
         node = waiting.pop()
         if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef):
@@ -38,18 +40,68 @@ def names_set(nodes: Iterable[ast.AST]) -> frozenset[str]:
     return frozenset(found)
 
 
+def names_set_in(sources: Iterable[str]) -> frozenset[str]:
+    """The global names that these cells assign, define or import."""
+    found: set[str] = set()
+    for source in sources:
+        found |= names_set(statements(source))
+    return frozenset(found)
+
+
+def names_read(nodes: Iterable[ast.AST]) -> frozenset[str]:
+    """The names that the statements read, inside their functions too."""
+    found = set()
+    for statement in nodes:
+        for node in ast.walk(statement):
+            if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load):
+                found.add(node.id)
+    return frozenset(found)
+
+
+def names_behind(names: Collection[str], sources: Iterable[str]) -> set[str]:
+    """The names, and all those from which these cells work them out, however indirectly."""
+    inputs: dict[str, set[str]] = defaultdict(set)
+    for source in sources:
+        for statement in statements(source):
+            read = names_read([statement])
+            for name in names_set([statement]):
+                inputs[name] |= read
+    found = set(names)
+    waiting = list(names)
+    while waiting:
+        new = inputs[waiting.pop()] - found
+        found |= new
+        waiting += new
+    return found
+
+
 def blanks(source: str) -> frozenset[str]:
-    """The names whose statement still has a ``...`` to fill in."""
-    return names_set(
-        statement
-        for statement in statements(source)
-        if any(getattr(node, "value", None) is ... for node in ast.walk(statement))
-    )
+    """The names whose statement still has a ``...`` to fill in. ``x[..., 0]`` has none."""
+    return names_set(statement for statement in statements(source) if _has_blank(statement))
+
+
+def _has_blank(statement: ast.stmt) -> bool:
+    waiting: list[ast.AST] = [statement]
+    while waiting:
+        node = waiting.pop()
+        if isinstance(node, ast.Constant) and node.value is ...:
+            return True
+        if isinstance(node, ast.Subscript):
+            waiting.append(node.value)
+        else:
+            waiting.extend(ast.iter_child_nodes(node))
+    return False
+
+
+def is_unwritten(text: str) -> bool:
+    """Whether a written answer holds nothing but nbgrader's placeholder, spaces and dots."""
+    return not re.sub(r"(?i)your answer here|[\s.…]", "", text)
 
 
 def without(source: str, names: Collection[str]) -> str:
     """The cell less the statements that set any of the names."""
-    return "\n".join(ast.unparse(s) for s in statements(source) if names_set([s]).isdisjoint(names))
+    kept = [each for each in statements(source) if names_set([each]).isdisjoint(names)]
+    return "\n".join(map(ast.unparse, kept))
 
 
 def canonical(source: str) -> str:
@@ -59,8 +111,12 @@ def canonical(source: str) -> str:
 
 def imports(source: str) -> list[str]:
     """Every import statement in the cell, however deep."""
-    nodes = (node for statement in statements(source) for node in ast.walk(statement))
-    return [ast.unparse(node) for node in nodes if isinstance(node, ast.Import | ast.ImportFrom)]
+    found = []
+    for statement in statements(source):
+        for node in ast.walk(statement):
+            if isinstance(node, ast.Import | ast.ImportFrom):
+                found.append(ast.unparse(node))
+    return found
 
 
 def text_assigned(source: str, name: str) -> str:
@@ -68,5 +124,7 @@ def text_assigned(source: str, name: str) -> str:
     for statement in reversed(statements(source)):
         value = getattr(statement, "value", None)
         if name in names_set([statement]) and isinstance(value, ast.Constant):
-            return "" if value.value is ... else str(value.value).strip()
+            if value.value is ...:
+                return ""
+            return str(value.value).strip()
     return source.strip()

@@ -29,7 +29,9 @@ class Channel:
         """Send a message, and give away the files."""
         line = json.dumps(message).encode() + b"\n"
         try:
-            sent = socket.send_fds(self.socket, [line], files) if files else 0
+            sent = 0
+            if files:
+                sent = socket.send_fds(self.socket, [line], files)
             if sent < len(line):
                 self.socket.sendall(line[sent:])
         finally:
@@ -45,13 +47,15 @@ class Channel:
             raise EOFError
         if not data.endswith(b"\n"):
             return None
-        line, self._unread = self._unread, bytearray()
+        line = self._unread
+        self._unread = bytearray()
         return dict(json.loads(line))
 
     def receive(self) -> Message:
         """Wait for the next message."""
-        while (message := self.read()) is None:
-            pass
+        message = None
+        while message is None:
+            message = self.read()
         return message
 
     def close(self) -> None:

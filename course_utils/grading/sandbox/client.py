@@ -1,4 +1,4 @@
-"""The grader's side: start the server and kernels, and hold each kernel to its limits."""
+"""The grader's side: start the server and confined kernels, and hold each to its limits."""
 
 import ctypes
 import os
@@ -21,41 +21,14 @@ from ...base.errors import InputError
 from ..settings import MAX_FILES, MAX_PROCESSES, SCRATCH_BYTES, Grading
 from . import landlock, seccomp
 from .channel import Channel, Message
+from .environment import ENVIRONMENT, INHERITED, copy_files
+from .watchdog import DIED, TICK, Clock, Lost, Stopped, WatchedKernel
 
-#: Seconds between looks at a running cell, and the time that an interrupted one has to stop.
-TICK, GRACE = 0.1, 1.0
-OUT_OF_TIME, DIED = "ran out of time", "stopped the kernel"
-
-#: All that a kernel inherits of the grader's environment.
-INHERITED = (
-    "HOME LANG LC_ALL LD_LIBRARY_PATH MPLCONFIGDIR NUMBA_CACHE_DIR PYTHONPATH TMPDIR XDG_CACHE_HOME"
-)
-#: One thread each: kernels run side by side, and a thread pool does not survive a fork.
-ONE_THREAD = "OMP_NUM_THREADS OPENBLAS_NUM_THREADS MKL_NUM_THREADS NUMBA_NUM_THREADS"
-ENVIRONMENT = dict.fromkeys(ONE_THREAD.split(), "1") | {
-    "ARROW_DEFAULT_MEMORY_POOL": "system",
-    "GLIBC_TUNABLES": "glibc.malloc.hugetlb=1",  # huge pages make a kernel cheaper to copy
-    "JOBLIB_MULTIPROCESSING": "0",
-    "MALLOC_ARENA_MAX": "1",
-    "MPLBACKEND": "module://matplotlib_inline.backend_inline",
-    "NBGRADER_EXECUTION": "autograde",
-    "PATH": os.pathsep.join([os.path.dirname(sys.executable), os.defpath]),
-    "PYTHONHASHSEED": "0",
-    "PYTHONUTF8": "1",
-}
 SERVER = f"import gc; gc.disable(); from {__package__}.server import main; main()"
 ACCEPT_RISK = (
     "To let submissions run with all of your own access to files and the network, "
     "set c.Grading.confine = False in nbgrader_config.py."
 )
-
-
-class Lost(Exception):
-    """A kernel died or had to be killed. The message says which."""
-
-
-class Stopped(Exception):
-    """The grading run is ending."""
 
 
 def confinement_problem() -> str | None:
@@ -101,7 +74,8 @@ class Sandbox:
 
     def prepare(self, settings: Grading, private: Sequence[Path], imports: Sequence[str]) -> None:
         """Set the kernels' limits, and wait until their libraries are loaded."""
-        if settings.confine and (problem := confinement_problem()):
+        problem = confinement_problem()
+        if settings.confine and problem:
             raise cannot_confine(problem)
         if not hasattr(os, "fork"):
             raise InputError("Grading needs Linux or macOS. On Windows, run it in WSL 2.")
@@ -127,11 +101,14 @@ class Sandbox:
             self._channel.receive()
 
     @contextmanager
-    def session(self, answers: Sequence[str], environment: Mapping[str, str]) -> Iterator["Kernel"]:
-        """A kernel in an empty folder. Afterwards the folder and every process are gone."""
+    def session(
+        self, answers: Sequence[str], environment: Mapping[str, str], files: Mapping[str, Path]
+    ) -> Iterator["ForkedKernel"]:
+        """A kernel in a folder with these files. Afterwards it and every process are gone."""
         folder = tempfile.mkdtemp(dir=self._workspace)
         with ExitStack() as stack:
-            (lifeline, warden), (channel, kernel) = Channel.pair(), Channel.pair()
+            lifeline, warden = Channel.pair()
+            channel, kernel = Channel.pair()
             stack.callback(_hang_up, lifeline)
             stack.callback(channel.close)
             request = {"folder": folder, "answers": answers, "environment": environment}
@@ -139,11 +116,14 @@ class Sandbox:
             hello = channel.receive()
             if "failure" in hello:
                 raise cannot_confine(hello["failure"])
-            requests = channel.files.pop() if channel.files else None
-            if requests is not None:
+            requests = None
+            if channel.files:
+                requests = channel.files.pop()
                 stack.callback(os.close, requests)
             session = Session(Path(folder), hello["pid"], requests, self.stopping, stack)
-            yield Kernel(session, channel, hello["pid"])
+            copy_files(files, session.folder)
+            session.count_from_here()
+            yield ForkedKernel(session, channel, hello["pid"])
 
     def close(self) -> None:
         """End the server, even in the middle of its imports. Every session must have ended."""
@@ -175,10 +155,13 @@ class Session:
         stopping: threading.Event,
         cleanup: ExitStack,
     ) -> None:
-        self.folder, self.group, self.requests = folder, group, requests
-        self.stopping, self.cleanup = stopping, cleanup
+        self.folder = folder
+        self.group = group
+        self.requests = requests
+        self.stopping = stopping
+        self.cleanup = cleanup
         self.processes_left = MAX_PROCESSES
-        self.seconds = 0.0
+        self.clock = Clock()
         self.disk_allowed = SCRATCH_BYTES
         self.files_allowed = MAX_FILES
 
@@ -191,14 +174,17 @@ class Session:
             if file is not None:
                 watched.register(file, select.POLLIN)
         end = time.monotonic() + TICK
-        while (left := end - time.monotonic()) > 0:
+        left = TICK
+        while left > 0:
             for file, event in watched.poll(1000 * left):
                 if file != self.requests:
-                    if (message := channel.read()) is not None:
+                    message = channel.read()
+                    if message is not None:
                         return message
                 elif event & select.POLLIN:
                     seccomp.answer_request(file, self.processes_left > 0)
                     self.processes_left = max(0, self.processes_left - 1)
+            left = end - time.monotonic()
         return None
 
     def usage(self) -> tuple[int, int]:
@@ -214,7 +200,8 @@ class Session:
     def count_from_here(self) -> None:
         """Let the submission write its allowance on top of what the folder holds now."""
         size, entries = self.usage()
-        self.disk_allowed, self.files_allowed = size + SCRATCH_BYTES, entries + MAX_FILES
+        self.disk_allowed = size + SCRATCH_BYTES
+        self.files_allowed = entries + MAX_FILES
 
     def overflowed(self) -> bool:
         """Whether the allowance is overdrawn. Later cells may then add nothing, but still run."""
@@ -226,65 +213,39 @@ class Session:
         return True
 
 
-class Kernel:
+class ForkedKernel(WatchedKernel):
     """One process of a session."""
 
     def __init__(self, session: Session, channel: Channel, pid: int) -> None:
         if os.getpgid(pid) != session.group:
             raise Lost(DIED)
-        self.session, self.channel, self.process = session, channel, psutil.Process(pid)
+        self.session = session
+        self.clock = session.clock
+        self.channel = channel
+        self.process = psutil.Process(pid)
         channel.socket.settimeout(600)  # only a kernel that has stopped reading blocks a send
 
-    def copy(self) -> "Kernel":
-        """A waiting kernel with the same variables as this one has now."""
+    def copy(self) -> "ForkedKernel":
         channel, theirs = Channel.pair()
         self.session.cleanup.callback(channel.close)
         self.session.processes_left += 1
-        reply, _ = self.ask({"do": "copy"}, 10, [theirs])
-        return Kernel(self.session, channel, int(reply["pid"]))
+        reply, _ = self.watch(lambda: self.channel.send({"do": "copy"}, [theirs]), seconds=10)
+        return ForkedKernel(self.session, channel, int(reply["pid"]))
 
-    def ask(
-        self, request: Message, seconds: float, files: Sequence[int] = ()
-    ) -> tuple[Message, bool]:
-        """The kernel's reply, and whether it had to be interrupted for taking too long.
-
-        Time on a processor counts in full and time asleep counts half. Time spent waiting for a
-        processor does not count, so a busy machine costs a submission nothing.
-        """
-        spent = asleep = 0.0
-        interrupted = False
-        try:
-            start = self._cpu_seconds()
-            self.channel.send(request, files)
-            while True:
-                reply = self.session.wait(self.channel)
-                status = self.process.status()
-                asleep += TICK * (reply is None and status != psutil.STATUS_RUNNING)
-                spent = self._cpu_seconds() - start + asleep / 2
-                if status == psutil.STATUS_ZOMBIE:
-                    raise Lost(DIED)
-                if self.session.overflowed():
-                    raise Lost("wrote too much to disk")
-                if reply is not None:
-                    return reply, interrupted
-                if spent > seconds + GRACE and interrupted:
-                    raise Lost(OUT_OF_TIME)
-                if spent > seconds and not interrupted:
-                    interrupted = True
-                    self.process.send_signal(signal.SIGINT)
-        except (EOFError, ConnectionError, TimeoutError, ValueError, psutil.Error):
-            self.end()
-            raise Lost(OUT_OF_TIME if interrupted else DIED) from None
-        except Lost:
-            self.end()
-            raise
-        finally:
-            self.session.seconds += spent
+    def ask(self, request: Message, seconds: float) -> tuple[Message, bool]:
+        return self.watch(lambda: self.channel.send(request), seconds)
 
     def end(self) -> None:
         with suppress(psutil.Error):
             self.process.kill()
         self.channel.close()
 
-    def _cpu_seconds(self) -> float:
-        return sum(self.process.cpu_times()[:4])  # its own and its finished children's
+    def _wait_a_tick(self) -> Message | None:
+        return self.session.wait(self.channel)
+
+    def _check_limits(self) -> None:
+        if self.session.overflowed():
+            raise Lost("wrote too much to disk")
+
+    def _interrupt(self) -> None:
+        self.process.send_signal(signal.SIGINT)

@@ -32,12 +32,11 @@ class Integrity:
                     self.owners[f"{path}.{name}"] = value
         self.originals = {path: dict(vars(owner)) for path, owner in self.owners.items()}
         self.is_unchanged = {path: _unchanged_test(then) for path, then in self.originals.items()}
-        self.code = {
-            f"{path}.{name}": (value, value.__code__)
-            for path in self.owners.keys() - set(LIBRARIES)
-            for name, value in self.originals[path].items()
-            if isinstance(value, FunctionType)
-        }
+        self.code = {}
+        for path in self.owners.keys() - set(LIBRARIES):
+            for name, value in self.originals[path].items():
+                if isinstance(value, FunctionType):
+                    self.code[f"{path}.{name}"] = (value, value.__code__)
 
     def restore(self) -> list[str]:
         """Put everything back, and name what had been changed."""

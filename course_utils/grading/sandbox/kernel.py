@@ -2,6 +2,7 @@
 
 import ast
 import builtins
+import importlib
 import numbers
 import os
 import random
@@ -13,6 +14,7 @@ from typing import Any
 
 from IPython.display import display
 
+from ...base.compute.precompile import PACKAGES, precompile
 from .channel import Channel, Message
 from .integrity import Integrity
 from .shell import Shell
@@ -43,28 +45,36 @@ class Kernel:
                     return
                 channel.send(reply)
                 continue
-            other, state = Channel(channel.files.pop()), random.getstate()
-            if copy := os.fork():
-                other.close()
-                channel.send({"pid": copy})
+            copy_channel = Channel(channel.files.pop())
+            random_state = random.getstate()
+            copy_pid = os.fork()
+            if copy_pid:
+                copy_channel.close()
+                channel.send({"pid": copy_pid})
             else:
-                random.setstate(state)  # the random module reseeds itself after a fork
+                random.setstate(random_state)  # the random module reseeds itself after a fork
                 channel.close()
-                channel, pid = other, os.getpid()
+                channel = copy_channel
+                pid = os.getpid()
 
     def run(self, request: Message) -> Message:
         """Run a cell, given its role. Any but a set-up or test cell is the student's."""
-        shell, value = self.shell, None
-        role = request["do"] if request["do"] in ("setup", "test") else "student"
-        shell.begin(pictures=role == "student")
-        loaded = set(sys.modules) if request.get("list_imports") else None
-        restore = self.integrity.restore if role == "test" else list
-        changed = restore()
+        shell = self.shell
+        role = request["do"]
+        is_students = role not in ("setup", "test")
+        shell.begin(pictures=is_students)
+        loaded = None
+        if request.get("list_imports"):
+            loaded = set(sys.modules)
+        changed = []
+        if role == "test":
+            changed += self.integrity.restore()
+
+        value = None
         try:
             signal.signal(signal.SIGINT, signal.default_int_handler)
-            if role == "student":
-                result = shell.run_cell(request["source"], store_history=True)
-                shell.error = result.error_before_exec or result.error_in_exec
+            if is_students:
+                shell.run_student_cell(request["source"], self.given.keys() - self.answers)
             elif role == "setup":
                 self.run_setup(request["source"], request["sets"])
             else:
@@ -73,15 +83,23 @@ class Kernel:
         except BaseException as error:
             signal.signal(signal.SIGINT, signal.SIG_IGN)
             shell.error = error
-        if role != "student" and "matplotlib.pyplot" in sys.modules:
+
+        if not is_students and "matplotlib.pyplot" in sys.modules:
             sys.modules["matplotlib.pyplot"].close("all")
+        described_error = shell.describe_error()
+        if role == "test":
+            changed += self.integrity.restore()
+        imports = []
+        if loaded is not None:
+            imports = [name for name in sys.modules if name not in loaded]
         return {
             "shown": shell.outputs.shown,
             "notes": shell.outputs.notes,
-            "error": shell.describe_error(),
+            "skipped": shell.outputs.skipped,
+            "error": described_error,
             "value": value,
-            "changed": changed + restore(),
-            "imports": [] if loaded is None else [m for m in sys.modules if m not in loaded],
+            "changed": changed,
+            "imports": imports,
         }
 
     def run_setup(self, source: str, sets: list[str]) -> None:
@@ -91,7 +109,8 @@ class Kernel:
         theirs = {name: scope[name] for name in meant if name in scope and name not in sets}
         scope.update(meant)
         try:
-            if (value := self._evaluate(source, scope)) is not None:
+            value = self._evaluate(source, scope)
+            if value is not None:
                 display(value)
         finally:
             self.given.update({name: scope[name] for name in sets if name in scope})
@@ -110,17 +129,20 @@ class Kernel:
             value = value.item()
         if value is None or isinstance(value, bool):
             return value
-        return float(value) if isinstance(value, numbers.Real) else type(value).__name__
+        if isinstance(value, numbers.Real):
+            return float(value)
+        return type(value).__name__
 
     def _meant(self) -> dict[str, Any]:
         """The lab's meaning of each name that the student has reused or deleted."""
-        scope = self.shell.user_ns
-        return {
-            name: value
-            for name, value in self.given.items()
-            if name not in self.answers
-            and scope.get(name, vars(builtins).get(name, scope)) is not value
-        }
+        absent = object()
+        meant = {}
+        for name, value in self.given.items():
+            built_in = vars(builtins).get(name, absent)
+            now = self.shell.user_ns.get(name, built_in)
+            if name not in self.answers and now is not value:
+                meant[name] = value
+        return meant
 
     def _evaluate(self, source: str, scope: dict[str, Any]) -> Any:
         """Run a cell past any hooks and display settings, and give its last value."""
@@ -128,12 +150,36 @@ class Kernel:
         if "\n" in source.strip():  # a single line may be a magic without its %
             with suppress(SyntaxError):  # IPython takes longer to look for magics than most tests
                 tree = ast.parse(source)
-        code = source if tree else self.shell.transform_cell(source)
-        filename = self.shell.compile.cache(code)
-        tree = tree or ast.parse(code, filename)
-        last = tree.body[-1] if tree.body else None
-        if not isinstance(last, ast.Expr):
-            return exec(compile(tree, filename, "exec"), scope)
-        tree.body.pop()
+        if tree is None:
+            source = self.shell.transform_cell(source)
+        filename = self.shell.compile.cache(source)
+        if tree is None:
+            tree = ast.parse(source, filename)
+
+        last_expression = None
+        if tree.body and isinstance(tree.body[-1], ast.Expr):
+            last_expression = ast.Expression(tree.body[-1].value)
+            tree.body.pop()
         exec(compile(tree, filename, "exec"), scope)
-        return eval(compile(ast.Expression(last.value), filename, "eval"), scope)
+        if last_expression is None:
+            return None
+        return eval(compile(last_expression, filename, "eval"), scope)
+
+
+def import_libraries(statements: Iterable[str], modules: Iterable[str] = ()) -> None:
+    """Import what a lab needs. A failure is left for the lab's own cell to report."""
+    for statement in statements:
+        with suppress(Exception):
+            exec(statement, {})
+    for module in modules:
+        with suppress(Exception):
+            importlib.import_module(module)
+
+
+def compile_loops(done: set[str]) -> None:
+    """Compile the loops of the course's packages that are imported, and add them to ``done``."""
+    for package in PACKAGES:
+        if package in sys.modules and package not in done:
+            done.add(package)
+            with suppress(Exception):
+                precompile([package])

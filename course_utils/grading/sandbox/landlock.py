@@ -33,7 +33,12 @@ IN_PREFIX = "bin fonts lib lib64 pyvenv.cfg share/zoneinfo"
 
 def call(function: str, *arguments: int | bytes | None) -> int:
     """Call a function of the C library."""
-    words = [ctypes.c_long(a) if isinstance(a, int) else a for a in arguments]
+    words: list[ctypes.c_long | bytes | None] = []
+    for argument in arguments:
+        if isinstance(argument, int):
+            words.append(ctypes.c_long(argument))
+        else:
+            words.append(argument)
     result = getattr(ctypes.CDLL(None, use_errno=True), function)(*words)
     if result < 0:
         raise OSError(ctypes.get_errno(), os.strerror(ctypes.get_errno()))
@@ -42,8 +47,10 @@ def call(function: str, *arguments: int | bytes | None) -> int:
 
 def version() -> int:
     """The version of Landlock that this machine offers, or 0."""
+    if sys.platform != "linux":
+        return 0
     try:
-        return call("syscall", CREATE_RULESET, None, 0, 1) if sys.platform == "linux" else 0
+        return call("syscall", CREATE_RULESET, None, 0, 1)
     except OSError:
         return 0
 
@@ -57,7 +64,10 @@ def installation(private: Iterable[str]) -> list[Path]:
         paths += [f"{prefix}/{part}" for part in IN_PREFIX.split()]
     hidden = {Path(path).resolve() for path in private}
     found = {Path(path).resolve() for path in paths if os.path.exists(path)}
-    return sorted({part for path in found for part in _without(path, hidden)})
+    readable: set[Path] = set()
+    for path in found:
+        readable.update(_without(path, hidden))
+    return sorted(readable)
 
 
 def _without(path: Path, hidden: Collection[Path]) -> Iterator[Path]:
@@ -73,13 +83,18 @@ def _without(path: Path, hidden: Collection[Path]) -> Iterator[Path]:
 def restrict(readable: Iterable[Path], scratch: Path) -> None:
     """From now on this process and its children open only these paths, and write only scratch."""
     known = version()
-    handled = (1 << {1: 13, 2: 14}.get(known, 15)) - 1
-    scopes = 0b11 if known >= SCOPES_SIGNALS else 0  # abstract sockets and signals
+    number_of_rights = {1: 13, 2: 14}.get(known, 15)
+    handled = (1 << number_of_rights) - 1
+    scopes = 0
+    if known >= SCOPES_SIGNALS:
+        scopes = 0b11  # abstract sockets and signals
     attributes = struct.pack("QQQ", handled, 0, scopes)
     ruleset = call("syscall", CREATE_RULESET, attributes, len(attributes), 0)
     rules = dict.fromkeys(readable, READ) | {scratch: READ | WRITE, Path(os.devnull): ON_A_FILE}
     for path, access in rules.items():
-        allowed = access & handled & (-1 if path.is_dir() else ON_A_FILE)
+        allowed = access & handled
+        if not path.is_dir():
+            allowed &= ON_A_FILE
         file = os.open(path, os.O_PATH)
         call("syscall", ADD_RULE, ruleset, 1, struct.pack("=Qi", allowed, file), 0)
         os.close(file)

@@ -18,6 +18,7 @@ ALLOW, ASK, FAIL = 0x7FFF0000, 0x7FC00000, 0x00050000
 NOT_EQUAL, MASKED_EQUAL = 1, 7
 CLONE_THREAD, CLONE_NAMESPACES = 0x10000, 0x7E020000
 NOTIFY_RECEIVE, NOTIFY_SEND = 0xC0502100, 0xC0182101
+CONTINUE_CALL = 1
 ALL_BITS = 2**64 - 1
 
 ALLOWED = """
@@ -74,14 +75,20 @@ class Filter:
             self._add(ALLOW, name, flags, os.O_TRUNC, 0)
             self._add(ALLOW, name, flags, os.O_ACCMODE, os.O_WRONLY)
             self._add(ALLOW, name, flags, os.O_ACCMODE, os.O_RDWR)
-        self._add(ALLOW if version() >= SCOPES_SIGNALS else FAIL | errno.EPERM, "kill tgkill")
+        if version() >= SCOPES_SIGNALS:
+            self._add(ALLOW, "kill tgkill")
+        else:
+            self._add(FAIL | errno.EPERM, "kill tgkill")
         self._add(ALLOW, "clone", 0, CLONE_THREAD | CLONE_NAMESPACES, CLONE_THREAD)
         self._add(ASK, "clone", 0, CLONE_THREAD | CLONE_NAMESPACES, 0)
         self._add(ASK, "fork vfork")
 
     def _add(self, action: int, names: str, *where: int, test: int = MASKED_EQUAL) -> None:
         """``where`` is (argument, mask, value): the rule holds if argument & mask == value."""
-        condition = _Condition(where[0], test, *where[1:]) if where else _Condition()
+        condition = _Condition()
+        if where:
+            argument, mask, value = where
+            condition = _Condition(argument, test, mask, value)
         for name in names.split():
             number = self.library.seccomp_syscall_resolve_name(name.encode())
             if number >= 0:  # each architecture lacks a few
@@ -97,7 +104,8 @@ class Filter:
         Returns the descriptor on which the process will ask leave to start another.
         """
         call("capset", struct.pack("Ii", 0x20080522, 0), bytes(24))
-        if result := self.library.seccomp_load(self.context):
+        result = self.library.seccomp_load(self.context)
+        if result:
             _check(-ctypes.get_errno() or result)  # libseccomp hides Linux's own error
         return _check(self.library.seccomp_notify_fd(self.context))
 
@@ -109,7 +117,10 @@ def answer_request(requests: int, allow: bool) -> None:
     with suppress(FileNotFoundError):  # it has died since it asked
         request = bytearray(80)
         fcntl.ioctl(requests, NOTIFY_RECEIVE, request)
-        reply = struct.pack("qiI", 0, 0 if allow else -errno.EAGAIN, allow)
+        if allow:
+            reply = struct.pack("qiI", 0, 0, CONTINUE_CALL)
+        else:
+            reply = struct.pack("qiI", 0, -errno.EAGAIN, 0)
         fcntl.ioctl(requests, NOTIFY_SEND, bytes(request[:8]) + reply)
 
 

@@ -6,7 +6,6 @@ is killed.
 """
 
 import gc
-import importlib
 import os
 import random
 import resource
@@ -20,11 +19,10 @@ from pathlib import Path
 
 import psutil
 
-from ...base.compute.precompile import PACKAGES, precompile
 from . import landlock, seccomp
 from .channel import Channel, Message
 from .integrity import Integrity
-from .kernel import Kernel
+from .kernel import Kernel, compile_loops, import_libraries
 from .shell import Shell
 
 PR_SET_CHILD_SUBREAPER = 36
@@ -33,16 +31,21 @@ OWN_LIBRARIES = Path("/proc/self/maps")
 
 
 class Server:
+    """Answers the grader's requests to load libraries, set limits and start kernels."""
+
     def __init__(self, grader: Channel) -> None:
         self.grader = grader
         self.shell = Shell.create()
         self.shell.run_cell("pass")
-        self.warm: set[str] = set()
+        self.compiled: set[str] = set()
 
     def configure(self, settings: Message) -> None:
         self.settings = settings
-        self.filter = seccomp.Filter() if settings["confine"] else None
-        self.readable = landlock.installation(settings["private"]) if self.filter else []
+        self.filter: seccomp.Filter | None = None
+        self.readable: list[Path] = []
+        if settings["confine"]:
+            self.filter = seccomp.Filter()
+            self.readable = landlock.installation(settings["private"])
 
     def serve(self) -> None:
         while True:
@@ -56,25 +59,19 @@ class Server:
             self.grader.send({})
 
     def load(self, statements: list[str], modules: list[str]) -> None:
-        """Import what a lab needs. A failure is left for the lab's own cell to report."""
+        """Import, compile and read what a lab needs, once for all later kernels."""
         gc.disable()
-        for statement in statements:
-            with suppress(Exception):
-                exec(statement, {})
-        for module in modules:
-            with suppress(Exception):
-                importlib.import_module(module)
-        for package in set(PACKAGES) & set(sys.modules) - self.warm:
-            self.warm.add(package)
-            with suppress(Exception):
-                precompile([package])
-        if bundled := sys.modules.get("course_utils.data.datasets.bundled"):
+        import_libraries(statements, modules)
+        compile_loops(self.compiled)
+        bundled = sys.modules.get("course_utils.data.datasets.bundled")
+        if bundled:
             bundled.preload()
         self.integrity = Integrity()
         gc.freeze()  # a collection in a kernel would otherwise copy every page that it shares
         gc.enable()
 
     def start(self, request: Message) -> None:
+        """Fork a warden, after collecting those that have ended."""
         lifeline, channel = self.grader.files
         with suppress(ChildProcessError):
             while os.waitpid(-1, os.WNOHANG)[0]:
@@ -84,6 +81,7 @@ class Server:
             os.close(self.grader.files.pop())
 
     def ward(self, request: Message, lifeline: int, channel: int) -> None:
+        """Start a kernel, wait until the grader closes the lifeline, and end all that is left."""
         self.grader.socket.close()
         if sys.platform == "linux":
             landlock.call("prctl", PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
@@ -99,6 +97,7 @@ class Server:
         shutil.rmtree(request["folder"], ignore_errors=True)
 
     def become_kernel(self, request: Message, lifeline: int, channel: Channel) -> None:
+        """Move into the scratch folder, take on the limits, and run cells."""
         os.close(lifeline)
         os.setpgid(0, 0)
         folder = request["folder"]
@@ -134,16 +133,19 @@ class Server:
             limits[resource.RLIMIT_AS] = in_use + self.settings["memory_bytes"]
         for kind, most in limits.items():
             hard = resource.getrlimit(kind)[1]
-            most = most if hard == resource.RLIM_INFINITY else min(most, hard)
+            if hard != resource.RLIM_INFINITY:
+                most = min(most, hard)
             resource.setrlimit(kind, (most, most))
 
 
 def prepare_libraries() -> None:
     """Make the loaded libraries behave in a fork as they would in a new, confined process."""
     random.seed()
-    if numpy_random := sys.modules.get("numpy.random"):
+    numpy_random = sys.modules.get("numpy.random")
+    if numpy_random:
         numpy_random.seed()
-    if caching := sys.modules.get("numba.core.caching"):
+    caching = sys.modules.get("numba.core.caching")
+    if caching:
         # A function that is already loaded would fail on new argument types, in trying to store
         # them in its read-only cache. numba has no setting for this.
         caching.Cache.save_overload = lambda *_: None
@@ -151,7 +153,8 @@ def prepare_libraries() -> None:
 
 def fork(work: Callable[[], None]) -> int:
     """Do the work in a child process, which never returns here."""
-    if pid := os.fork():
+    pid = os.fork()
+    if pid:
         return pid
     try:
         work()
@@ -161,7 +164,8 @@ def fork(work: Callable[[], None]) -> int:
 
 def main() -> None:
     """Serve until the grader hangs up or is killed, and clean up once every warden has."""
-    grader, workspace = Channel(int(sys.argv[1])), sys.argv[2]
+    grader = Channel(int(sys.argv[1]))
+    workspace = sys.argv[2]
     signal.signal(signal.SIGINT, signal.default_int_handler)
     os.environ["IPYTHONDIR"] = workspace
     with suppress(EOFError, ConnectionError):

@@ -1,26 +1,187 @@
-"""Run cells as marking does, but with the user's own access. It is for their own notebook."""
+"""Kernels that run on any system, with the user's own access. They are for their own notebook.
 
+Windows cannot fork a process, and macOS cannot do so safely. A copy of a kernel is therefore a
+new process that first runs the same cells again.
+"""
+
+import json
 import os
+import queue
+import subprocess
 import sys
+import tempfile
+import threading
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
-from typing import Any
 
-from ..notebook import syntax
-from .integrity import Integrity
-from .kernel import Kernel
-from .shell import Shell
+import psutil
+
+from ...base.errors import InputError
+from ..settings import Grading
+from .channel import Message
+from .environment import SHARED, copy_files
+from .watchdog import OUT_OF_MEMORY, TICK, Clock, Lost, Stopped, WatchedKernel
+
+PROGRAM = f"from {__package__}.unconfined_kernel import main; main()"
 
 
-def run_cells(cells: list[tuple[str, str]], folder: Path, pipe: Any) -> None:
-    """In a new process, run each (role, source) and send its error, or None."""
-    os.environ.update(MPLBACKEND="Agg", NBGRADER_EXECUTION="validate", NBGRADER_VALIDATING="1")
-    os.chdir(folder)
-    sys.path.append(str(folder))
-    kernel = Kernel(Shell.create(), (), Integrity())
-    for role, source in cells:
-        request = {
-            "do": role,
-            "source": source,
-            "sets": sorted(syntax.names_set(syntax.statements(source))),
+class UnconfinedKernels:
+    """Starts unconfined kernels. Set ``stopping`` from another thread to end a run."""
+
+    def __init__(self) -> None:
+        self.stopping = threading.Event()
+        self.settings = Grading()
+        self.imports: list[str] = []
+        self.has_compiled = False
+
+    def prepare(self, settings: Grading, private: Sequence[Path], imports: Sequence[str]) -> None:
+        """Set the kernels' limits, and the import statements that cost a notebook no time."""
+        self.settings = settings
+        self.imports = list(imports)
+
+    def load(self, modules: Sequence[str] = ()) -> None:
+        """Do nothing: these kernels share no memory, so each imports what it needs."""
+
+    @contextmanager
+    def session(
+        self, answers: Sequence[str], environment: Mapping[str, str], files: Mapping[str, Path]
+    ) -> Iterator["UnconfinedKernel"]:
+        """A kernel in a scratch folder with these files."""
+        with tempfile.TemporaryDirectory(prefix="course-", ignore_cleanup_errors=True) as folder:
+            copy_files(files, Path(folder))
+            with self.session_in(Path(folder), answers, environment) as kernel:
+                yield kernel
+
+    @contextmanager
+    def session_in(
+        self, folder: Path, answers: Sequence[str], environment: Mapping[str, str]
+    ) -> Iterator["UnconfinedKernel"]:
+        """A kernel in the given folder. Afterwards it and its copies are ended."""
+        with ExitStack() as cleanup:
+            yield UnconfinedKernel(_Session(self, folder, answers, environment, cleanup), [])
+
+
+@dataclass
+class _Session:
+    """What a kernel and its copies share."""
+
+    source: UnconfinedKernels
+    folder: Path
+    answers: Sequence[str]
+    environment: Mapping[str, str]
+    cleanup: ExitStack
+    clock: Clock = field(default_factory=Clock)
+
+
+class UnconfinedKernel(WatchedKernel):
+    """A kernel whose process starts with its first request.
+
+    ``history`` has the requests that have run so far, each with the time allowed to repeat it.
+    """
+
+    def __init__(self, session: _Session, history: list[tuple[Message, float]]) -> None:
+        self.session = session
+        self.history = history
+        self.child: subprocess.Popen[bytes] | None = None
+        self.replies: queue.SimpleQueue[bytes] = queue.SimpleQueue()
+        self.clock = session.clock
+
+    def copy(self) -> "UnconfinedKernel":
+        return UnconfinedKernel(self.session, list(self.history))
+
+    def ask(self, request: Message, seconds: float) -> tuple[Message, bool]:
+        if self.child is None:
+            self._start()
+            self._repeat_history()
+        reply, is_interrupted = self.watch(lambda: self._send(request), seconds)
+        if is_interrupted:
+            seconds /= 10  # there is no need to wait for an endless loop in full again
+        self.history.append((request, seconds))
+        return reply, is_interrupted
+
+    def end(self) -> None:
+        if self.child is None or self.child.returncode is not None:
+            return
+        with suppress(psutil.Error):
+            for process in psutil.Process(self.child.pid).children(recursive=True):
+                process.kill()
+        self.child.kill()
+        self.child.wait()
+        assert self.child.stdin
+        with suppress(OSError):
+            self.child.stdin.close()
+
+    def _start(self) -> None:
+        """Start the process, and wait until it has loaded the libraries."""
+        session = self.session
+        source = session.source
+        self.child = subprocess.Popen(
+            [sys.executable, "-P", "-c", PROGRAM],
+            env={**os.environ, **SHARED, **session.environment},
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+        )
+        session.cleanup.callback(self.end)
+        threading.Thread(target=self._read_replies, daemon=True).start()
+        start = {
+            "folder": str(session.folder),
+            "answers": list(session.answers),
+            "imports": source.imports,
+            "compile": not source.has_compiled,  # later kernels find the loops in numba's cache
         }
-        pipe.send(kernel.run(request)["error"])
+        source.has_compiled = True
+        try:
+            self._send(start)
+            hello = None
+            while hello is None:
+                hello = self._wait_a_tick()
+        except EOFError:
+            raise InputError("Python stopped as it started. Run: course doctor") from None
+        # On Windows, the child is a launcher that has started Python as another process.
+        self.process = psutil.Process(hello["pid"])
+        self.memory_allowed = self.process.memory_info().rss + (source.settings.memory_mb << 20)
+
+    def _repeat_history(self) -> None:
+        self.clock = Clock()  # so that this costs the notebook no time
+        try:
+            for request, seconds in self.history:
+                self.watch(partial(self._send, request), seconds)
+        finally:
+            self.clock = self.session.clock
+
+    def _read_replies(self) -> None:
+        """Windows cannot wait on a pipe with a time limit, so a thread fills a queue from it."""
+        assert self.child and self.child.stdout
+        with self.child.stdout as pipe:
+            for line in pipe:
+                self.replies.put(line)
+        self.replies.put(b"")
+
+    def _send(self, message: Message) -> None:
+        assert self.child and self.child.stdin
+        try:
+            self.child.stdin.write(json.dumps(message).encode() + b"\n")
+            self.child.stdin.flush()
+        except OSError:
+            raise EOFError from None
+
+    def _wait_a_tick(self) -> Message | None:
+        if self.session.source.stopping.is_set():
+            raise Stopped
+        try:
+            line = self.replies.get(timeout=TICK)
+        except queue.Empty:
+            return None
+        if not line:
+            raise EOFError
+        return dict(json.loads(line))
+
+    def _check_limits(self) -> None:
+        if self.process.memory_info().rss > self.memory_allowed:
+            raise Lost(OUT_OF_MEMORY)
+
+    def _interrupt(self) -> None:
+        self._send({"do": "interrupt"})
