@@ -69,7 +69,7 @@ def test_report(root, tmp_path):
     assert "Mean 45.0" in page
     help_, mistakes = (page.split(f"<h2>{h}</h2>")[1].split("</section>")[0] for h in HEADINGS)
     assert ("blank" in help_, "every item" in help_, "007" in help_) == (True, True, False)
-    assert "007" in mistakes
+    assert "=1+1 &lt;b&gt;One" in mistakes and "007" not in mistakes
 
 
 def test_the_item_that_most_lost_comes_first_however_its_mistakes_vary(tmp_path):

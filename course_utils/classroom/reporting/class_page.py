@@ -1,6 +1,7 @@
 """One page on how a class did in a lab, for planning the next session."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
@@ -20,58 +21,79 @@ STRUGGLING = 0.6
 def write_class_page(results: LabResults, similar_pairs: int, path: Path) -> None:
     """Who needs help with what, the distribution, every mistake, and the reflections."""
     scored = [outcome for outcome in results.outcomes if outcome.marks]
-    marked = [outcome for outcome in results.outcomes if outcome.total is not None]
-    sections = [Section("Who needs help", _needing_help(scored))] if scored else []
-    if marked:
-        totals = np.array([outcome.total for outcome in marked])
-        middle = f"Mean {totals.mean():.1f}, median {np.median(totals):g}"
-        sections += [
-            Section(
-                "Marks",
-                [
-                    f"{middle}, from {totals.min():g} to {totals.max():g}, out of "
-                    f"{results.maximum:g}. Students without a mark are not counted.",
-                    Picture(_plot_totals(totals, results.maximum), "The class's totals."),
-                ],
-            ),
-        ]
+    totals = np.array([outcome.total for outcome in scored if outcome.total is not None])
+    names = _names(results.outcomes)
+
+    sections = []
     if scored:
-        mistakes = _mistakes(scored)
+        sections.append(_who_needs_help(scored, names))
+    if len(totals):
+        sections.append(_marks(totals, results.maximum))
+    if scored:
         shares = Picture(_plot_shares(_shares_earned(scored)), "Hardest at the top.")
-        order = (
-            "Every hint that was given, starting with the item on which most students lost points."
-        )
-        sections += [
-            Section("Hardest items", [shares]),
-            Section("Mistakes", [order, mistakes] if len(mistakes) else ["There were none."]),
-        ]
-    waiting = [
-        (outcome.student, str(outcome.status), "; ".join(outcome.reasons))
-        for outcome in results.outcomes
-        if outcome.status is not Status.GRADED
-    ]
-    written = [
-        (o.student, text) for o in results.outcomes if (text := o.reflection.strip()).strip(".")
-    ]
+        sections.append(Section("Hardest items", [shares]))
+        sections.append(_mistakes(scored, names))
+
+    waiting = []
+    reflections = []
+    for outcome in results.outcomes:
+        if outcome.status is not Status.GRADED:
+            who = _name_and_id(outcome)
+            waiting.append((who, str(outcome.status), "; ".join(outcome.reasons)))
+        if outcome.reflection.strip().strip("."):
+            reflections.append((names[outcome.student], outcome.reflection.strip()))
     if waiting:
-        sections.append(
-            Section("To follow up", [pd.DataFrame(waiting, columns=["student", "status", "why"])])
-        )
+        table = pd.DataFrame(waiting, columns=["student", "status", "why"])
+        sections.append(Section("To follow up", [table]))
     if similar_pairs:
         listed = f"similar.csv lists {count(similar_pairs, 'pair')}. No mark is changed by it."
         sections.append(Section("Similar work", [listed]))
-    if written:
-        sections.append(
-            Section("Reflections", [pd.DataFrame(written, columns=["student", "reflection"])])
-        )
+    if reflections:
+        table = pd.DataFrame(reflections, columns=["student", "reflection"])
+        sections.append(Section("Reflections", [table]))
     write_page(path, f"Class report: {results.lab}", sections, subtitle=results.headline())
 
 
-def _shares_earned(marked: list[Outcome]) -> pd.Series:
+def _full_name(outcome: Outcome) -> str:
+    return " ".join(filter(None, [outcome.first_name, outcome.last_name]))
+
+
+def _name_and_id(outcome: Outcome) -> str:
+    name = _full_name(outcome)
+    if not name:
+        return outcome.student
+    return f"{name} ({outcome.student})"
+
+
+def _names(outcomes: Sequence[Outcome]) -> dict[str, str]:
+    """What to call each student: their name, with their id if that is needed to tell them apart."""
+    bearers = Counter(_full_name(outcome) for outcome in outcomes)
+    names = {}
+    for outcome in outcomes:
+        name = _full_name(outcome)
+        if not name or bearers[name] > 1:
+            name = _name_and_id(outcome)
+        names[outcome.student] = name
+    return names
+
+
+def _marks(totals: np.ndarray, maximum: float) -> Section:
+    summary = (
+        f"Mean {totals.mean():.1f}, median {np.median(totals):g}, from {totals.min():g} to "
+        f"{totals.max():g}, out of {maximum:g}. Students without a mark are not counted."
+    )
+    histogram = Picture(_plot_totals(totals, maximum), "The class's totals.")
+    return Section("Marks", [summary, histogram])
+
+
+def _shares_earned(scored: list[Outcome]) -> pd.Series:
     """The mean share of each item's points, hardest first. Extra credit does not count."""
-    rows = [
-        {m.item.title: min(points / m.item.maximum, 1) for m, points in _given(o)} for o in marked
-    ]
+    rows = []
+    for outcome in scored:
+        shares = {}
+        for mark, points in _given(outcome):
+            shares[mark.item.title] = min(points / mark.item.maximum, 1)
+        rows.append(shares)
     return pd.DataFrame(rows).mean().sort_values(kind="stable")
 
 
@@ -84,39 +106,48 @@ def _lost(outcome: Outcome) -> list[tuple[Mark, float]]:
     return [(mark, points) for mark, points in _given(outcome) if points < mark.item.maximum]
 
 
-def _needing_help(scored: list[Outcome]) -> list[str | pd.DataFrame]:
+def _who_needs_help(scored: list[Outcome], names: dict[str, str]) -> Section:
     """Lowest first. Lateness and written answers that wait for a mark count for nothing."""
     rows = []
     for outcome in scored:
         earned = sum(points for _, points in _given(outcome))
         possible = sum(mark.item.maximum for mark, _ in _given(outcome))
-        if earned < STRUGGLING * possible:
-            lost = [f"{m.item.title} ({p:g} of {m.item.maximum:g})" for m, p in _lost(outcome)]
-            name = " ".join(filter(None, [outcome.first_name, outcome.last_name]))
-            rows.append(
-                (outcome.student, name, earned, "; ".join(lost) if earned else "every item")
-            )
-    table = pd.DataFrame(rows, columns=["student", "name", "points", "needs help with"])
-    who = count(len(rows), "student") if rows else "Nobody"
-    return [
-        f"{who} earned under {STRUGGLING:.0%} of the points marked so far, lateness aside.",
-        table.sort_values("points", kind="stable"),
-    ]
+        if earned >= STRUGGLING * possible:
+            continue
+        lost = [f"{m.item.title} ({p:g} of {m.item.maximum:g})" for m, p in _lost(outcome)]
+        if not earned:
+            lost = ["every item"]
+        rows.append((names[outcome.student], earned, "\n".join(lost)))
+    table = pd.DataFrame(rows, columns=["student", "points", "needs help with"])
+
+    who = "Nobody"
+    if rows:
+        who = count(len(rows), "student")
+    summary = f"{who} earned under {STRUGGLING:.0%} of the points marked so far, lateness aside."
+    return Section("Who needs help", [summary, table.sort_values("points", kind="stable")])
 
 
-def _mistakes(scored: list[Outcome]) -> pd.DataFrame:
+def _mistakes(scored: list[Outcome], names: dict[str, str]) -> Section:
+    """Who got each hint. An example differs by student, so only a hint's first line counts."""
     who: dict[str, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
+    losers: Counter[str] = Counter()
     for outcome in scored:
         for mark, _ in _lost(outcome):
-            for hint in dict.fromkeys(mark.hints or ["(marked by hand)"]):
-                who[mark.item.title][hint].append(outcome.student)
-    items = sorted(who, key=lambda item: -len(set().union(*who[item].values())))
-    rows = [
-        (item, len(students), hint, ", ".join(students))
-        for item in items
-        for hint, students in sorted(who[item].items(), key=lambda pair: -len(pair[1]))
-    ]
-    return pd.DataFrame(rows, columns=["item", "students", "the hint they got", "who"])
+            losers[mark.item.title] += 1
+            sentences = [hint.partition("\n")[0] for hint in mark.hints]
+            for sentence in dict.fromkeys(sentences or ["(marked by hand)"]):
+                who[mark.item.title][sentence].append(names[outcome.student])
+    if not who:
+        return Section("Mistakes", ["There were none."])
+
+    rows = []
+    for item, _ in losers.most_common():
+        commonest_first = sorted(who[item].items(), key=lambda pair: -len(pair[1]))
+        for sentence, students in commonest_first:
+            rows.append((item, len(students), sentence, ", ".join(students)))
+    table = pd.DataFrame(rows, columns=["item", "students", "the hint they got", "who"])
+    order = "Every hint that was given, starting with the item on which most students lost points."
+    return Section("Mistakes", [order, table])
 
 
 def _plot_totals(totals: np.ndarray, maximum: float) -> Axes:
