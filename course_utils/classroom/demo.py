@@ -43,7 +43,11 @@ def collect_simulated_class(real: Course, lab: str, scratch: Path) -> Course:
 
 def marks_by_item(results: LabResults) -> pd.DataFrame:
     """Points by student and item number, best total first."""
-    rows = {o.student: [*(m.points for m in o.marks), o.total] for o in results.outcomes if o.marks}
+    rows = {}
+    for outcome in results.outcomes:
+        if outcome.marks:
+            points = [mark.points for mark in outcome.marks]
+            rows[outcome.student] = [*points, outcome.total]
     columns = [*range(1, len(results.items) + 1), "total"]
     table = pd.DataFrame.from_dict(rows, orient="index", columns=columns)
     return table.sort_values("total", ascending=False, kind="stable")

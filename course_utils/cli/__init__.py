@@ -1,6 +1,7 @@
 """The ``course`` command. Each subcommand parses, calls the library and prints."""
 
 import functools
+import sys
 from collections.abc import Callable
 from os.path import expanduser
 from pathlib import Path
@@ -17,8 +18,8 @@ from .grade import grade
 from .hand_ins import import_
 from .hub import hub
 from .lab import lab, validate
+from .mark import mark
 from .peers import peers
-from .quick_start import quick_start
 from .regimes import regimes
 from .release import release
 from .report import report
@@ -37,13 +38,23 @@ app = typer.Typer(
 )
 
 
+@app.callback()
+def _leave_out_slow_import(context: typer.Context) -> None:
+    # jsonschema imports this module if it can, and then spends a second on parsers for the
+    # format "iri", which no notebook's schema has. Jupyter's servers are left as they are.
+    if context.invoked_subcommand not in ("lab", "hub"):
+        sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
+
+
 def register(command: Callable[..., None]) -> None:
     """Add a subcommand whose expected errors end in one message and exit status 1."""
 
     @functools.wraps(command)
     def run(*args: Any, **kwargs: Any) -> None:
         # A shell leaves the ~ of --report=~/page.html as it is, and Windows leaves every one.
-        kwargs |= {k: Path(expanduser(v)) for k, v in kwargs.items() if isinstance(v, Path)}
+        for name, value in kwargs.items():
+            if isinstance(value, Path):
+                kwargs[name] = Path(expanduser(value))
         try:
             command(*args, **kwargs)
         except (InputError, OSError) as error:
@@ -53,8 +64,8 @@ def register(command: Callable[..., None]) -> None:
     app.command(command.__name__.rstrip("_"))(run)
 
 
-STUDENTS, ANALYSTS = (lab, validate, doctor), (regimes, peers, features)
-SERVERS = (lab, hub)
-INSTRUCTORS = (demo, roster, release, deadline, import_, grade, report, return_, term)
-for each in (*STUDENTS, *ANALYSTS, *INSTRUCTORS, slides, hub):
-    register(each if each in SERVERS else quick_start()(each))
+FOR_STUDENTS = (lab, validate, mark, doctor)
+FOR_ANALYSTS = (regimes, peers, features)
+FOR_INSTRUCTORS = (demo, roster, release, deadline, import_, grade, report, return_, term)
+for each in (*FOR_STUDENTS, *FOR_ANALYSTS, *FOR_INSTRUCTORS, slides, hub):
+    register(each)

@@ -20,7 +20,8 @@ def demo(
     from ..classroom.reporting.report import write_report
     from ..grading import Course, grade_lab, write_feedback
 
-    real, lab = Course.open(course), Path(lab).name
+    real = Course.open(course)
+    lab = Path(lab).name
     scratch = (out or Path(tempfile.mkdtemp(prefix="course-demo-"))).resolve()
     simulated = collect_simulated_class(real, lab, scratch)
     submissions = count(len(simulated.submitters(lab)), "simulated submission")

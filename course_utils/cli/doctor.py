@@ -9,8 +9,10 @@ def doctor() -> None:
 
     healthy = True
     for finding in examine():
-        typer.echo(f"{'FAULT' if finding.remedy else 'ok':<6}{finding.topic}: {finding.detail}")
-        if finding.remedy:
+        if not finding.remedy:
+            typer.echo(f"ok    {finding.topic}: {finding.detail}")
+        else:
+            typer.echo(f"FAULT {finding.topic}: {finding.detail}")
             typer.echo(f"      {finding.remedy}")
             healthy = False
     typer.echo(f"note  Grading (instructors only): {grading_note()}")

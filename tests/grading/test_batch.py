@@ -218,8 +218,9 @@ def test_a_kernel_that_dies_before_its_first_copy_loses_only_those_cells(room):
 
 def test_the_module_that_commands_leave_out_checks_no_format_of_a_notebook():
     code = (
-        "from course_utils.cli.quick_start import quick_start\n"
-        "with quick_start(): import nbgrader, jsonschema\n"
+        "from course_utils.cli import app\n"
+        "app(['grade', '--help'], standalone_mode=False)\n"
+        "import nbgrader, jsonschema\n"
         "print(*jsonschema.FormatChecker.checkers)"
     )
     formats = subprocess.check_output([sys.executable, "-c", code], text=True).split()

@@ -86,9 +86,14 @@ def _python(code: str) -> tuple[str, str]:
             text=True,
             errors="replace",
         )
-    printed = ["", *done.stdout.strip().splitlines()][-1]
-    failure = [f"Python stopped with status {done.returncode}", *done.stderr.strip().splitlines()]
-    return printed, failure[-1] if done.returncode else ""
+    printed = _last_line(done.stdout)
+    if done.returncode == 0:
+        return printed, ""
+    return printed, _last_line(done.stderr) or f"Python stopped with status {done.returncode}"
+
+
+def _last_line(text: str) -> str:
+    return text.strip().rpartition("\n")[2]
 
 
 def check_versions() -> str:
@@ -124,20 +129,17 @@ def check_imports() -> str:
 
 
 def check_materials() -> str:
-    found = {
-        kind: [path for path in files.values() if path.suffix == ".ipynb"]
-        for kind, files in {"lesson": materials.lessons(), "lab": materials.labs()}.items()
-    }
-    for kind, paths in found.items():
-        if not paths and kind == "lesson":  # an instructor may have released no lab yet
-            raise Fault(f"there is no {kind}", REINSTALL)
-        for path in paths:
-            try:
-                json.loads(path.read_bytes())
-            except ValueError:
-                raise Fault(f"{path} is damaged", REINSTALL) from None
-    lessons = list(filter(materials.is_lesson, found["lesson"]))
-    return f"{count(len(lessons), 'lesson')} and {count(len(found['lab']), 'lab')}"
+    lessons = [path for path in materials.lessons().values() if path.suffix == ".ipynb"]
+    labs = [path for path in materials.labs().values() if path.suffix == ".ipynb"]
+    if not lessons:  # there may be no labs, if the instructor has released none yet
+        raise Fault("there is no lesson", REINSTALL)
+    for path in lessons + labs:
+        try:
+            json.loads(path.read_bytes())
+        except ValueError:
+            raise Fault(f"{path} is damaged", REINSTALL) from None
+    numbered = list(filter(materials.is_lesson, lessons))
+    return f"{count(len(numbered), 'lesson')} and {count(len(labs), 'lab')}"
 
 
 def check_data() -> str:

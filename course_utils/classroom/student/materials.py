@@ -18,12 +18,13 @@ def materials_folder() -> Path:
 
 def files_under(folder: Path) -> dict[Path, Path]:
     """The files in a folder by relative path, without checkpoints and other hidden ones."""
-    found = {path.relative_to(folder): path for path in sorted(folder.rglob("*")) if path.is_file()}
-    return {
-        name: path
-        for name, path in found.items()
-        if not any(part.startswith((".", "__")) for part in name.parts)
-    }
+    found = {}
+    for path in sorted(folder.rglob("*")):
+        name = path.relative_to(folder)
+        is_hidden = any(part.startswith((".", "__")) for part in name.parts)
+        if path.is_file() and not is_hidden:
+            found[name] = path
+    return found
 
 
 def lessons() -> dict[Path, Path]:
@@ -44,7 +45,8 @@ def copy_missing(files: dict[Path, Path], folder: Path) -> list[Path]:
     """Copy into ``folder`` each file that is not there yet, and list those. None is overwritten."""
     added = []
     for name, original in files.items():
-        target, content = folder / name, original.read_bytes()
+        target = folder / name
+        content = original.read_bytes()
         try:
             target.parent.mkdir(parents=True, exist_ok=True)
         except (FileExistsError, NotADirectoryError):
@@ -70,4 +72,6 @@ def default_working_folder() -> Path:
     """``work``, unless we are in a working folder already."""
     here = Path.cwd().resolve()
     inside = (here / WELCOME).is_file() and here != materials_folder() / "notebooks"
-    return here if inside else here / "work"
+    if inside:
+        return here
+    return here / "work"

@@ -8,8 +8,8 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from ...base.errors import InputError
 from ...base.saving import replacing, write_text
+from ...base.versions import check_format_version
 from .materials import copy_missing
 
 #: The fingerprints of each version that the folder was given, by file, oldest first.
@@ -39,17 +39,20 @@ def update_folder(files: dict[Path, Path], folder: Path) -> Update:
     given = _read_manifest(folder)
     done = Update(copy_missing(files, folder))
     for name, original in files.items():
-        new, versions = fingerprint(original), given.setdefault(name.as_posix(), [])
+        versions = given.setdefault(name.as_posix(), [])
+        new = fingerprint(original)
         present = fingerprint(folder / name)
+        was_given_last_time = versions[-1:] == [new]
         if present != new and present in versions:
             _copy(original, folder / name)
             done.updated.append(name)
-        elif present != new and versions[-1:] != [new]:
-            is_free = {"", new, *versions}.__contains__
-            free = (p for p in _numbered(name, ".new") if is_free(fingerprint(folder / p)))
-            done.beside[name] = next(free)
+        elif present != new and not was_given_last_time:
+            done.beside[name] = _free_name_beside(name, folder, [new, *versions])
             _copy(original, folder / done.beside[name])
-        versions[:] = [*(version for version in versions if version != new), new]
+        if new in versions:
+            versions.remove(new)
+        versions.append(new)
+
     for name in sorted(set(map(Path, given)) - files.keys()):
         if name.suffix == ".ipynb" and len(name.parts) == 1:
             _retire(folder, name, given.pop(name.name), done)
@@ -59,8 +62,10 @@ def update_folder(files: dict[Path, Path], folder: Path) -> Update:
 
 def fingerprint(path: Path) -> str:
     """Of a notebook, only its cells' text counts, so that running it does not change it."""
+    if not path.exists():
+        return ""
     if not path.is_file():
-        return "not a file" if path.exists() else ""
+        return "not a file"
     content = path.read_bytes()
     if path.suffix == ".ipynb":
         with suppress(ValueError, KeyError, TypeError):
@@ -73,16 +78,29 @@ def _read_manifest(folder: Path) -> dict[str, list[str]]:
     """Without a sound one, more files pass for the student's work, which is the safe side."""
     try:
         stored = json.loads((folder / MANIFEST).read_bytes())
-        is_newer, files = stored["version"] > VERSION, dict(stored["files"])
+        version = stored["version"]
     except (OSError, ValueError, KeyError, TypeError):
-        return json.loads(FIRST_MANIFEST.read_bytes())["files"]
-    if is_newer:
-        raise InputError(f"{folder} was last opened by a later release. Install that one.")
-    return files
+        return _first_manifest()
+    check_format_version(version, VERSION, folder / MANIFEST)
+    if not isinstance(stored.get("files"), dict):
+        return _first_manifest()
+    return stored["files"]
+
+
+def _first_manifest() -> dict[str, list[str]]:
+    return json.loads(FIRST_MANIFEST.read_bytes())["files"]
+
+
+def _free_name_beside(name: Path, folder: Path, handed_out: list[str]) -> Path:
+    """The first of NAME.new, NAME.new-2 and so on that holds none of the student's work."""
+    replaceable = {"", *handed_out}
+    candidates = _numbered(name, ".new")
+    return next(path for path in candidates if fingerprint(folder / path) in replaceable)
 
 
 def _retire(folder: Path, name: Path, versions: list[str], done: Update) -> None:
-    if (present := fingerprint(folder / name)) in versions:
+    present = fingerprint(folder / name)
+    if present in versions:
         (folder / name).unlink()
         done.retired[name] = None
     elif present:
@@ -93,8 +111,9 @@ def _retire(folder: Path, name: Path, versions: list[str], done: Update) -> None
 
 
 def _numbered(name: Path, tag: str) -> Iterator[Path]:
-    numbers = itertools.chain([""], (f"-{n}" for n in itertools.count(2)))
-    return (name.with_stem(f"{name.stem}{tag}{number}") for number in numbers)
+    yield name.with_stem(f"{name.stem}{tag}")
+    for number in itertools.count(2):
+        yield name.with_stem(f"{name.stem}{tag}-{number}")
 
 
 def _copy(original: Path, target: Path) -> None:
