@@ -7,10 +7,10 @@ from .hierarchy import leaf_order as leaf_order
 from .hierarchy import linkage_tree as linkage_tree
 from .k_means import KMeansResult as KMeansResult
 from .k_means import KMeansTrace as KMeansTrace
-from .k_means import Step as Step
 from .k_means import kmeans as kmeans
 from .k_means import kmeans_steps as kmeans_steps
-from .k_means import precompile as precompile
+from .kernels.warm_up import precompile as precompile
+from .lloyd import Step as Step
 from .lloyd import best_fit as best_fit
 from .lloyd import fit_starts as fit_starts
 from .lloyd import seed_centres as seed_centres

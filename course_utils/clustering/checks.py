@@ -22,11 +22,14 @@ from .silhouette import mean_silhouette
 #: The least agreement (adjusted Rand index) that counts as finding the same clusters again.
 STABLE = 0.8
 #: Larger tables are sampled down to about this many rows for each kind of check.
-STABILITY_ROWS, NOISE_ROWS = 5_000, 1_000
-REPEATS, SAMPLES = 20, 11
+STABILITY_ROWS = 5_000
+NOISE_ROWS = 1_000
+REPEATS = 20
+SAMPLES = 11
 #: The most times that features are left out.
 FEATURE_GROUPS = 10
-MAX_CLUSTERS, MAX_FEATURES = 100, 1_000
+MAX_CLUSTERS = 100
+MAX_FEATURES = 1_000
 
 _SUMMARIES = {"starts": "median", "resamples": "mean", "features": "min"}
 _QUESTIONS = {
@@ -125,7 +128,8 @@ def check_clusters(
     random_state : int, Generator, RandomState or None
         The seed of the starts, samples and noise.
     """
-    table, rng = as_table(X), as_generator(random_state)
+    table = as_table(X)
+    rng = as_generator(random_state)
     method = _method(table, k, clusterer)
     labels = method.first_labels(table.values, rng)
     silhouette = mean_silhouette(table.values, labels)
@@ -135,7 +139,9 @@ def check_clusters(
     repeats = _agreements(Table(table.values[rows], None, table.columns), labels[rows], method, rng)
     stabilities = pd.Series({check: repeats[check].agg(how) for check, how in _SUMMARIES.items()})
 
-    score, tested, tested_labels = silhouette, table.values, labels
+    score = silhouette
+    tested = table.values
+    tested_labels = labels
     size = max(min(NOISE_ROWS, _independent_rows(table, labels)), 4 * max(labels.max() + 1, 2))
     if size < len(labels):
         score, tested, tested_labels = _typical_sample(table.values, labels, method, size, rng)
@@ -190,7 +196,8 @@ def _agreements(
     ``"features"`` leaves out each feature in turn, or each tenth of them. ``"starts"`` runs from
     other starts, if the method has any. ``"resamples"`` fits rows drawn with replacement.
     """
-    X, width = table.values, table.values.shape[1]
+    X = table.values
+    width = table.values.shape[1]
 
     def agreement(rows: np.ndarray | slice, found: np.ndarray) -> float:
         return adjusted_rand_of_numbers(labels[rows] + 1, found + 1)  # -1 is one more group

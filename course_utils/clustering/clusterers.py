@@ -20,7 +20,8 @@ SMALL_TABLE = 50_000
 class KMeansClusterer:
     """The course's own k-means."""
 
-    name, is_random = "k-means", True
+    name = "k-means"
+    is_random = True
 
     def __init__(self, k: int) -> None:
         self.k = k
@@ -54,9 +55,11 @@ class SklearnClusterer:
                 "clusterer must be a scikit-learn clusterer or mixture, such as GaussianMixture() "
                 f"or HDBSCAN(), not {model!r}."
             )
-        self.copy, self.model = clone, clone(model)
+        self.copy = clone
+        self.model = clone(model)
         last = self.model.steps[-1][1] if hasattr(model, "steps") else self.model
-        self.name, settings = type(last).__name__, last.get_params(deep=False)
+        self.name = type(last).__name__
+        settings = last.get_params(deep=False)
         for setting, value in settings.items():
             if np.ndim(value) or (isinstance(value, str) and value.startswith("precomputed")):
                 raise InputError(
@@ -66,7 +69,8 @@ class SklearnClusterer:
         if k and (counts := [name for name in ("n_clusters", "n_components") if name in settings]):
             last.set_params(**{counts[0]: k})
         self.seeds = {n: v for n, v in model.get_params().items() if n.endswith("random_state")}
-        self.is_random, self.thread_pools = bool(self.seeds), ThreadpoolController()
+        self.is_random = bool(self.seeds)
+        self.thread_pools = ThreadpoolController()
 
     def first_labels(self, X: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         unseeded = {name: as_seed(rng) for name, seed in self.seeds.items() if seed is None}

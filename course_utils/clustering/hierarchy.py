@@ -1,31 +1,41 @@
 """Trees of clusters, built by merging the two nearest clusters again and again."""
 
-from typing import Any
+from typing import Literal, get_args
 
 import numpy as np
 import pandas as pd
 
-from ..base.compute.blocks import lower_triangle, map_rows
+from ..base.compute.blocks import map_rows
 from ..base.errors import InputError
 from ..base.validation.arguments import check_int, check_option
-from ..base.validation.tables import Table, TableLike, as_table, matching_columns
+from ..base.validation.tables import Table, TableLike, TableValues, as_table, matching_columns
 
-LINKAGES = ("average", "ward", "complete", "single")
+Linkage = Literal["average", "ward", "complete", "single"]
+LINKAGES = get_args(Linkage)
 
 
-def correlation_distance(correlation: TableLike, *, absolute: bool = False) -> Any:
+def correlation_distance(correlation: TableLike, *, absolute: bool = False) -> TableValues:
     """``sqrt((1 - rho) / 2)`` for a correlation matrix: 0 for twins and 1 for opposites.
 
     With ``absolute``, ``|rho|`` is used, so opposites count as twins. A DataFrame keeps its labels.
+
+    Examples
+    --------
+    >>> correlation_distance([[1, 0.5], [0.5, 1]]).tolist()
+    [[0.0, 0.5], [0.5, 0.0]]
     """
     table = as_square(correlation, "correlation")
     rho = table.values
-    if max(rho.max(), -rho.min()) > 1 + 1e-6 or np.abs(np.diagonal(rho) - 1).max() > 1e-6:
+    out_of_range = max(rho.max(), -rho.min()) > 1 + 1e-6
+    wrong_diagonal = np.abs(np.diagonal(rho) - 1).max() > 1e-6
+    if out_of_range or wrong_diagonal:
         raise InputError(
             "A correlation matrix has ones on its diagonal and values from -1 to 1. "
             "Make one with X.corr()."
         )
-    distance = distances_from(np.abs(rho) if absolute else rho)
+    if absolute:
+        rho = np.abs(rho)
+    distance = distances_from(rho)
     if table.index is None:
         return distance
     return pd.DataFrame(distance, table.index, table.columns, copy=False)
@@ -45,28 +55,41 @@ def distances_from(rho: np.ndarray) -> np.ndarray:
     return distances
 
 
-def linkage_tree(distances: TableLike, method: str = "average") -> np.ndarray:
+def linkage_tree(distances: TableLike, method: Linkage = "average") -> np.ndarray:
     """SciPy's linkage matrix, of shape (items - 1, 4), from a square matrix of distances.
 
     Row i merges the clusters in its first two columns into cluster ``items + i``, at the height
     in the third; the fourth is the new cluster's size. ``method`` is the distance between
     clusters: ``"average"``, ``"ward"``, ``"complete"`` or ``"single"``.
-    """
-    from .linkage import merge_tree  # here: nothing else in this module needs numba
 
+    Examples
+    --------
+    >>> linkage_tree([[0, 1, 5], [1, 0, 3], [5, 3, 0]]).tolist()
+    [[0.0, 1.0, 1.0, 2.0], [2.0, 3.0, 4.0, 3.0]]
+    """
     check_option(method, "method", LINKAGES)
     values = as_distances(distances, "distances").values
     if len(values) < 2:
         raise InputError("A tree needs at least 2 items.")
-    symmetric, tolerance = np.empty(values.shape), 1e-6 * values.max()
-    for rows, columns in lower_triangle(len(values)):
-        lower, upper = values[rows, columns], values[columns, rows]
-        if np.abs(lower - upper.T).max() > tolerance:
-            raise InputError("distances must be symmetric: as far from a to b as from b to a.")
-        if rows == columns:
-            upper = np.triu(upper) + np.triu(upper, 1).T
-        symmetric[rows, columns], symmetric[columns, rows] = upper.T, upper
-    return merge_tree(symmetric, method)
+    if np.abs(values - values.T).max() > 1e-6 * values.max():
+        raise InputError("distances must be symmetric: as far from a to b as from b to a.")
+    return merge_tree(values, method)
+
+
+def merge_tree(distances: np.ndarray, method: Linkage) -> np.ndarray:
+    """``linkage_tree`` for an array that is known to hold distances, without checks."""
+    from scipy.cluster.hierarchy import linkage
+    from scipy.spatial.distance import squareform
+
+    return linkage(squareform(distances, checks=False), method)
+
+
+def optimally_ordered(tree: np.ndarray, distances: np.ndarray) -> np.ndarray:
+    """The same tree, with branches flipped so that neighbouring leaves are as near as can be."""
+    from scipy.cluster.hierarchy import optimal_leaf_ordering
+    from scipy.spatial.distance import squareform
+
+    return optimal_leaf_ordering(tree, squareform(distances, checks=False))
 
 
 def cut_tree(tree: np.ndarray, k: int) -> np.ndarray:
@@ -74,19 +97,37 @@ def cut_tree(tree: np.ndarray, k: int) -> np.ndarray:
 
     There are exactly ``k`` clusters even where merges tie in height. They are numbered from 0 in
     the order of their first items.
+
+    Examples
+    --------
+    >>> tree = linkage_tree([[0, 5, 1], [5, 0, 3], [1, 3, 0]])
+    >>> cut_tree(tree, 2).tolist()
+    [0, 1, 0]
     """
     items = len(tree) + 1
     if check_int(k, "k") > items:
         raise InputError(f"A tree of {items} items cannot be cut into k = {k} clusters.")
+    # From the last merge down, each part belongs to the same top cluster as the whole.
     top = list(range(2 * items - k))
     merges = tree[: items - k, :2].astype(int).tolist()
-    for merge, (left, right) in reversed(list(enumerate(merges))):
-        top[left] = top[right] = top[items + merge]
-    return pd.factorize(np.array(top[:items]))[0]
+    for merge in reversed(range(len(merges))):
+        for part in merges[merge]:
+            top[part] = top[items + merge]
+    clusters, _ = pd.factorize(np.array(top[:items]))
+    return clusters
 
 
 def leaf_order(tree: np.ndarray) -> np.ndarray:
-    """The items' positions from left to right along the tree, so each cluster is a run."""
+    """The items' positions from left to right along the tree, so each cluster is a run.
+
+    Sort the rows and columns of a correlation matrix in this order to see its blocks.
+
+    Examples
+    --------
+    >>> tree = linkage_tree([[0, 5, 1], [5, 0, 3], [1, 3, 0]])
+    >>> leaf_order(tree).tolist()
+    [1, 0, 2]
+    """
     from scipy.cluster.hierarchy import leaves_list
 
     return leaves_list(tree).astype(np.intp)
@@ -101,7 +142,8 @@ def as_square(matrix: TableLike, argument: str) -> Table:
             f"{argument} must be square, with a row and a column for each item, not "
             f"{rows:,} by {columns:,}."
         )
-    index, names = table.index, table.columns
+    index = table.index
+    names = table.columns
     if index is not None and names is not None and index.is_unique and set(index) == set(names):
         return matching_columns(table, index, rows, argument)
     return table

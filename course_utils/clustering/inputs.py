@@ -1,13 +1,18 @@
 """Checks of what the clustering functions are given: k, starting centres and labels."""
 
-from typing import Any
-
 import numpy as np
 import pandas as pd
 
 from ..base.errors import InputError
 from ..base.validation.arguments import check_int
-from ..base.validation.tables import Table, TableLike, as_table, matching_columns, matching_rows
+from ..base.validation.tables import (
+    LabelsLike,
+    Table,
+    TableLike,
+    as_table,
+    matching_columns,
+    matching_rows,
+)
 from ..base.words import count, name
 
 
@@ -37,13 +42,17 @@ def check_init(table: Table, k: int, init: TableLike) -> np.ndarray:
 
 def rows_like(X: TableLike, columns: pd.Index | None, width: int, argument: str) -> Table:
     """More rows with known features. A Series is one feature, whatever its name."""
-    named = None if isinstance(X, pd.Series) else columns
-    return matching_columns(as_table(X, argument), named, width, argument)
+    if isinstance(X, pd.Series):
+        columns = None
+    return matching_columns(as_table(X, argument), columns, width, argument)
 
 
 def cluster_numbers(
-    labels: Any, rows: int | None = None, index: pd.Index | None = None, argument: str = "labels"
-) -> tuple[np.ndarray, Any]:
+    labels: LabelsLike,
+    rows: int | None = None,
+    index: pd.Index | None = None,
+    argument: str = "labels",
+) -> tuple[np.ndarray, np.ndarray | pd.Index]:
     """Labels of any kind as 0, 1, 2, ..., and the label that each number stands for.
 
     There must be ``rows`` of them, if that is given. A Series is put in the order of ``index``.
@@ -62,11 +71,15 @@ def cluster_numbers(
     numbers, names = pd.factorize(labels)
     if (numbers < 0).any():
         row = int(numbers.argmin())
-        where = name(labels.index[row]) if isinstance(labels, pd.Series) else row
+        where = str(row)
+        if isinstance(labels, pd.Series):
+            where = name(labels.index[row])
         raise InputError(f"Row {where} has no cluster in {argument}. Drop it, or give it one.")
     return numbers, names
 
 
 def by_cluster(clusters: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The order that sorts rows by cluster, in which cluster c is ``edges[c]:edges[c + 1]``."""
-    return clusters.argsort(kind="stable"), np.concatenate(([0], np.bincount(clusters).cumsum()))
+    order = clusters.argsort(kind="stable")
+    ends = np.bincount(clusters).cumsum()
+    return order, np.concatenate(([0], ends))

@@ -3,32 +3,20 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import Any, ClassVar, NamedTuple
+from typing import ClassVar, overload
 
 import numpy as np
 import pandas as pd
 
 from ..base.results import Result
 from ..base.validation.arguments import check_int
-from ..base.validation.seeds import Seed
-from ..base.validation.tables import Table, TableLike, as_table
+from ..base.validation.seeds import Seed, check_seed
+from ..base.validation.tables import RowValues, Table, TableLike, TableValues, as_table
 from ..base.words import count
-from .distance_sums import precompile_products
 from .inputs import check_init, check_k, rows_like
-from .linkage import merge_tree
-from .lloyd import Fit, Report, Runs, best_fit, lowest_inertia, map_starts, starts_for
-from .points import Points
-from .silhouette import silhouette_samples
-
-
-class Step(NamedTuple):
-    """The state after an ``"assign"`` or a ``"move"``, and how many labels that changed."""
-
-    action: str
-    labels: np.ndarray
-    centres: np.ndarray
-    inertia: float
-    changed: int
+from .kernels.points import Points
+from .kernels.runs import map_starts
+from .lloyd import KMeansFit, Step, best_fit, draw_starts, lloyd, lowest_inertia
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -47,10 +35,16 @@ class KMeansResult(Result):
         How many times the centres were moved.
     converged : bool
         Whether the labels stopped changing within ``max_iter`` moves.
+
+    Examples
+    --------
+    >>> result = kmeans([1, 2, 3, 10, 11, 12], 2)
+    >>> result.labels.tolist(), result.predict([4, 9]).tolist()
+    ([0, 0, 0, 1, 1, 1], [0, 1])
     """
 
-    labels: Any
-    centres: Any
+    labels: RowValues
+    centres: TableValues
     inertia: float
     n_iter: int
     converged: bool
@@ -60,7 +54,7 @@ class KMeansResult(Result):
         """The number of rows in each cluster."""
         return np.bincount(self.labels, minlength=len(self.centres))
 
-    def predict(self, X: TableLike) -> Any:
+    def predict(self, X: TableLike) -> RowValues:
         """The cluster whose centre is nearest to each row of ``X``, scaled as the fitted rows."""
         centres = np.asarray(self.centres)
         table = rows_like(X, getattr(self.centres, "columns", None), centres.shape[1], "X")
@@ -68,8 +62,12 @@ class KMeansResult(Result):
         return table.by_row(fit.labels, "cluster")
 
     def headline(self) -> str:
-        inertia = f"{self.inertia:,.0f}" if self.inertia >= 1e4 else f"{self.inertia:.5g}"
-        warning = "" if self.converged else " The labels were still changing: raise max_iter."
+        inertia = f"{self.inertia:.5g}"
+        if self.inertia >= 1e4:
+            inertia = f"{self.inertia:,.0f}"
+        warning = ""
+        if not self.converged:
+            warning = " The labels were still changing: raise max_iter."
         return (
             f"{count(len(self.labels), 'row')} in {count(len(self.centres), 'cluster')}, with "
             f"inertia {inertia} after {count(self.n_iter, 'move')}.{warning}"
@@ -97,8 +95,8 @@ def kmeans(
     """Split the rows of ``X`` into ``k`` clusters, each gathered around its mean.
 
     Assign each row to its nearest centre, move each centre to the mean of its rows, and stop when
-    no label changes. Neither step can raise the inertia, ``sum(|row - own centre| ** 2)``. The
-    compiled steps are ``assign`` and ``move`` in ``course_utils.clustering.kernels``.
+    no label changes. Neither step can raise the inertia, ``sum(|row - own centre| ** 2)``. That
+    loop is the function ``lloyd`` in ``course_utils.clustering.lloyd``.
 
     Parameters
     ----------
@@ -125,30 +123,39 @@ def kmeans(
     ([2.0, 11.0], 4.0)
     """
     table = as_table(X)
-    k, n_init = check_k(table, k), check_int(n_init, "n_init")
+    k = check_k(table, k)
+    n_init = check_int(n_init, "n_init")
     max_iter = check_int(max_iter, "max_iter")
+    check_seed(random_state)
     points = Points(table.values)
+
     if init is None:
-        starts = starts_for(points, k, n_init, random_state)  # k-means++
+        starts = draw_starts(points, k, n_init, random_state)  # k-means++
     else:
-        starts = check_init(table, k, init)[None]
-
-    def run(starts: np.ndarray, report: Report | None = None) -> list[Fit]:
-        runs = Runs(points, starts, report)
-        while runs.assign() > 0 and runs.n_iter < max_iter:  # each row to its nearest centre
-            runs.move()  # each centre to the mean of its rows
-        return runs.fits()
-
+        starts = check_init(table, k, init)[np.newaxis]
     if callback is not None:
-        run(starts[:1], partial(_report, callback))
-    best = lowest_inertia(map_starts(run, points, starts))
-    order = np.lexsort(best.centres.T[::-1]) if init is None else np.arange(k)
+        lloyd(points, starts[:1], max_iter, callback)
+
+    # From each start, assign and move until no label changes.
+    fits = map_starts(partial(lloyd, points, max_iter=max_iter), points, starts)
+    best = lowest_inertia(fits)
+
+    order = np.arange(k)
+    if init is None:
+        order = np.lexsort(best.centres.T[::-1])  # by the first feature, then by the second, ...
     return _labelled(table, best, order)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class KMeansTrace(Result, Sequence[Step]):
-    """The steps of one run, in order. Index it or loop over it as you would a list."""
+    """The steps of one run, in order. Index it or loop over it as you would a list.
+
+    Examples
+    --------
+    >>> trace = kmeans_steps([1, 2, 3, 10, 11, 12], 2, init=[2, 9])
+    >>> [step.inertia for step in trace]
+    [16.0, 4.0, 4.0]
+    """
 
     steps: tuple[Step, ...]
 
@@ -157,7 +164,11 @@ class KMeansTrace(Result, Sequence[Step]):
     def __len__(self) -> int:
         return len(self.steps)
 
-    def __getitem__(self, position: Any) -> Any:
+    @overload
+    def __getitem__(self, position: int) -> Step: ...
+    @overload
+    def __getitem__(self, position: slice) -> tuple[Step, ...]: ...
+    def __getitem__(self, position: int | slice) -> Step | tuple[Step, ...]:
         return self.steps[position]
 
     def headline(self) -> str:
@@ -171,7 +182,7 @@ class KMeansTrace(Result, Sequence[Step]):
             columns=["action", "labels changed", "inertia"],
         )
         if self[0].centres.shape[1] == 1:
-            table["centres"] = [", ".join(f"{c:.4g}" for c in step.centres.flat) for step in self]
+            table["centres"] = [_as_text(step.centres) for step in self]
         return table
 
 
@@ -183,29 +194,37 @@ def kmeans_steps(
     max_iter: int = 300,
     random_state: Seed = 0,
 ) -> KMeansTrace:
-    """Run ``kmeans`` from one start and keep every step: assign, move, assign, ..., assign."""
+    """Run ``kmeans`` from one start and keep every step: assign, move, assign, ..., assign.
+
+    The arguments are those of ``kmeans``. Use it to check a run that you worked by hand.
+
+    Examples
+    --------
+    >>> print(kmeans_steps([1, 2, 3, 10, 11, 12], 2, init=[2, 9]).headline())
+    k-means stopped after 3 steps, when no label changed.
+    """
     steps: list[Step] = []
-    keep = steps.append
-    kmeans(X, k, init=init, n_init=1, max_iter=max_iter, random_state=random_state, callback=keep)
+    kmeans(
+        X,
+        k,
+        init=init,
+        n_init=1,
+        max_iter=max_iter,
+        random_state=random_state,
+        callback=steps.append,
+    )
     return KMeansTrace(tuple(steps))
 
 
-def precompile() -> None:
-    """Compile or load every clustering kernel. No thread is started, so a fork may follow."""
-    points = [1.0, 2.0, 10.0, 11.0]
-    silhouette_samples(points, kmeans(points, 2).labels)
-    precompile_products()
-    merge_tree(1 - np.eye(2), "ward")
-
-
-def _report(callback: Callable[[Step], object], action: str, fit: Fit, changed: int) -> None:
-    callback(Step(action, fit.labels.copy(), fit.centres, fit.inertia, changed))
-
-
-def _labelled(table: Table, fit: Fit, order: np.ndarray) -> KMeansResult:
+def _labelled(table: Table, fit: KMeansFit, order: np.ndarray) -> KMeansResult:
     """The result, with the table's labels and the clusters numbered in this order."""
-    centres: Any = fit.centres[order]
+    centres = fit.centres[order]
     if table.columns is not None:
         centres = pd.DataFrame(centres, pd.RangeIndex(len(centres), name="cluster"), table.columns)
-    labels = table.by_row(order.argsort()[fit.labels], "cluster")
+    new_numbers = order.argsort()
+    labels = table.by_row(new_numbers[fit.labels], "cluster")
     return KMeansResult(labels, centres, fit.inertia, fit.n_iter, fit.converged)
+
+
+def _as_text(centres: np.ndarray) -> str:
+    return ", ".join(f"{centre:.4g}" for centre in centres.flat)

@@ -26,6 +26,12 @@ class KChoice(Result):
     inertia, silhouette : Series by k
         The silhouette is the mean over rows, and NaN for k = 1.
     fits : dict of KMeansResult by k
+
+    Examples
+    --------
+    >>> choice = choose_k([1, 2, 3, 10, 11, 12], [1, 2, 3])
+    >>> choice.inertia.tolist()
+    [125.5, 4.0, 2.5]
     """
 
     inertia: pd.Series
@@ -42,8 +48,9 @@ class KChoice(Result):
     def headline(self) -> str:
         if self.best_k == 1:
             return "One cluster has no silhouette. Add a k of 2 or more to compare."
-        sampled = len(self.fits[self.best_k].labels) > EXACT_MEAN_ROWS
-        note = f", estimated from {SCORED_ROWS:,} rows" if sampled else ""
+        note = ""
+        if len(self.fits[self.best_k].labels) > EXACT_MEAN_ROWS:
+            note = f", estimated from {SCORED_ROWS:,} rows"
         return (
             f"The mean silhouette is highest at k = {self.best_k} "
             f"({self.silhouette[self.best_k]:.3f}{note}). Some k is highest even in noise: "
@@ -72,17 +79,26 @@ def choose_k(
         The numbers of clusters to try, such as ``range(2, 9)``.
     n_init, random_state
         As in ``kmeans``.
+
+    Examples
+    --------
+    >>> choose_k([1, 2, 10, 11, 20, 21], range(2, 5)).best_k
+    3
     """
     table = as_table(X)
-    tried = sorted({check_int(k, "Each k") for k in ks}) if np.iterable(ks) else []
+    tried = []
+    if np.iterable(ks):
+        tried = sorted({check_int(k, "Each k") for k in ks})
     if not tried:
         raise InputError(f"ks must list the values of k to try, such as range(2, 9), not {ks!r}.")
     check_k(table, tried[-1])
     fits = {k: kmeans(X, k, n_init=n_init, random_state=random_state) for k in tried}
-    scores = [
-        mean_silhouette(table.values, np.asarray(fit.labels)) if k > 1 else np.nan
-        for k, fit in fits.items()
-    ]
+    scores = []
+    for k, fit in fits.items():
+        if k == 1:
+            scores.append(np.nan)
+        else:
+            scores.append(mean_silhouette(table.values, np.asarray(fit.labels)))
     index = pd.Index(tried, name="k")
     inertia = pd.Series([fit.inertia for fit in fits.values()], index, name="inertia")
     return KChoice(inertia, pd.Series(scores, index, name="silhouette"), fits)

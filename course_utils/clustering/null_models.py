@@ -57,7 +57,8 @@ def null_models(X: np.ndarray) -> dict[str, Draw]:
     left, singular, _ = np.linalg.svd(X - X.mean(axis=0), full_matrices=False)
     used = singular > 1e-9 * singular[0]
     # The rows on the principal axes in standard units, and the spread along each axis.
-    scores, spread = left[:, used] * np.sqrt(len(X)), singular[used] / np.sqrt(len(X))
+    scores = left[:, used] * np.sqrt(len(X))
+    spread = singular[used] / np.sqrt(len(X))
     shape = scores.shape
     freedom = _tail_weight(scores)
 
@@ -114,7 +115,8 @@ def _one_peaked_quantiles(values: np.ndarray) -> Callable[[np.ndarray], np.ndarr
     widths = np.minimum(np.r_[np.inf, gaps], np.r_[gaps, np.inf]) * (counts > 1)
     places = (np.arange(len(values)) - first.repeat(counts) + 0.5) / counts.repeat(counts)
     spread = values + (places - 0.5) * widths.repeat(counts)
-    filled, levels = spread[0] + _fill_valleys(spread), (np.arange(len(values)) + 0.5) / len(values)
+    filled = spread[0] + _fill_valleys(spread)
+    levels = (np.arange(len(values)) + 0.5) / len(values)
 
     def quantile(u: np.ndarray) -> np.ndarray:
         drawn = np.interp(u, levels, filled)

@@ -1,14 +1,18 @@
 """Putting features on one scale."""
 
-from typing import Any
-
 import numpy as np
 import pandas as pd
 
-from ..base.validation.tables import TableLike, as_table, check_varies, matching_columns
+from ..base.validation.tables import (
+    TableLike,
+    TableValues,
+    as_table,
+    check_varies,
+    matching_columns,
+)
 
 
-def standardise(X: TableLike, *, like: TableLike | None = None) -> Any:
+def standardise(X: TableLike, *, like: TableLike | None = None) -> TableValues | pd.Series:
     """Each value as ``(value - column mean) / column standard deviation``.
 
     The standard deviation divides by the number of rows, as scikit-learn's ``StandardScaler``
@@ -24,12 +28,24 @@ def standardise(X: TableLike, *, like: TableLike | None = None) -> Any:
     Returns
     -------
     A DataFrame or Series with the labels of ``X``, or else an array of its shape.
+
+    Examples
+    --------
+    >>> standardise([10, 30]).tolist()
+    [-1.0, 1.0]
+    >>> standardise([40], like=[10, 30]).tolist()
+    [2.0]
     """
-    table = source = as_table(X)
-    if like is not None:
-        columns = None if isinstance(X, pd.Series) else table.columns
+    table = as_table(X)
+    if like is None:
+        source = table
+        check_varies(source, "X")
+    else:
+        columns = table.columns
+        if isinstance(X, pd.Series):  # one feature, whatever its name
+            columns = None
         source = matching_columns(as_table(like, "like"), columns, table.values.shape[1], "like")
-    check_varies(source, "X" if like is None else "like")
+        check_varies(source, "like")
     scaled = (table.values - source.values.mean(axis=0)) / source.values.std(axis=0)
     if isinstance(X, pd.DataFrame):
         return pd.DataFrame(scaled, X.index, X.columns, copy=False)

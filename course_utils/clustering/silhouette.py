@@ -2,18 +2,21 @@
 
 from collections.abc import Callable, Iterator
 from functools import partial
-from typing import Any
+from typing import Literal, get_args
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
 from ..base.compute.blocks import slices
 from ..base.compute.threads import map_threads
 from ..base.errors import InputError
 from ..base.validation.arguments import check_option
-from ..base.validation.tables import Table, TableLike, as_table
+from ..base.validation.tables import LabelsLike, RowValues, Table, TableLike, as_table
 from .hierarchy import as_distances
 from .inputs import by_cluster, cluster_numbers
+
+Metric = Literal["euclidean", "precomputed"]
 
 #: The exact silhouette measures every pair of rows, so its time grows with the square of this.
 MAX_ROWS = 500_000
@@ -23,8 +26,8 @@ SCORED_ROWS = 4_000
 
 
 def silhouette_samples(
-    X: TableLike, labels: Any, *, metric: str = "euclidean", rows: Any = None
-) -> Any:
+    X: TableLike, labels: LabelsLike, *, metric: Metric = "euclidean", rows: ArrayLike | None = None
+) -> RowValues:
     """Each row's silhouette, ``s = (b - a) / max(a, b)``, from -1 to 1.
 
     ``a`` is the row's mean distance to the *other* rows of its cluster, and ``b`` its mean distance
@@ -55,20 +58,38 @@ def silhouette_samples(
     # For some rows at a time: the mean distance to their own cluster, and to each of the others.
     for a, to_others in mean_distances(table.values, clusters, metric, rows):
         b = to_others.min(axis=1)
-        with np.errstate(invalid="ignore"):
-            s = (b - a) / np.maximum(a, b)
-        blocks.append(np.where(np.isnan(s), 0, s))  # 0 where it is undefined
+        blocks.append(silhouettes_from(a, b))
     s = np.concatenate(blocks)
-    return s if table.index is None else pd.Series(s, table.index[rows], name="silhouette")
+    if table.index is None:
+        return s
+    return pd.Series(s, table.index[rows], name="silhouette")
 
 
-def silhouette_parts(X: TableLike, labels: Any, *, metric: str = "euclidean") -> pd.DataFrame:
-    """The working of ``silhouette_samples``: columns ``a``, ``b`` and ``s``, a row for each row."""
+def silhouettes_from(a: np.ndarray, b: np.ndarray) -> np.ndarray:
+    """``(b - a) / max(a, b)``, and 0 where that is undefined."""
+    with np.errstate(invalid="ignore"):
+        s = (b - a) / np.maximum(a, b)
+    return np.where(np.isnan(s), 0, s)
+
+
+def silhouette_parts(
+    X: TableLike, labels: LabelsLike, *, metric: Metric = "euclidean"
+) -> pd.DataFrame:
+    """The working of ``silhouette_samples``: columns ``a``, ``b`` and ``s``, a row for each row.
+
+    The arguments are the same. Use it to check a silhouette that you worked by hand.
+
+    Examples
+    --------
+    >>> silhouette_parts([1, 2, 3, 10, 11, 12], [0, 0, 0, 1, 1, 1]).loc[2].tolist()
+    [1.5, 8.0, 0.8125]
+    """
     table, clusters, rows = _checked(X, labels, metric, None)
-    blocks = mean_distances(table.values, clusters, metric, rows)
-    a, b = np.hstack([(a, to_others.min(axis=1)) for a, to_others in blocks])
-    s = np.asarray(silhouette_samples(X, labels, metric=metric))
-    return pd.DataFrame({"a": a, "b": b, "s": s}, table.index).fillna(0)
+    blocks = []
+    for a, to_others in mean_distances(table.values, clusters, metric, rows):
+        b = to_others.min(axis=1)
+        blocks.append(np.column_stack([a, b, silhouettes_from(a, b)]))
+    return pd.DataFrame(np.vstack(blocks), table.index, ["a", "b", "s"]).fillna(0)
 
 
 def mean_silhouette(X: np.ndarray, clusters: np.ndarray) -> float:
@@ -77,10 +98,13 @@ def mean_silhouette(X: np.ndarray, clusters: np.ndarray) -> float:
     Rows numbered -1 are in no cluster, and score 0. Past ``EXACT_MEAN_ROWS`` it averages the
     exact values of a fixed random sample of the rows.
     """
-    if not (clustered := clusters >= 0).all():
+    clustered = clusters >= 0
+    if not clustered.any():
+        return 0.0
+    if not clustered.all():
         share = float(clustered.mean())
-        return share and share * mean_silhouette(X[clustered], clusters[clustered])
-    if not np.ptp(clusters):
+        return share * mean_silhouette(X[clustered], clusters[clustered])
+    if clusters.min() == clusters.max():
         return 0.0
     rows = None
     if len(X) > EXACT_MEAN_ROWS:
@@ -89,7 +113,7 @@ def mean_silhouette(X: np.ndarray, clusters: np.ndarray) -> float:
 
 
 def mean_distances(
-    X: np.ndarray, clusters: np.ndarray, metric: str, rows: np.ndarray
+    X: np.ndarray, clusters: np.ndarray, metric: Metric, rows: np.ndarray
 ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
     """Yield mean distances from ``rows``, in blocks that fit in memory.
 
@@ -101,35 +125,46 @@ def mean_distances(
     if metric == "precomputed":
         summed = partial(_given_sums, X, clusters)
     else:
-        from .distance_sums import distance_sums  # here: precomputed distances need no numba
+        # Imported here, since precomputed distances need no numba.
+        from .kernels.distance_sums import distance_sums
 
         summed = distance_sums(X, clusters)
-    for part in slices(len(rows), max(2**14, 4 * len(X), X.size) // len(sizes)):
+    companions = np.where(sizes > 1, sizes - 1, np.nan)
+    values_in_a_block = max(2**14, 4 * len(X), X.size)
+    for part in slices(len(rows), values_in_a_block // len(sizes)):
         block = rows[part]
         sums = summed(block)
-        own = np.arange(len(block)), clusters[block]
+        each = np.arange(len(block))
+        own = clusters[block]
+        to_own = sums[each, own] / companions[own]
         to_others = np.divide(sums, sizes, order="F")
-        to_others[own] = np.inf
-        yield sums[own] / np.where(sizes > 1, sizes - 1, np.nan)[own[1]], to_others
+        to_others[each, own] = np.inf
+        yield to_own, to_others
 
 
 def _given_sums(distances: np.ndarray, clusters: np.ndarray, rows: np.ndarray) -> np.ndarray:
     order, edges = by_cluster(clusters)
 
     def sums(some: slice) -> np.ndarray:
-        return np.add.reduceat(distances[rows[some]].take(order, axis=1), edges[:-1], axis=1)
+        sorted_by_cluster = distances[rows[some]].take(order, axis=1)
+        return np.add.reduceat(sorted_by_cluster, edges[:-1], axis=1)
 
     return np.vstack(map_threads(sums, slices(len(rows), 128), len(rows) * len(distances)))
 
 
 def _checked(
-    X: TableLike, labels: Any, metric: str, rows: Any
+    X: TableLike, labels: LabelsLike, metric: Metric, rows: ArrayLike | None
 ) -> tuple[Table, np.ndarray, np.ndarray]:
-    check_option(metric, "metric", ("euclidean", "precomputed"))
-    table = as_distances(X, "X") if metric == "precomputed" else as_table(X)
+    check_option(metric, "metric", get_args(Metric))
+    if metric == "precomputed":
+        table = as_distances(X, "X")
+    else:
+        table = as_table(X)
     every = np.arange(len(table.values))
-    rows = every if rows is None else np.asarray(rows)
-    listed = rows.ndim == 1 and rows.size and rows.dtype.kind in "iu"
+    if rows is None:
+        rows = every
+    rows = np.asarray(rows)
+    listed = rows.ndim == 1 and rows.size > 0 and rows.dtype.kind in "iu"
     if not (listed and rows.min() >= 0 and rows.max() < len(every)):
         raise InputError(f"rows must list positions from 0 to {every[-1]:,}.")
     if len(rows) > MAX_ROWS:

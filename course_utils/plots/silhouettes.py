@@ -9,6 +9,7 @@ from ..base.validation.tables import TableLike, as_table
 from ..clustering import ClusterCheck, KChoice, silhouette_parts, silhouette_samples
 from ..clustering.checks import STABLE
 from ..clustering.null_models import NOISE_NAMES
+from ..clustering.silhouette import Metric
 from .clusters import display_numbers, plot_clusters
 from .style import BLUE, GREY, VERMILION, axes, cluster_colour, grid, lanes, titled
 
@@ -39,7 +40,7 @@ def plot_silhouettes(
     ax: Axes | None = None,
     *,
     title: str | None = None,
-    metric: str = "euclidean",
+    metric: Metric = "euclidean",
 ) -> Axes:
     """A bar for each row's silhouette, sorted within its cluster, and a line at the mean."""
     values = np.asarray(silhouette_samples(X, labels, metric=metric))

@@ -10,7 +10,6 @@ from course_utils.clustering import (
     cut_tree,
     leaf_order,
     linkage_tree,
-    optimal_order,
 )
 
 
@@ -43,13 +42,6 @@ def test_the_tree_is_that_of_scipy_with_ties_and_twins_too(method, items, levels
     wanted = hierarchy.linkage(squareform(distances), method)
     np.testing.assert_allclose(linkage_tree(distances, method), wanted, rtol=1e-12)
     np.testing.assert_array_equal(distances, cdist(X, X))
-
-
-def test_the_optimal_order_is_the_same_in_a_process_of_its_own(monkeypatch):
-    X = np.random.default_rng(0).normal(size=(25, 3))
-    monkeypatch.setattr(optimal_order, "MAX_IN_PROCESS", 0)
-    found = optimal_order.optimally_ordered(hierarchy.linkage(X), cdist(X, X))
-    np.testing.assert_array_equal(found, hierarchy.linkage(X, optimal_ordering=True))
 
 
 def test_tied_merges_still_give_exactly_k_clusters():

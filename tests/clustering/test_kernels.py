@@ -6,7 +6,8 @@ import pytest
 
 from course_utils import check_clusters, kmeans, silhouette_samples
 from course_utils.base.compute import threads
-from course_utils.clustering import kernels, lloyd, precompile
+from course_utils.clustering import precompile
+from course_utils.clustering.kernels import loops, runs
 
 
 def test_no_kind_of_array_compiles_anything_after_precompile():
@@ -19,7 +20,7 @@ def test_no_kind_of_array_compiles_anything_after_precompile():
         silhouette_samples(table, labels)
         kmeans(table, 1)
     for name in ("assign", "move", "inertias", "potentials", "draw_candidates", "summed_distances"):
-        assert len(getattr(kernels, name).signatures) == 1
+        assert len(getattr(loops, name).signatures) == 1
 
 
 @pytest.mark.parametrize("shape", [(300, 3), (1500, 30)])
@@ -28,7 +29,7 @@ def test_results_are_identical_for_any_number_of_threads_and_none_stays(monkeypa
     monkeypatch.setattr(threads, "WORTH_SHARING", 0)
     running, found = threading.active_count(), []
     for count in (1, 3):
-        for module in (threads, lloyd):
+        for module in (threads, runs):
             monkeypatch.setattr(module, "thread_count", lambda count=count: count)
         fit, check = kmeans(X, 5), check_clusters(X[:50], 2)
         parts = fit.centres, silhouette_samples(X, fit.labels), check.noise["silhouette"]

@@ -35,13 +35,25 @@ def run(text, file):
     return scope
 
 
+def code_lines(page):
+    code = "".join(blocks(page.read_text(encoding="utf-8")))
+    return [line for line in code.splitlines() if line.strip()]
+
+
+def is_within(lines, other_lines):
+    """Whether the lines are all among the others, in the same order."""
+    remaining = iter(other_lines)
+    return all(line in remaining for line in lines)
+
+
 def pages_with_examples():
-    """A released page whose examples have not changed runs once."""
-    pages = {}
-    for page in PAGES + RELEASED:
-        if code := tuple(map(str.strip, blocks(page.read_text(encoding="utf-8")))):
-            pages.setdefault(code, page.relative_to(ROOT).as_posix())
-    return list(pages.values())
+    """Today's pages, and each released page whose code no later page runs."""
+    pages = {page: code_lines(page) for page in PAGES}
+    for page in reversed(RELEASED):
+        lines = code_lines(page)
+        if not any(is_within(lines, other_lines) for other_lines in pages.values()):
+            pages[page] = lines
+    return [page.relative_to(ROOT).as_posix() for page, lines in pages.items() if lines]
 
 
 def modules_with_examples():

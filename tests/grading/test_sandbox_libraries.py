@@ -12,8 +12,9 @@ from tests.grading.tiny_lab import LAB, by_student
 
 ANSWERS = {
     "thread_pools": "import numpy, threadpoolctl\nmean = 3 * bool(threadpoolctl.threadpool_info())",
-    "stored_code": "from course_utils.clustering import kernels, kmeans\n"
-    "mean = kmeans(values, 1).centres.item() * len(kernels.assign.stats.cache_hits)",
+    "stored_code": "from course_utils.clustering import kmeans\n"
+    "from course_utils.clustering.kernels import loops\n"
+    "mean = kmeans(values, 1).centres.item() * len(loops.assign.stats.cache_hits)",
 }
 
 

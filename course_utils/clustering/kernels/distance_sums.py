@@ -5,10 +5,10 @@ from functools import partial
 
 import numpy as np
 
-from ..base.compute.blocks import lower_triangle, map_products, rectangle, row_products, slices
-from ..base.compute.threads import map_threads
-from .inputs import by_cluster
-from .kernels import BLOCK, POINTS, products_to_distances, summed_distances
+from ...base.compute.blocks import lower_triangle, map_products, rectangle, row_products, slices
+from ...base.compute.threads import map_threads
+from ..inputs import by_cluster
+from .loops import BLOCK, POINTS, products_to_distances, summed_distances
 from .points import lines, middle
 
 #: From this many features on, a matrix product is quicker than measuring each pair.
@@ -19,22 +19,19 @@ def distance_sums(X: np.ndarray, clusters: np.ndarray) -> Callable[[np.ndarray],
     """A function from the positions of some rows to their sums, of shape (rows, clusters)."""
     order, edges = by_cluster(clusters)
     if X.shape[1] >= WIDE:
-        return partial(_by_products, _Rows(X[order], clusters[order], middle(X)), order.argsort())
+        every = _Rows(X[order], clusters[order], middle(X))
+        return partial(_by_products, every, order.argsort())
     columns = np.empty(X.shape[::-1])
     for part in slices(len(X), 2**12):
         columns[:, part] = X[order[part]].T
     return partial(_pair_by_pair, X, columns, edges)
 
 
-def precompile_products() -> None:
-    """Compile or load the loop that only wide tables use."""
-    distance_sums(np.eye(2, WIDE), np.arange(2))(np.arange(2))
-
-
 def _pair_by_pair(
     X: np.ndarray, columns: np.ndarray, edges: np.ndarray, rows: np.ndarray
 ) -> np.ndarray:
-    sums, a_row = np.zeros((len(rows), len(edges) - 1)), len(X) * (X.shape[1] + 2)
+    sums = np.zeros((len(rows), len(edges) - 1))
+    a_row = len(X) * (X.shape[1] + 2)
 
     def add(some: slice) -> None:
         points = np.ascontiguousarray(X[rows[some]])
@@ -48,7 +45,9 @@ class _Rows:
     """Rows sorted by cluster; the same less an origin; and the squared lengths of those."""
 
     def __init__(self, values: np.ndarray, clusters: np.ndarray, origin: np.ndarray) -> None:
-        self.values, self.clusters, self.origin = np.ascontiguousarray(values), clusters, origin
+        self.values = np.ascontiguousarray(values)
+        self.clusters = clusters
+        self.origin = origin
         self.shifted = self.values - origin
         self.squares = np.einsum("ij,ij->i", self.shifted, self.shifted)
 
@@ -61,10 +60,12 @@ class _Rows:
 
 def _by_products(every: _Rows, places: np.ndarray, rows: np.ndarray) -> np.ndarray:
     """``places`` says where each row is in ``every``. Among all rows, a pair is measured once."""
-    n, wanted = len(places), places[rows]
+    n = len(places)
+    wanted = places[rows]
     symmetric = np.array_equal(rows, np.arange(n))
     if symmetric:
-        scored, blocks = every, lower_triangle(n)
+        scored = every
+        blocks = lower_triangle(n)
     else:
         scored = _Rows(every.values[wanted], every.clusters[wanted], every.origin)
         blocks = rectangle(len(rows), n)
@@ -75,12 +76,16 @@ def _by_products(every: _Rows, places: np.ndarray, rows: np.ndarray) -> np.ndarr
         products_to_distances(
             found, scored.values[a], every.values[b], scored.squares[a], every.squares[b]
         )
-        mirrored = [(b, *every.sums(a, found.T))] if symmetric and a != b else []
-        return [(a, *every.sums(b, found)), *mirrored]
+        parts = [(a, *every.sums(b, found))]
+        if symmetric and a != b:
+            parts.append((b, *every.sums(a, found.T)))
+        return parts
 
     sums = np.zeros((len(scored.values), every.clusters[-1] + 1))
     for batch in slices(len(blocks), 256):  # added in one order, whichever thread ends first
         for parts in map_products(measure, blocks[batch], len(rows) * every.values.size):
             for some, clusters, part in parts:
                 sums[some, clusters] += part
-    return sums[wanted] if symmetric else sums
+    if symmetric:
+        return sums[wanted]
+    return sums

@@ -7,7 +7,8 @@ provides all memory, which makes the loops quicker both to compile and to run.
 ``X`` has shape (rows, features). ``columns`` is the transpose of some rows, in which one feature of
 neighbouring rows lies side by side and the processor can work on several rows at once. ``tiles[t]``
 is the ``columns`` of the t-th ``BLOCK`` of rows. An index is made ``unsigned`` where that spares a
-test for counting from the end.
+test for counting from the end. The innermost loops choose with arithmetic or a conditional
+expression, which the processor does for several rows at once and without a jump.
 """
 
 from functools import partial
@@ -17,11 +18,12 @@ from typing import NamedTuple
 from numpy import intp, ndarray
 from numpy import uintp as unsigned
 
-from ..base.compute.jit import compiled
+from ...base.compute.jit import compiled
 
-#: Rows handled together, and the points that they are measured from at once: few enough to stay
-#: in the processor's fastest cache.
-BLOCK, POINTS = 256, 8
+#: The rows handled together: few enough to stay in the processor's fastest cache.
+BLOCK = 256
+#: The points that those rows are measured from at once.
+POINTS = 8
 
 loop = partial(compiled, error_model="numpy", fastmath={"contract"})
 summing_loop = loop(fastmath={"contract", "reassoc"})
@@ -47,7 +49,10 @@ class State(NamedTuple):
 @loop(forceinline=True, no_cpython_wrapper=True)
 def add_squares(total: float, x: tuple[float, ...], p: tuple[float, ...]) -> float:
     """``total + |x - p| ** 2``, for four features."""
-    a, b, c, d = x[0] - p[0], x[1] - p[1], x[2] - p[2], x[3] - p[3]
+    a = x[0] - p[0]
+    b = x[1] - p[1]
+    c = x[2] - p[2]
+    d = x[3] - p[3]
     return total + a * a + b * b + c * c + d * d
 
 
@@ -59,7 +64,9 @@ def squared_distances(
 
     After an odd number of points, ``out`` needs a spare line.
     """
-    j, first, features = 0, unsigned(start), points.shape[1]
+    j = 0
+    first = unsigned(start)
+    features = points.shape[1]
     while j + 4 <= features:  # several features and points a pass mean fewer trips to memory
         for at in range(0, len(points), 2):
             other = min(at + 1, len(points) - 1)
@@ -72,12 +79,15 @@ def squared_distances(
                 out[at + 1, i] = add_squares(out[at + 1, i] if j else 0.0, x, q)
         j += 4
     while j < features:  # then two a pass; a last odd one has a partner of no weight
-        partner, weight = (j + 1, 1.0) if j + 1 < features else (j, 0.0)
+        partner = min(j + 1, features - 1)
+        weight = float(partner - j)
         for at in range(len(points)):
-            p, q = points[at, j], points[at, partner]
+            p = points[at, j]
+            q = points[at, partner]
             for i in range(size):
                 row = first + unsigned(i)
-                a, b = columns[j, row] - p, columns[partner, row] - q
+                a = columns[j, row] - p
+                b = columns[partner, row] - q
                 out[at, i] = (out[at, i] if j else 0.0) + a * a + weight * b * b
         j += 2
 
@@ -105,35 +115,62 @@ def add_row(
 @loop(no_cpython_wrapper=True)
 def assign_rows(state: State, run: int, rows: ndarray, tile: int) -> int:
     """``assign`` for some rows of one run: those of a tile, or any if ``tile`` is -1."""
-    X, centres, labels, work = state.X, state.centres[run], state.labels[run], state.work
-    sums, sizes, safe_until = state.sums[run], state.sizes[run], state.safe_until[run]
-    best, second, nearest = work[POINTS], work[POINTS + 1], work[POINTS + 2]
-    size, drift, changed = (len(rows) + 7) & ~7, state.drift[run], 0  # in whole vectors
-    columns, leaving = work[POINTS + 3 :] if tile < 0 else state.tiles[tile], state.rows[2]
-    for j in range(X.shape[1] if tile < 0 else 0):
-        for i in range(len(rows)):
-            columns[j, i] = X[unsigned(rows[i]), j]
+    X = state.X
+    centres = state.centres[run]
+    labels = state.labels[run]
+    work = state.work
+    sums = state.sums[run]
+    sizes = state.sizes[run]
+    safe_until = state.safe_until[run]
+    best = work[POINTS]
+    second = work[POINTS + 1]
+    nearest = work[POINTS + 2]
+    size = (len(rows) + 7) // 8 * 8  # in whole vectors
+    drift = state.drift[run]
+    leaving = state.rows[2]
+
+    # Scattered rows are first copied side by side, as those of a tile already are.
+    if tile >= 0:
+        columns = state.tiles[tile]
+    else:
+        columns = work[POINTS + 3 :]
+        for j in range(X.shape[1]):
+            for i in range(len(rows)):
+                columns[j, i] = X[unsigned(rows[i]), j]
+
+    # Find each row's nearest centre, and the squared distances to it and to the runner-up.
     for i in range(size):
-        best[i], second[i], nearest[i] = inf, inf, 0.0
+        best[i] = inf
+        second[i] = inf
+        nearest[i] = 0.0
     for cluster in range(len(centres)):
         at = cluster % POINTS
         if at == 0:
             squared_distances(columns, intp(0), size, centres[cluster : cluster + POINTS], work)
         for i in range(size):
-            square, leader, runner_up = work[at, i], best[i], second[i]
+            square = work[at, i]
+            leader = best[i]
+            runner_up = second[i]
             loser = leader if square < leader else square
             nearest[i] += (square < leader) * (cluster - nearest[i])  # "if", without a jump
             best[i] = square if square < leader else leader
             second[i] = loser if loser < runner_up else runner_up
-    for i in range(size):  # the drift so far plus the lead, less a margin for rounding
+
+    # A label is safe up to the drift so far plus its lead, less a margin for rounding.
+    for i in range(size):
         best[i] = (drift + sqrt(second[i])) * (1 - 1e-12) - sqrt(best[i])
+
+    # List the rows that change cluster, and move them from one sum to the other.
+    changed = 0
     for i in range(len(rows)):
         row = unsigned(rows[i])
-        safe_until[row], leaving[unsigned(changed)] = best[i], i
+        safe_until[row] = best[i]
+        leaving[unsigned(changed)] = i
         changed += labels[row] != nearest[i]  # "if", without a jump
     for place in range(changed):
         column = unsigned(leaving[place])
-        row, joined = unsigned(rows[column]), unsigned(nearest[column])
+        row = unsigned(rows[column])
+        joined = unsigned(nearest[column])
         if labels[row] >= 0:
             add_row(columns, column, sums, sizes, unsigned(labels[row]), -1.0)
             add_row(columns, column, sums, sizes, joined, 1.0)
@@ -156,11 +193,19 @@ def assign(state: State, first_tile: int, end_tile: int) -> int:
     change cluster until the centres have drifted by that lead, so it is skipped until then (after
     Hamerly, 2010).
     """
-    held, whole, changed = state.rows[0], state.rows[1], 0
+    held = state.rows[0]
+    whole = state.rows[1]
+    changed = 0
     for run in range(len(state.drift)):
-        safe_until, drift, size = state.safe_until[run], state.drift[run], intp(0)
-        for tile in range(first_tile, end_tile if drift >= 0 else 0):
-            start, width, in_doubt = tile * BLOCK, min(BLOCK, len(safe_until) - tile * BLOCK), 0
+        safe_until = state.safe_until[run]
+        drift = state.drift[run]
+        size = intp(0)
+        if drift < 0:  # this run has ended
+            continue
+        for tile in range(first_tile, end_tile):
+            start = tile * BLOCK
+            width = min(BLOCK, len(safe_until) - tile * BLOCK)
+            in_doubt = 0
             for i in range(width):
                 in_doubt += safe_until[unsigned(start + i)] <= drift
             if 2 * in_doubt > width:  # so many that the whole tile is quicker
@@ -186,26 +231,35 @@ def move(state: State) -> int:
     An empty cluster first takes the row that is farthest from its own centre, of those not alone.
     Returns how many labels that changed. A run in which no label had changed ends instead.
     """
-    X, changed = state.X, 0
+    X = state.X
+    changed = 0
     for run in range(len(state.drift)):
         if state.changed[run] == 0:
             state.drift[run] = -inf
             continue
-        centres, labels = state.centres[run], state.labels[run]
-        sums, sizes, longest, second = state.sums[run], state.sizes[run], 0.0, 0.0
+        centres = state.centres[run]
+        labels = state.labels[run]
+        sums = state.sums[run]
+        sizes = state.sizes[run]
+        longest = 0.0
+        second = 0.0
         for cluster in range(len(centres)):
             if sizes[cluster] == 0:
-                farthest, most = 0, 0.0
+                farthest = 0
+                most = 0.0
                 for row in range(len(X)):
                     square = squared_distance(X, row, centres, unsigned(labels[row]))
                     if square > most and sizes[labels[row]] > 1:
-                        farthest, most = row, square
+                        farthest = row
+                        most = square
                 if most == 0:
                     break
-                tile, i = state.tiles[farthest // BLOCK], unsigned(farthest % BLOCK)
+                tile = state.tiles[farthest // BLOCK]
+                i = unsigned(farthest % BLOCK)
                 add_row(tile, i, sums, sizes, unsigned(labels[farthest]), -1.0)
                 add_row(tile, i, sums, sizes, unsigned(cluster), 1.0)
-                labels[farthest], state.safe_until[run, farthest] = cluster, 0.0
+                labels[farthest] = cluster
+                state.safe_until[run, farthest] = 0.0
                 changed += 1
         for cluster in range(len(centres)):
             if sizes[cluster]:
@@ -215,9 +269,11 @@ def move(state: State) -> int:
                     gap = mean - centres[cluster, j]
                     square += gap * gap
                     centres[cluster, j] = mean
-                longest, second = max(longest, square), max(second, min(longest, square))
+                second = max(second, min(longest, square))
+                longest = max(longest, square)
         state.drift[run] += sqrt(longest) + sqrt(second)  # one centre left a row, one came nearer
-        state.changed[run], state.moves[run] = 0, state.moves[run] + 1
+        state.changed[run] = 0
+        state.moves[run] = state.moves[run] + 1
     return changed
 
 
@@ -225,7 +281,8 @@ def move(state: State) -> int:
 def inertias(X: ndarray, centres: ndarray, labels: ndarray, out: ndarray) -> None:
     """For each run, the sum over rows of ``|X[i] - centres[labels[i]]| ** 2``."""
     for run in range(len(out)):
-        own, total = centres[run], 0.0
+        own = centres[run]
+        total = 0.0
         for row in range(len(X)):
             total += squared_distance(X, row, own, unsigned(labels[run, row]))
         out[run] = total
@@ -271,23 +328,30 @@ def draw_candidates(
     included. ``draws[run]`` holds a uniform number for each new candidate.
     """
     for run in range(len(points)):
-        own, best, lowest = points[run], 0, inf
+        own = points[run]
+        best = 0
+        lowest = inf
         for at in range(min(1, weights.shape[1] - 1), weights.shape[1]):
             total = 0.0
             for tile in range(len(tiles)):
                 total += weights[run, at, tile]
             if total < lowest:
-                best, lowest = at, total
+                best = at
+                lowest = total
         for j in range(X.shape[1]):
             own[0, j] = own[best, j]
         for trial in range(draws.shape[1]):  # walk along the weights, by tiles and then by rows
-            left, tile = draws[run, trial] * lowest, 0
+            left = draws[run, trial] * lowest
+            tile = 0
             while tile + 1 < len(tiles) and left >= weights[run, best, tile]:
-                left, tile = left - weights[run, best, tile], tile + 1
-            near, i = nearest[run, tile * BLOCK : (tile + 1) * BLOCK], 0
+                left = left - weights[run, best, tile]
+                tile = tile + 1
+            near = nearest[run, tile * BLOCK : (tile + 1) * BLOCK]
+            i = 0
             squared_distances(tiles[tile], intp(0), len(near), own[:1], work)
             while i + 1 < len(near) and left >= min(near[i], work[0, i]):
-                left, i = left - min(near[i], work[0, i]), i + 1
+                left = left - min(near[i], work[0, i])
+                i = i + 1
             for j in range(X.shape[1]):
                 own[1 + trial, j] = X[tile * BLOCK + i, j]
 
@@ -304,7 +368,8 @@ def summed_distances(
         for start in range(edges[cluster], edges[cluster + 1], BLOCK):
             size = min(BLOCK, edges[cluster + 1] - start)
             for point in range(len(points)):
-                at, total = point % POINTS, 0.0
+                at = point % POINTS
+                total = 0.0
                 if at == 0:
                     squared_distances(columns, start, size, points[point : point + POINTS], work)
                 for i in range(size):
@@ -322,12 +387,16 @@ def products_to_distances(
     subtraction would lose over four digits, as it does for twins, the pair is measured directly.
     """
     for i in range(len(A)):
-        line, own, doubtful = products[i], squares_a[i], 0
+        line = products[i]
+        own = squares_a[i]
+        doubtful = 0
         for j in range(len(B)):
             both = own + squares_b[j]
             square = both - 2 * line[j]
             line[j] = sqrt(square if square > 1e-4 * both else 0.0)
             doubtful += line[j] == 0
-        for j in range(len(B) if doubtful else 0):
+        if doubtful == 0:
+            continue
+        for j in range(len(B)):
             if line[j] == 0:
                 line[j] = sqrt(squared_distance(A, i, B, unsigned(j)))

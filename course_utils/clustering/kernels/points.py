@@ -1,11 +1,11 @@
 """Rows of numbers, laid out for the compiled loops."""
 
-from math import prod
+from math import ceil, prod
 
 import numpy as np
 
-from ..base.compute.blocks import map_rows
-from .kernels import BLOCK
+from ...base.compute.blocks import map_rows
+from .loops import BLOCK
 
 
 class Points:
@@ -17,18 +17,20 @@ class Points:
     def __init__(self, X: np.ndarray) -> None:
         self.origin = middle(X)
         self.rows: np.ndarray = np.empty(X.shape)
-        self.tiles = lines(-(-len(X) // BLOCK), X.shape[1], length=min(len(X), BLOCK))
+        self.tiles = lines(ceil(len(X) / BLOCK), X.shape[1], length=min(len(X), BLOCK))
 
         def fill(some: slice) -> None:
             first, end, _ = some.indices(len(self.tiles))
-            given, rows = X[first * BLOCK : end * BLOCK], self.rows[first * BLOCK : end * BLOCK]
+            given = X[first * BLOCK : end * BLOCK]
+            rows = self.rows[first * BLOCK : end * BLOCK]
             np.subtract(given, self.origin, out=rows, dtype=float)
             whole, rest = divmod(len(rows), BLOCK)
             if whole:
                 stacked = rows[: whole * BLOCK].reshape(whole, BLOCK, -1)
                 self.tiles[first : first + whole, :, :BLOCK] = stacked.transpose(0, 2, 1)
             if rest:
-                self.tiles[-1, :, :rest], self.tiles[-1, :, rest:] = rows[-rest:].T, 0
+                self.tiles[-1, :, :rest] = rows[-rest:].T
+                self.tiles[-1, :, rest:] = 0
 
         map_rows(fill, self.tiles.reshape(len(self.tiles), -1))
 
@@ -53,5 +55,6 @@ def lines(*counts: int, length: int) -> np.ndarray:
     """
     shape = (*counts, length // 8 * 8 + 8)
     memory = np.empty(prod(shape) + 8)
-    skip = -memory.ctypes.data % 64 // 8
+    bytes_to_boundary = -memory.ctypes.data % 64
+    skip = bytes_to_boundary // 8
     return memory[skip : skip - 8].reshape(shape)
