@@ -67,29 +67,16 @@ def linkage_tree(distances: TableLike, method: Linkage = "average") -> np.ndarra
     >>> linkage_tree([[0, 1, 5], [1, 0, 3], [5, 3, 0]]).tolist()
     [[0.0, 1.0, 1.0, 2.0], [2.0, 3.0, 4.0, 3.0]]
     """
+    from scipy.cluster.hierarchy import linkage
+    from scipy.spatial.distance import squareform
+
     check_option(method, "method", LINKAGES)
     values = as_distances(distances, "distances").values
     if len(values) < 2:
         raise InputError("A tree needs at least 2 items.")
     if np.abs(values - values.T).max() > 1e-6 * values.max():
         raise InputError("distances must be symmetric: as far from a to b as from b to a.")
-    return merge_tree(values, method)
-
-
-def merge_tree(distances: np.ndarray, method: Linkage) -> np.ndarray:
-    """``linkage_tree`` for an array that is known to hold distances, without checks."""
-    from scipy.cluster.hierarchy import linkage
-    from scipy.spatial.distance import squareform
-
-    return linkage(squareform(distances, checks=False), method)
-
-
-def optimally_ordered(tree: np.ndarray, distances: np.ndarray) -> np.ndarray:
-    """The same tree, with branches flipped so that neighbouring leaves are as near as can be."""
-    from scipy.cluster.hierarchy import optimal_leaf_ordering
-    from scipy.spatial.distance import squareform
-
-    return optimal_leaf_ordering(tree, squareform(distances, checks=False))
+    return linkage(squareform(values, checks=False), method)
 
 
 def cut_tree(tree: np.ndarray, k: int) -> np.ndarray:

@@ -156,10 +156,7 @@ def _checked(
     X: TableLike, labels: LabelsLike, metric: Metric, rows: ArrayLike | None
 ) -> tuple[Table, np.ndarray, np.ndarray]:
     check_option(metric, "metric", get_args(Metric))
-    if metric == "precomputed":
-        table = as_distances(X, "X")
-    else:
-        table = as_table(X)
+    table = as_distances(X, "X") if metric == "precomputed" else as_table(X)
     every = np.arange(len(table.values))
     if rows is None:
         rows = every
