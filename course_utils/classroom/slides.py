@@ -30,7 +30,8 @@ def write_slides(lesson: Path, folder: Path) -> Path:
     notebook.cells.append(nbformat.v4.new_code_cell(DRAW_SLIDERS))
     run_lesson(notebook, lesson, lesson.resolve().parent)
     folder.mkdir(parents=True, exist_ok=True)
-    shown = [output.get("data", {}) for output in notebook.cells.pop().outputs]
+    slider_cell = notebook.cells.pop()
+    shown = [output.get("data", {}) for output in slider_cell.outputs]
     sliders = next(data["application/json"] for data in shown if "application/json" in data)
     path = folder / f"{lesson.stem}.html"
     write_text(deck(notebook, lesson.parent, lesson.stem, sliders), path)

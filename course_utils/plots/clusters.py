@@ -10,10 +10,21 @@ from matplotlib.collections import LineCollection
 from matplotlib.ticker import MaxNLocator
 
 from ..base.errors import InputError
-from ..base.validation.tables import Table, TableLike, as_table
+from ..base.validation.tables import LabelsLike, Table, TableLike, as_table
 from ..clustering import KMeansTrace
 from ..clustering.inputs import cluster_numbers, rows_like
-from .style import BLUE, GREY, ORANGE, axes, cluster_colour, cluster_marker, grid, plain, titled
+from .style import (
+    BLUE,
+    GREY,
+    ORANGE,
+    Panels,
+    axes,
+    cluster_colour,
+    cluster_marker,
+    grid,
+    plain,
+    titled,
+)
 
 _CENTRE: dict[str, Any] = {"marker": "X", "markersize": 12, "mec": "black", "linestyle": ""}
 
@@ -25,7 +36,7 @@ def side_by_side(panels: int = 2, size: tuple[float, float] = (4.6, 3.9)) -> np.
 
 def plot_clusters(
     X: TableLike,
-    labels: Any = None,
+    labels: LabelsLike | None = None,
     centres: TableLike | None = None,
     ax: Axes | None = None,
     *,
@@ -66,10 +77,13 @@ def plot_step(
     if not 1 <= step <= len(trace):
         raise InputError(f"step must be from 1 to {len(trace)}, not {step}.")
     now = trace[step - 1]
-    done = ", nothing changes" if now.action == "assign" and not now.changed else ""
+    done = ""
+    if now.action == "assign" and now.changed == 0:
+        done = ", nothing changes"
     inertia = format(now.inertia, ",.0f" if now.inertia >= 100 else ".4g")
     ax = plot_clusters(X, now.labels, now.centres, ax)
-    points, centres = _in_plane(as_table(X).values), _in_plane(now.centres, height=1)
+    points = _in_plane(as_table(X).values)
+    centres = _in_plane(now.centres, height=1)
     ties: Any = np.stack([points, centres[now.labels]], axis=1)
     colours = [cluster_colour(cluster) for cluster in now.labels]
     ax.add_collection(LineCollection(ties, colors=colours, linewidths=0.6, alpha=0.4, zorder=1))
@@ -87,14 +101,18 @@ def plot_steps(
     X: TableLike,
     trace: KMeansTrace,
     steps: Sequence[int] | None = None,
-    ax: Any = None,
+    ax: Panels | None = None,
     *,
     title: str | None = None,
 ) -> np.ndarray:
     """A panel for each of some steps: by default the first three and the last."""
-    steps = steps or sorted({1, 2, 3, len(trace)})
-    size, across = ((7, 1.35), 1) if trace[0].centres.shape[1] == 1 else ((4.6, 3.4), 2)
-    drawn = grid(ax, len(steps), size, across, title)
+    if not steps:
+        steps = sorted({1, 2, 3, len(trace)})
+    on_a_line = trace[0].centres.shape[1] == 1
+    if on_a_line:
+        drawn = grid(ax, len(steps), size=(7, 1.35), across=1, title=title)
+    else:
+        drawn = grid(ax, len(steps), size=(4.6, 3.4), across=2, title=title)
     for panel, step in zip(drawn, steps, strict=True):
         plot_step(X, trace, step, panel).label_outer()
     return drawn
@@ -105,7 +123,8 @@ def plot_inertia(
 ) -> Axes:
     """The inertia after each step, with a ring around step ``mark``."""
     ax = axes(ax, (6, 3.4))
-    steps, inertia = np.arange(1, len(trace) + 1), [step.inertia for step in trace]
+    steps = np.arange(1, len(trace) + 1)
+    inertia = [step.inertia for step in trace]
     ax.plot(steps, inertia, color=GREY, linewidth=1)
     ax.plot(steps[::2], inertia[::2], "o", color=BLUE, label="after assigning")
     ax.plot(steps[1::2], inertia[1::2], "s", color=ORANGE, label="after moving")
@@ -117,7 +136,7 @@ def plot_inertia(
     return titled(ax, title, "No step raises the inertia")
 
 
-def display_numbers(labels: Any, table: Table) -> tuple[np.ndarray, dict[int, str]]:
+def display_numbers(labels: LabelsLike, table: Table) -> tuple[np.ndarray, dict[int, str]]:
     """Each row's number in the palette, and each number's name. Cluster 2 keeps colour 2."""
     numbers, found = cluster_numbers(labels, len(table.values), table.index)
     names = pd.Index(found.tolist())
@@ -134,14 +153,16 @@ def _in_plane(values: np.ndarray, height: float = 0) -> np.ndarray:
 
 
 def _frame(table: Table, ax: Axes | None) -> Axes:
-    on_a_line = table.values.shape[1] == 1
-    ax = axes(ax, (7, 1.6) if on_a_line else (5.6, 4.2))
-    names = ["Feature 0", "Feature 1"] if table.columns is None else list(map(plain, table.columns))
-    if on_a_line:
+    names = ["Feature 0", "Feature 1"]
+    if table.columns is not None:
+        names = [plain(column) for column in table.columns]
+    if table.values.shape[1] == 1:
+        ax = axes(ax, (7, 1.6))
         ax.set(xlabel="Value" if table.columns is None else names[0], ylim=(-0.4, 1.5), yticks=[])
         ax.spines["left"].set_visible(False)
         ax.xaxis.set_major_locator(MaxNLocator(14, steps=[1, 2, 5, 10]))
     else:
+        ax = axes(ax, (5.6, 4.2))
         ax.set(xlabel=names[0], ylabel=names[1])
         ax.locator_params(nbins=5)
     return ax

@@ -1,7 +1,5 @@
 """What the null models of ``check_clusters`` look like."""
 
-from typing import Any
-
 import numpy as np
 
 from ..base.validation.seeds import Seed, as_generator
@@ -9,14 +7,20 @@ from ..base.validation.tables import TableLike, as_table
 from ..clustering import kmeans
 from ..clustering.null_models import NOISE_NAMES, null_models
 from .clusters import plot_clusters
-from .style import grid
+from .style import Panels, grid
 
 
 def plot_null_tables(
-    X: TableLike, k: int, ax: Any = None, *, title: str | None = None, random_state: Seed = 0
+    X: TableLike,
+    k: int,
+    ax: Panels | None = None,
+    *,
+    title: str | None = None,
+    random_state: Seed = 0,
 ) -> np.ndarray:
     """``X`` beside one table of each kind of noise that it must beat, all cut up by k-means."""
-    rows, rng = as_table(X).values, as_generator(random_state)
+    rows = as_table(X).values
+    rng = as_generator(random_state)
     noise = {NOISE_NAMES[kind]: draw(rng) for kind, draw in null_models(rows).items()}
     tables = {"the data": rows} | noise
     panels = grid(ax, len(tables), (2.0, 2.3), len(tables), title)

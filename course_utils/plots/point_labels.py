@@ -11,7 +11,9 @@ from matplotlib.transforms import Bbox
 
 from .style import GREY, plain
 
-FONT_SIZE, MARKER_RADIUS, LONGEST_NAME = 7.5, 3.0, 16
+FONT_SIZE = 7.5
+MARKER_RADIUS = 3.0
+LONGEST_NAME = 16
 _SIDES = np.array([(1, 0), (-1, 0), (0, 1), (0, -1), (1, 1), (-1, 1), (1, -1), (-1, -1)])
 #: How far from its point a name may sit, in typographic points. Past the first it gets a line.
 _REACHES = (3.5, 11.0, 19.0)
@@ -43,7 +45,8 @@ def label_points(
     scale = 72 / ax.figure.dpi
     spots = ax.transData.transform(points) * scale
     lowest, highest = ax.bbox.get_points() * scale
-    centres, halves = spots, np.full_like(spots, MARKER_RADIUS)  # the boxes already taken
+    centres = spots  # the boxes already taken
+    halves = np.full_like(spots, MARKER_RADIUS)
     if avoid is not None:
         corners = avoid.get_points() * scale
         centres = np.vstack([centres, corners.mean(axis=0)])
@@ -52,7 +55,8 @@ def label_points(
     slant = np.where(np.abs(_SIDES).sum(axis=1) == 2, 0.9, 1.0)[:, None]
     for turn, i in enumerate(order):
         name = str(names[i])
-        name = name if len(name) <= LONGEST_NAME else name[: LONGEST_NAME - 1] + "…"
+        if len(name) > LONGEST_NAME:
+            name = name[: LONGEST_NAME - 1] + "…"
         width = text_to_path.get_text_width_height_descent(name, font, ismath=False)[0]
         half = np.array([width / 2 + 0.7, FONT_SIZE / 2])
         reaches = _STRESSED_REACHES if turn < stressed else _REACHES
@@ -65,8 +69,11 @@ def label_points(
         free = np.flatnonzero(inside & ~clashes.any(axis=1))
         if not free.size:
             continue
-        look: dict[str, Any] = _TEXT | _LINE if free[0] >= len(_SIDES) else _TEXT
+        look: dict[str, Any] = _TEXT
+        if free[0] >= len(_SIDES):  # beyond the first reach
+            look = _TEXT | _LINE
         if turn < stressed:
             look = _TEXT | _BACKING | {"arrowprops": _LINE["arrowprops"] | {"color": "black"}}
         ax.annotate(plain(name), points[i], offsets[free[0]], "data", "offset points", **look)
-        centres, halves = np.vstack([centres, places[free[0]]]), np.vstack([halves, half])
+        centres = np.vstack([centres, places[free[0]]])
+        halves = np.vstack([halves, half])

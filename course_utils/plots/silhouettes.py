@@ -1,31 +1,36 @@
 """Pictures that judge clusters: silhouettes, the choice of k, and the checks."""
 
-from typing import Any
-
 import numpy as np
 from matplotlib.axes import Axes
 
-from ..base.validation.tables import TableLike, as_table
+from ..base.validation.tables import LabelsLike, TableLike, as_table
 from ..clustering import ClusterCheck, KChoice, silhouette_parts, silhouette_samples
 from ..clustering.checks import STABLE
 from ..clustering.null_models import NOISE_NAMES
 from ..clustering.silhouette import Metric
 from .clusters import display_numbers, plot_clusters
-from .style import BLUE, GREY, VERMILION, axes, cluster_colour, grid, lanes, titled
+from .style import BLUE, GREY, VERMILION, Panels, axes, cluster_colour, grid, lanes, titled
 
 
 def plot_distances(
-    points: TableLike, labels: Any, row: int, ax: Axes | None = None, *, title: str | None = None
+    points: TableLike,
+    labels: LabelsLike,
+    row: int,
+    ax: Axes | None = None,
+    *,
+    title: str | None = None,
 ) -> Axes:
     """For points on a line, the distances from the one at position ``row`` that make a and b."""
     table = as_table(points)
-    values, (clusters, _) = table.values[:, 0], display_numbers(labels, table)
+    values = table.values[:, 0]
+    clusters, _ = display_numbers(labels, table)
     a, b, s = silhouette_parts(points, labels).iloc[row]
     ax = plot_clusters(values, clusters, ax=axes(ax, (7, 2.8)))
     gaps = np.abs(values - values[row])
     others = [other for other in np.argsort(gaps, kind="stable") if other != row]
     for height, other in enumerate(others, start=1):
-        colour, ends = cluster_colour(clusters[other]), values[[row, other]]
+        colour = cluster_colour(clusters[other])
+        ends = values[[row, other]]
         ax.plot(ends, [height, height], color=colour, marker="|")
         ax.plot(values[[other, other]], [0, height], color=colour, linestyle=":", linewidth=0.7)
         ax.text(ends.mean(), height + 0.1, f"{gaps[other]:g}", ha="center", va="bottom")
@@ -36,7 +41,7 @@ def plot_distances(
 
 def plot_silhouettes(
     X: TableLike,
-    labels: Any,
+    labels: LabelsLike,
     ax: Axes | None = None,
     *,
     title: str | None = None,
@@ -46,10 +51,12 @@ def plot_silhouettes(
     values = np.asarray(silhouette_samples(X, labels, metric=metric))
     clusters, names = display_numbers(labels, as_table(X))
     ax = axes(ax, (5.6, 4.2))
-    top, middles = 0.0, []
+    top = 0.0
+    middles = []
     for cluster in names:
         bars = np.sort(values[clusters == cluster])[::-1]
-        edges, widths = top + np.arange(len(bars) + 1), np.append(bars, bars[-1])
+        edges = top + np.arange(len(bars) + 1)
+        widths = np.append(bars, bars[-1])
         ax.fill_betweenx(edges, widths, step="post", color=cluster_colour(cluster), linewidth=0)
         middles.append(edges.mean())
         top = edges[-1] + 0.03 * len(values)
@@ -60,7 +67,9 @@ def plot_silhouettes(
     return titled(ax, title, f"Mean silhouette {values.mean():.2f}")
 
 
-def plot_choice(choice: KChoice, ax: Any = None, *, title: str | None = None) -> np.ndarray:
+def plot_choice(
+    choice: KChoice, ax: Panels | None = None, *, title: str | None = None
+) -> np.ndarray:
     """Inertia and mean silhouette against k, on a pair of axes."""
     left, right = grid(ax, 2, (4.6, 3.4), 2, title)
     for panel, values in ((left, choice.inertia), (right, choice.silhouette)):

@@ -1,7 +1,8 @@
 """The colours and axes that every picture shares."""
 
-from collections.abc import Iterable
-from typing import Any
+from collections.abc import Iterable, Sequence
+from math import ceil
+from typing import Any, TypeAlias
 
 import matplotlib.pyplot as plt
 import numpy as np
@@ -12,9 +13,18 @@ from matplotlib.patches import Rectangle
 
 from ..base.errors import InputError
 
+#: The axes for a picture of several panels, one for each.
+Panels: TypeAlias = Axes | Sequence[Axes] | np.ndarray
+
 # Okabe and Ito's palette, which stays distinct under the common kinds of colour blindness.
-BLUE, ORANGE, GREEN, PINK = "#0072B2", "#E69F00", "#009E73", "#CC79A7"
-VERMILION, SKY, YELLOW, GREY = "#D55E00", "#56B4E9", "#F0E442", "#777777"
+BLUE = "#0072B2"
+ORANGE = "#E69F00"
+GREEN = "#009E73"
+PINK = "#CC79A7"
+VERMILION = "#D55E00"
+SKY = "#56B4E9"
+YELLOW = "#F0E442"
+GREY = "#777777"
 PALETTE = (BLUE, ORANGE, GREEN, PINK, VERMILION, SKY, YELLOW, "#000000")
 MARKERS = ("o", "s", "^", "D", "v", "P", "X")
 
@@ -40,20 +50,21 @@ def axes(ax: Axes | None, size: tuple[float, float] = (7, 4)) -> Axes:
 
 
 def grid(
-    ax: Any, panels: int, size: tuple[float, float], across: int, title: str | None = None
+    ax: Panels | None, panels: int, size: tuple[float, float], across: int, title: str | None = None
 ) -> np.ndarray:
     """The given axes, or new ones of this size in rows of ``across``, with a title over all."""
     if ax is None:
-        across, down = min(across, panels), -(-panels // across)
+        across = min(across, panels)
+        down = ceil(panels / across)
         figure = plt.figure(figsize=(size[0] * across, size[1] * down), layout="constrained")
         layout = figure.add_gridspec(down, across)
         ax = [figure.add_subplot(layout[panel]) for panel in range(panels)]
-    ax = np.ravel(ax)
-    if len(ax) != panels:
+    drawn = np.ravel(np.asarray(ax))
+    if len(drawn) != panels:
         raise InputError(f"This picture has {panels} panels, so ax must hold {panels} axes.")
     if title is not None:
-        ax[0].figure.suptitle(plain(title))
-    return ax
+        drawn[0].figure.suptitle(plain(title))
+    return drawn
 
 
 def plain(label: object) -> str:
@@ -63,7 +74,9 @@ def plain(label: object) -> str:
 
 def titled(ax: Axes, title: str | None, default: str = "", **place: Any) -> Axes:
     """The axes, with the user's title or else the picture's own. ``ax.set_title`` replaces it."""
-    ax.set_title(plain(default if title is None else title), **place)
+    if title is None:
+        title = default
+    ax.set_title(plain(title), **place)
     return ax
 
 

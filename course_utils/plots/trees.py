@@ -1,9 +1,11 @@
 """The picture of a cluster tree, for stocks and features alike."""
 
 from collections.abc import Iterable
+from typing import Literal
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.axis import Axis
 from matplotlib.collections import LineCollection
 from numpy.typing import ArrayLike
 
@@ -12,7 +14,8 @@ from ..base.validation.arguments import check_option
 from ..clustering import leaf_order
 from .style import GREY, axes, cluster_colour, plain, titled
 
-SMALLEST_FONT, LARGEST_FONT = 5.0, 9.0
+SMALLEST_FONT = 5.0
+LARGEST_FONT = 9.0
 
 
 def plot_tree(
@@ -22,7 +25,7 @@ def plot_tree(
     ax: Axes | None = None,
     *,
     title: str | None = None,
-    orientation: str = "top",
+    orientation: Literal["top", "right"] = "top",
 ) -> Axes:
     """Draw a dendrogram, each cluster in its colour and the cut as a dashed line.
 
@@ -41,43 +44,58 @@ def plot_tree(
     check_option(orientation, "orientation", ("top", "right"))
     merges = np.asarray(tree, dtype=float)
     n = len(merges) + 1
-    leaves = None if names is None else list(names)
-    clusters = np.full(n, -1) if labels is None else np.asarray(labels, dtype=int)
-    if len(clusters) != n or (leaves is not None and len(leaves) != n):
+    leaves = []
+    if names is not None:
+        leaves = list(names)
+    clusters = np.full(n, -1)
+    if labels is not None:
+        clusters = np.asarray(labels, dtype=int)
+    if len(clusters) != n or (names is not None and len(leaves) != n):
         raise InputError(f"The tree has {n} leaves, so it needs {n} names and {n} labels.")
-    upright = orientation == "top"
-    ax = axes(ax, (9, 4) if upright else (7, float(np.clip(0.17 * n + 1, 3, 12))))
+
     order = leaf_order(merges)
     links, owners = _links(merges, order, clusters)
-    colours = [GREY if owner < 0 else cluster_colour(owner) for owner in owners]
-    lines = links if upright else links[..., ::-1]
-    ax.add_collection(
-        LineCollection(list(lines), colors=colours, linewidths=1.2 if n < 150 else 0.6)
-    )
-
-    heights, top = merges[:, 2], 1.05 * merges[:, 2].max() or 1.0
-    if (owners >= 0).any() and (owners < 0).any():
-        below, above = heights[owners >= 0].max(), heights[owners < 0].min()
-        if below < above:
-            draw = ax.axhline if upright else ax.axvline
-            draw((below + above) / 2, color=GREY, linestyle="--", linewidth=0.8)
-    if upright:
+    if leaves:
+        leaves = [leaves[leaf] for leaf in order]
+    top = 1.05 * merges[:, 2].max() or 1.0
+    if orientation == "top":
+        ax = axes(ax, (9, 4))
         ax.set(xlim=(-0.5, n - 0.5), ylim=(0, top), ylabel="Distance at the merge")
+        ax.spines["bottom"].set_visible(False)
+        name_rows(ax, "x", leaves)
+        draw_cut = ax.axhline
     else:
+        ax = axes(ax, (7, float(np.clip(0.17 * n + 1, 3, 12))))
         ax.set(ylim=(n - 0.5, -0.5), xlim=(0, top), xlabel="Distance at the merge")
-    ax.spines["bottom" if upright else "left"].set_visible(False)
-    name_rows(ax, "x" if upright else "y", [leaves[i] for i in order] if leaves else [])
+        ax.spines["left"].set_visible(False)
+        name_rows(ax, "y", leaves)
+        draw_cut = ax.axvline  # type: ignore[assignment]
+        links = links[..., ::-1]
+
+    colours = [GREY if owner < 0 else cluster_colour(owner) for owner in owners]
+    width = 1.2 if n < 150 else 0.6
+    ax.add_collection(LineCollection(list(links), colors=colours, linewidths=width))
+    within = merges[owners >= 0, 2]
+    between = merges[owners < 0, 2]
+    if within.size and between.size and within.max() < between.min():
+        draw_cut((within.max() + between.min()) / 2, color=GREY, linestyle="--", linewidth=0.8)
     return titled(ax, title)
 
 
 def name_rows(ax: Axes, side: str, names: list[object]) -> None:
     """Write names at 0, 1, 2, ... along the "x" or "y" axis, if they fit at a readable size."""
-    axis, pixels = (ax.xaxis, ax.bbox.width) if side == "x" else (ax.yaxis, ax.bbox.height)
-    size = min(LARGEST_FONT, 0.9 * pixels * 72 / ax.figure.dpi / max(len(names), 1))
+    if side == "x":
+        axis: Axis = ax.xaxis
+        pixels = ax.bbox.width
+    else:
+        axis = ax.yaxis
+        pixels = ax.bbox.height
+    room = pixels * 72 / ax.figure.dpi  # in typographic points
+    size = min(LARGEST_FONT, 0.9 * room / max(len(names), 1))
     shown = names if size >= SMALLEST_FONT else []
     axis.set_ticks(range(len(shown)), [plain(name) for name in shown])
     letters = len(shown) * max((len(str(name)) + 1 for name in shown), default=0)
-    crowded = side == "x" and 0.7 * size * letters > pixels * 72 / ax.figure.dpi
+    crowded = side == "x" and 0.7 * size * letters > room
     axis.set_tick_params(length=0, labelsize=size, labelrotation=90 if crowded else 0)
 
 

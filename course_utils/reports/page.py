@@ -26,7 +26,15 @@ _FIGURES = re.compile(r"([-+\d.,%\s]|(?<=\d)e)*")
 
 @dataclass(frozen=True)
 class Picture:
-    """A figure, or any axes of it, and a caption. Rendering closes the figure."""
+    """A figure, or any axes of it, and a caption. Rendering closes the figure.
+
+    Examples
+    --------
+    >>> figure = Figure()
+    >>> lines = figure.subplots().plot([1, 3, 2])
+    >>> Picture(figure, "Prices rose, and then fell.").caption
+    'Prices rose, and then fell.'
+    """
 
     figure: Figure | Axes
     caption: str
@@ -39,7 +47,16 @@ Block: TypeAlias = str | pd.DataFrame | Result | Picture | tuple[str, ...]
 
 @dataclass(frozen=True)
 class Section:
-    """A heading and what stands under it."""
+    """A heading and what stands under it.
+
+    A block is a paragraph, a tuple of strings for a list, a table, a result or a ``Picture``.
+
+    Examples
+    --------
+    >>> section = Section("The answer", ["Keep two features:", ("size", "beta")])
+    >>> len(section.blocks)
+    2
+    """
 
     heading: str
     blocks: Sequence[Block]
@@ -53,11 +70,23 @@ def write_page(
     subtitle: str = "",
     reword: Callable[[str], str] = str,
 ) -> None:
-    """Write HTML that loads nothing from anywhere else. ``reword`` edits each paragraph."""
-    shown = [
-        (section.heading, [part for block in section.blocks for part in _parts(block)])
-        for section in sections
-    ]
+    """Write HTML that loads nothing from anywhere else. ``reword`` edits each paragraph.
+
+    Examples
+    --------
+    >>> from tempfile import TemporaryDirectory
+    >>> with TemporaryDirectory() as folder:
+    ...     path = Path(folder) / "report.html"
+    ...     write_page(path, "My study", [Section("The answer", ["Keep a < b."])])
+    ...     "Keep a &lt; b." in path.read_text(encoding="utf-8")
+    True
+    """
+    shown = []
+    for section in sections:
+        parts = []
+        for block in section.blocks:
+            parts.extend(_parts(block))
+        shown.append((section.heading, parts))
     html = render("page.html", title=title, subtitle=subtitle, sections=shown, reword=reword)
     write_text(html, Path(path).expanduser())
 
@@ -79,17 +108,21 @@ def _table(table: pd.DataFrame, index: bool) -> dict[str, Any]:
     if index:
         labels = [label or "" for label in table.index.names]
         table = table.reset_index(names=labels, allow_duplicates=True)
-    rows = [[_cell(value) for value in row] for row in table.itertuples(index=False, name=None)]
+    rows = []
+    for row in table.itertuples(index=False, name=None):
+        rows.append([_cell(value) for value in row])
     numeric = [all(map(_FIGURES.fullmatch, column)) for column in zip(*rows, strict=True)]
     return {"kind": "table", "header": list(table.columns), "rows": rows, "numeric": numeric}
 
 
-def _cell(value: Any) -> str:
+def _cell(value: object) -> str:
     if pd.isna(value) is True:
         return ""
     if isinstance(value, pd.Timestamp):
         return str(value).removesuffix(" 00:00:00")
-    return f"{value:.6g}" if isinstance(value, float) else str(value)
+    if isinstance(value, float):
+        return f"{value:.6g}"
+    return str(value)
 
 
 def _picture(picture: Picture) -> dict[str, Any]:

@@ -7,18 +7,22 @@ import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
 from markdown_it import MarkdownIt
 from markupsafe import Markup
 from nbconvert.filters import strip_ansi
+from nbformat import NotebookNode
 
 from .markdown import to_html
 from .rendering import render
 
-#: What a slide holds and what a picture takes, in lines of ``LINE`` characters.
-ROOM, PICTURE, LINE = 17, 11, 90
+#: The characters in a line, the lines that a slide holds, and the lines that a picture takes.
+LINE = 90
+ROOM = 17
+PICTURE = 11
 WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
 WIDGET_STATE = "application/vnd.jupyter.widget-state+json"
 #: A slider with more positions than this is shown as one picture.
@@ -33,7 +37,7 @@ class Slide:
     lines: float = 0
 
 
-def draw_sliders(values: Iterable[Any]) -> dict[str, str]:
+def draw_sliders(values: Iterable[object]) -> dict[str, str]:
     """In the lesson's kernel: HTML with every picture of each ``slider_figure``, by widget id."""
     from ipywidgets import Image, SelectionSlider, VBox
 
@@ -43,22 +47,22 @@ def draw_sliders(values: Iterable[Any]) -> dict[str, str]:
             case VBox(children=[SelectionSlider() as slider, Image() as image]):
                 if len(slider.options) > MAX_POSITIONS:
                     continue
-                start, frames = slider.index, []
-                for position, label in enumerate(slider.get_state()["_options_labels"]):
+                start = slider.index
+                frames = []
+                for position in range(len(slider.options)):
                     slider.index = position
-                    frames.append((label, base64.b64encode(image.value).decode()))
+                    frames.append((slider.label, base64.b64encode(image.value).decode()))
                 about = {"description": slider.description, "start": start, "frames": frames}
                 drawn[value.model_id] = render("slider.html", **about)
     return drawn
 
 
-def deck(notebook: Any, folder: Path, name: str, sliders: dict[str, str]) -> str:
+def deck(notebook: NotebookNode, folder: Path, name: str, sliders: dict[str, str]) -> str:
     """Each heading starts a slide, and what does not fit goes on under the same heading."""
     widgets = notebook.metadata.get("widgets", {}).get(WIDGET_STATE, {}).get("state", {})
-    widgets = dict(widgets) | {
-        model: {"state": {"outputs": [{"data": {"text/html": html}}]}}
-        for model, html in sliders.items()
-    }
+    widgets = dict(widgets)
+    for model, html in sliders.items():
+        widgets[model] = {"state": {"outputs": [{"data": {"text/html": html}}]}}
     slides = [Slide(Markup())]
     for is_heading, part, lines in _parts(notebook, folder, widgets):
         if is_heading:
@@ -76,7 +80,7 @@ def deck(notebook: Any, folder: Path, name: str, sliders: dict[str, str]) -> str
 
 
 def _parts(
-    notebook: Any, folder: Path, widgets: dict[str, Any]
+    notebook: NotebookNode, folder: Path, widgets: dict[str, Any]
 ) -> Iterator[tuple[bool, Markup, float]]:
     """Whether each part is a heading, its HTML, and its height in lines."""
     for cell in notebook.cells:
@@ -106,15 +110,19 @@ def _parts(
 def _blocks(source: str) -> Iterator[tuple[bool, str]]:
     """Cut Markdown at headings and between paragraphs. A lead-in stays with what it leads to."""
     lines = source.split("\n")
-    tokens = [t for t in MarkdownIt("js-default").parse(source) if t.level == 0 and t.map]
-    starts = [(t.map[0], t.type == "heading_open") for t in tokens if t.map]
+    blocks = []
+    for token in MarkdownIt("js-default").parse(source):
+        if token.level == 0 and token.map:
+            blocks.append((token.map[0], token.type == "heading_open"))
+    blocks.append((len(lines), True))  # the end of the cell cuts as a heading does
+
     text = ""
-    for (start, is_heading), (end, stops) in zip(
-        starts, [*starts[1:], (len(lines), True)], strict=False
-    ):
+    for (start, is_heading), (end, heading_follows) in pairwise(blocks):
         text += "\n".join(lines[start:end]) + "\n"
-        is_open = text.count("$$") % 2 or text.count("<details") > text.count("</details")
-        if is_heading or stops or not (is_open or text.rstrip().endswith(":")):
+        in_formula = text.count("$$") % 2 == 1
+        in_details = text.count("<details") > text.count("</details")
+        goes_on = in_formula or in_details or text.rstrip().endswith(":")
+        if is_heading or heading_follows or not goes_on:
             yield is_heading, text
             text = ""
 
@@ -139,11 +147,13 @@ def _output(output: Any, widgets: dict[str, Any]) -> Markup:
         return to_html(f"![A figure](data:image/svg+xml;base64,{encoded})")
     if "text/html" in data:
         return Markup(data["text/html"])
-    if text := data.get("text/markdown") or data.get("text/latex"):
-        return to_html(text, trusted=True)
+    for kind in ("text/markdown", "text/latex"):
+        if data.get(kind):
+            return to_html(data[kind], trusted=True)
     text = output.get("text") or data.get("text/plain") or "\n".join(output.get("traceback", []))
-    is_noise = output.get("name") == "stderr" or not text.strip()
-    return Markup("" if is_noise else '<pre class="output">{}</pre>').format(strip_ansi(text))
+    if output.get("name") == "stderr" or not text.strip():
+        return Markup()
+    return Markup('<pre class="output">{}</pre>').format(strip_ansi(text))
 
 
 def _widget(model: str, widgets: dict[str, Any]) -> Markup:
@@ -153,8 +163,9 @@ def _widget(model: str, widgets: dict[str, Any]) -> Markup:
     outputs = list(state.get("outputs", []))
     if widget.get("model_name") == "ImageModel":
         outputs += [{"data": {"image/png": part["data"]}} for part in widget.get("buffers", [])]
-    children = [_widget(child, widgets) for child in state.get("children", [])]
-    return Markup().join([*(_output(output, widgets) for output in outputs), *children])
+    parts = [_output(output, widgets) for output in outputs]
+    parts += [_widget(child, widgets) for child in state.get("children", [])]
+    return Markup().join(parts)
 
 
 def _height(part: Markup) -> float:

@@ -1,9 +1,10 @@
 """Sliders for linkages and for HDBSCAN."""
 
 from collections.abc import Iterable
-from typing import Any
 
+import numpy as np
 from ipywidgets import VBox
+from matplotlib.axes import Axes
 from scipy.cluster.hierarchy import fcluster, linkage
 from sklearn.cluster import HDBSCAN
 
@@ -18,7 +19,7 @@ def linkage_slider(X: TableLike, k: int) -> VBox:
     """Change the linkage, and see its tree beside the ``k`` clusters cut from it."""
     rows = as_table(X).values
 
-    def draw(panels: Any, method: str) -> None:
+    def draw(panels: np.ndarray, method: str) -> None:
         tree = linkage(rows, method)
         labels = fcluster(tree, k, "maxclust") - 1
         plot_clusters(X, labels, ax=panels[0], title=f"{method.title()} linkage, k = {k}")
@@ -32,7 +33,7 @@ def density_slider(X: TableLike, sizes: Iterable[int]) -> VBox:
     """Change HDBSCAN's smallest cluster. The rows that it leaves out are grey crosses."""
     rows = as_table(X).values
 
-    def draw(ax: Any, size: int) -> None:
+    def draw(ax: Axes, size: int) -> None:
         labels = HDBSCAN(min_cluster_size=size, copy=True).fit_predict(rows)
         kept = labels >= 0
         if kept.any():

@@ -1,9 +1,7 @@
 """A control that redraws one picture."""
 
-import gc
 from base64 import b64encode
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import lru_cache
 from html import escape
 from io import BytesIO
@@ -14,6 +12,7 @@ from IPython.display import display
 from matplotlib import rc_context
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
+from matplotlib.transforms import Bbox
 
 DPI = 96
 # A widget lives only as long as its kernel. Once it has gone, JupyterLab shows the still in its
@@ -30,7 +29,8 @@ class _SliderBox(ipywidgets.VBox):
 
     def _ipython_display_(self) -> None:
         slider, image = self.children
-        label, png = f"{slider.description}: {slider.label}", b64encode(image.value).decode()
+        label = f"{slider.description}: {slider.label}"
+        png = b64encode(image.value).decode()
         display(self._repr_mimebundle_() | {"text/plain": label}, raw=True)
         still = _STILL.format(png=png, alt=escape(f"The slider's picture at {label}"))
         display({"text/html": still, "image/png": png}, raw=True)
@@ -61,10 +61,18 @@ def slider_figure(
         Where the slider starts; the first option if not given.
     size : (width, height) in inches
     widths : the relative width of each panel
+
+    Examples
+    --------
+    >>> box = slider_figure(lambda ax, n: ax.plot(range(n)), [2, 5], description="Points")
+    >>> slider, image = box.children
+    >>> slider.value
+    2
     """
-    choices = list(options.items()) if isinstance(options, Mapping) else list(options)
+    if isinstance(options, Mapping):
+        options = options.items()
     slider = ipywidgets.SelectionSlider(
-        options=choices,
+        options=list(options),
         description=description,
         style={"description_width": "initial"},
         layout={"width": "32em", "max_width": "100%"},
@@ -73,7 +81,7 @@ def slider_figure(
         slider.value = value
     image = ipywidgets.Image(format="png", layout={"max_width": "100%", "width": f"{size[0]}in"})
     # The layout is worked out once: that is half the cost of a picture, and the axes hold still.
-    places: list[Any] = []
+    places: list[Bbox] = []
 
     @lru_cache(maxsize=128)
     def picture(position: int) -> bytes:
@@ -90,26 +98,8 @@ def slider_figure(
         return png.getvalue()
 
     def redraw(_change: object = None) -> None:
-        with _short_lived():
-            image.value = picture(slider.index)
+        image.value = picture(slider.index)
 
     slider.observe(redraw, "value")
     redraw()
     return _SliderBox([slider, image])
-
-
-@contextmanager
-def _short_lived() -> Iterator[None]:
-    """Collect a figure's many objects once, while they are young.
-
-    Collections during the drawing would age them, and about every twentieth picture would bring
-    on a sweep of the whole kernel, which stalls the slider for a fifth of a second.
-    """
-    enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if enabled:
-            gc.collect(0)
-            gc.enable()

@@ -1,42 +1,16 @@
-"""What the slider relies on in Python's garbage collector."""
-
-import gc
-import weakref
-
-import pytest
-
+from course_utils.reports.slides import draw_sliders
 from course_utils.widgets.redraw import slider_figure
 
 
-def test_a_figure_is_freed_by_one_collection_of_young_objects():
-    figures, collections = [], []
-
-    def draw(ax, value):
-        figures.append(weakref.ref(ax.figure))
-        ax.plot([0, value])
-        collections.clear()
-
-    def note(phase, about):
-        if phase == "start":
-            collections.append(about["generation"])
-
-    slider, _ = slider_figure(draw, range(3), description="n").children
-    gc.callbacks.append(note)
-    try:
-        slider.index = 1
-    finally:
-        gc.callbacks.remove(note)
-    assert collections == [0]
-    assert figures[1]() is None
+def test_each_position_is_drawn_once_and_remembered():
+    drawn = []
+    slider, _ = slider_figure(lambda ax, n: drawn.append(n), range(3), description="n").children
+    for position in (1, 0, 1, 2):
+        slider.index = position
+    assert drawn == [0, 1, 2]
 
 
-@pytest.mark.parametrize("enabled", [True, False])
-def test_the_collector_is_left_as_it_was_even_if_drawing_fails(enabled):
-    if not enabled:
-        gc.disable()
-    try:
-        with pytest.raises(ZeroDivisionError):
-            slider_figure(lambda ax, value: 1 / value, [0], description="n")
-        assert gc.isenabled() == enabled
-    finally:
-        gc.enable()
+def test_slides_get_a_picture_and_a_label_for_each_position():
+    box = slider_figure(lambda ax, n: ax.plot([0, n]), {"few": 1, "many": 9}, description="n")
+    (html,) = draw_sliders([box, "no slider"]).values()
+    assert "few" in html and "many" in html and html.count("<img") == 2
