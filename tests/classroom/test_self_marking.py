@@ -41,7 +41,8 @@ def test_a_system_that_cannot_confine_gives_the_same_marks_and_hints(room, monke
     notebook = room.hand_in(
         "ann",
         insert("import os; os._exit(1)", after="item_1"),
-        insert("last_value = 7", after="item_3"),
+        insert("print(123456, file=open('log', 'a', 1))", before="answer_3"),
+        insert("last_value = len(open('log').read())", after="item_3"),
         answer_1="%matplotlib widget\nmean = 3\nwhile True:\n    pass",
         answer_2="def double(x):\n    return x",
         answer_3="last_value = 0",

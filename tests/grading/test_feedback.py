@@ -195,3 +195,9 @@ def test_the_page_opens_with_every_loss_its_reason_and_a_link(room):
     assert len(set(links) & anchors) == 4  # three items and one example
     assert '"aligned">     a  b</span>\n<span class="aligned">row  1  2' in work
     assert work.rindex("Hint:") < work.index("What else?") and "Press Submit" not in page
+
+
+def test_a_slip_in_the_reflection_is_not_the_hint_of_the_last_item(room):
+    room.hand_in("ann", answer_3="last_value = 0", reflection="reflection = I think")
+    (outcome,) = grade_lab(room.course, LAB).outcomes
+    assert outcome.marks[2].hints == ("This answer did not pass the hidden tests.",)

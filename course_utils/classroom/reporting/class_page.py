@@ -38,31 +38,23 @@ def write_class_page(results: LabResults, similar_pairs: int, path: Path) -> Non
     reflections = []
     for outcome in results.outcomes:
         if outcome.status is not Status.GRADED:
-            who = _name_and_id(outcome)
-            waiting.append((who, str(outcome.status), "; ".join(outcome.reasons)))
+            why = "; ".join(outcome.reasons)
+            waiting.append((_full_name(outcome), outcome.student, str(outcome.status), why))
         if outcome.reflection.strip().strip("."):
-            reflections.append((names[outcome.student], outcome.reflection.strip()))
+            reflections.append(f"{names[outcome.student]}: {outcome.reflection.strip()}")
     if waiting:
-        table = pd.DataFrame(waiting, columns=["student", "status", "why"])
+        table = pd.DataFrame(waiting, columns=["name", "id", "status", "why"])
         sections.append(Section("To follow up", [table]))
     if similar_pairs:
         listed = f"similar.csv lists {count(similar_pairs, 'pair')}. No mark is changed by it."
         sections.append(Section("Similar work", [listed]))
     if reflections:
-        table = pd.DataFrame(reflections, columns=["student", "reflection"])
-        sections.append(Section("Reflections", [table]))
+        sections.append(Section("Reflections", [tuple(reflections)]))
     write_page(path, f"Class report: {results.lab}", sections, subtitle=results.headline())
 
 
 def _full_name(outcome: Outcome) -> str:
     return " ".join(filter(None, [outcome.first_name, outcome.last_name]))
-
-
-def _name_and_id(outcome: Outcome) -> str:
-    name = _full_name(outcome)
-    if not name:
-        return outcome.student
-    return f"{name} ({outcome.student})"
 
 
 def _names(outcomes: Sequence[Outcome]) -> dict[str, str]:
@@ -71,8 +63,10 @@ def _names(outcomes: Sequence[Outcome]) -> dict[str, str]:
     names = {}
     for outcome in outcomes:
         name = _full_name(outcome)
-        if not name or bearers[name] > 1:
-            name = _name_and_id(outcome)
+        if not name:
+            name = outcome.student
+        elif bearers[name] > 1:
+            name = f"{name} ({outcome.student})"
         names[outcome.student] = name
     return names
 
@@ -140,14 +134,17 @@ def _mistakes(scored: list[Outcome], names: dict[str, str]) -> Section:
     if not who:
         return Section("Mistakes", ["There were none."])
 
-    rows = []
-    for item, _ in losers.most_common():
+    blocks: list[str | tuple[str, ...]] = [
+        "Every hint that was given, starting with the item on which most students lost points."
+    ]
+    for item, number in losers.most_common():
+        lines = []
         commonest_first = sorted(who[item].items(), key=lambda pair: -len(pair[1]))
         for sentence, students in commonest_first:
-            rows.append((item, len(students), sentence, ", ".join(students)))
-    table = pd.DataFrame(rows, columns=["item", "students", "the hint they got", "who"])
-    order = "Every hint that was given, starting with the item on which most students lost points."
-    return Section("Mistakes", [order, table])
+            lines.append(f"{sentence}\n{count(len(students), 'student')}: {', '.join(students)}")
+        blocks.append(f"{item}: {count(number, 'student')} lost points.")
+        blocks.append(tuple(lines))
+    return Section("Mistakes", blocks)
 
 
 def _plot_totals(totals: np.ndarray, maximum: float) -> Axes:

@@ -93,7 +93,7 @@ def _lab_imports(cells: list[Cell]) -> list[str]:
 def _run(cells: list[Cell], folder: Path, kernels: UnconfinedKernels) -> dict[Cell, CellRun]:
     """The runs of the code cells, up to the first that does not finish."""
     runs = {}
-    with kernels.session_in(folder, [], VALIDATING) as kernel:
+    with kernels.session(answers=[], environment=VALIDATING, files={}, folder=folder) as kernel:
         for cell in filter(_is_code, cells):
             sets = sorted(syntax.names_set_in([cell.source]))
             request = {"do": cell.role, "source": cell.source, "sets": sets}

@@ -124,7 +124,9 @@ def _hints_from_running(test: NotebookStep, work: Work, runs: NotebookRun) -> li
 
 
 def _answers_to(test: NotebookStep, work: Work) -> list[NotebookStep]:
-    return [s for s in work.steps if s.role is Role.ANSWER and s.heading == test.heading]
+    """The answers above a test under its heading. A reflection below it is not one of them."""
+    above = work.steps[: work.steps.index(test)]
+    return [step for step in above if step.role is Role.ANSWER and step.heading == test.heading]
 
 
 def _skipped_lines_needed(test: NotebookStep, work: Work, runs: NotebookRun) -> list[SkippedLine]:

@@ -67,6 +67,8 @@ def _direct_reason(error: Exception) -> str:
         return "imports something that the installed module does not have"
     if isinstance(error, FileNotFoundError | NotADirectoryError):
         return "needs a file or folder that is not here"
+    if isinstance(error, FileExistsError):
+        return "makes a file or folder that is already there"
     if isinstance(error, BlockingIOError):  # too many processes, which is the notebook's doing
         return ""
     if isinstance(error, OSError):

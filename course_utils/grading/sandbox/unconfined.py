@@ -47,21 +47,19 @@ class UnconfinedKernels:
 
     @contextmanager
     def session(
-        self, answers: Sequence[str], environment: Mapping[str, str], files: Mapping[str, Path]
+        self,
+        answers: Sequence[str],
+        environment: Mapping[str, str],
+        files: Mapping[str, Path],
+        folder: Path | None = None,
     ) -> Iterator["UnconfinedKernel"]:
-        """A kernel in a scratch folder with these files."""
-        with tempfile.TemporaryDirectory(prefix="course-", ignore_cleanup_errors=True) as folder:
-            copy_files(files, Path(folder))
-            with self.session_in(Path(folder), answers, environment) as kernel:
-                yield kernel
+        """A kernel in a scratch folder with these files, or else in ``folder`` as it is.
 
-    @contextmanager
-    def session_in(
-        self, folder: Path, answers: Sequence[str], environment: Mapping[str, str]
-    ) -> Iterator["UnconfinedKernel"]:
-        """A kernel in the given folder. Afterwards it and its copies are ended."""
+        Afterwards the kernel and its copies are ended.
+        """
         with ExitStack() as cleanup:
-            yield UnconfinedKernel(_Session(self, folder, answers, environment, cleanup), [])
+            session = _Session(self, answers, environment, files, folder, cleanup)
+            yield UnconfinedKernel(session, history=[])
 
 
 @dataclass
@@ -69,11 +67,21 @@ class _Session:
     """What a kernel and its copies share."""
 
     source: UnconfinedKernels
-    folder: Path
     answers: Sequence[str]
     environment: Mapping[str, str]
+    files: Mapping[str, Path]
+    folder: Path | None
     cleanup: ExitStack
     clock: Clock = field(default_factory=Clock)
+
+    def folder_for_kernel(self) -> Path:
+        """A copy gets a scratch folder of its own, since it writes the cells' files again."""
+        if self.folder:
+            return self.folder
+        scratch = tempfile.TemporaryDirectory(prefix="course-", ignore_cleanup_errors=True)
+        folder = Path(self.cleanup.enter_context(scratch))
+        copy_files(self.files, folder)
+        return folder
 
 
 class UnconfinedKernel(WatchedKernel):
@@ -118,6 +126,7 @@ class UnconfinedKernel(WatchedKernel):
         """Start the process, and wait until it has loaded the libraries."""
         session = self.session
         source = session.source
+        folder = session.folder_for_kernel()
         self.child = subprocess.Popen(
             [sys.executable, "-P", "-c", PROGRAM],
             env={**os.environ, **SHARED, **session.environment},
@@ -127,7 +136,7 @@ class UnconfinedKernel(WatchedKernel):
         session.cleanup.callback(self.end)
         threading.Thread(target=self._read_replies, daemon=True).start()
         start = {
-            "folder": str(session.folder),
+            "folder": str(folder),
             "answers": list(session.answers),
             "imports": source.imports,
             "compile": not source.has_compiled,  # later kernels find the loops in numba's cache
