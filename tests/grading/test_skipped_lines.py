@@ -61,6 +61,8 @@ def batch(tmp_path_factory, root):
         room.hand_in(f"unknown_{number}", answer_1=answer)
     for magic in CELL_MAGICS:
         room.hand_in(magic[2:], answer_1=f"{magic}\nimport not_installed\nmean = 3")
+    room.hand_in("set_again", answer_1=f"n = {LOAD}\nn = 1\nmean = 12 / n")
+    room.hand_in("saved", answer_1=f"mean = 12\nprint(mean, file=open('{MISSING}/mean', 'w'))")
     room.hand_in("own_error", answer_1="1 / 0\nmean = 3")
     room.hand_in("own_name", answer_1="import not_installed\nprint(misspelt)\nmean = 3")
     room.hand_in("in_test", answer_2="def double(x):\n    import not_installed\n    return 2 * x")
@@ -107,3 +109,8 @@ def test_nothing_is_skipped_in_a_test_cell(batch, student):
     outcome = batch.outcomes[student]
     assert (points(outcome), outcome.status) == ((10, 0, 30), Status.NEEDS_A_LOOK)
     assert "not_installed" in outcome.marks[1].hints[0]
+
+
+@pytest.mark.parametrize("student", ["saved", "set_again"])
+def test_a_skipped_line_is_not_blamed_for_a_wrong_answer(batch, student):
+    assert batch.outcomes[student].marks[0].hints == ("That is the sum.",)

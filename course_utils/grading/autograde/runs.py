@@ -27,6 +27,8 @@ class CellRun:
         The marking code that a test found replaced.
     skipped
         The statements that cannot work on this computer, and were passed over.
+    unset
+        The names that skipped statements would have set, and that nothing has set since.
     """
 
     shown: list[tuple[str, str]] = field(default_factory=list)
@@ -37,6 +39,7 @@ class CellRun:
     imports: list[str] = field(default_factory=list)
     changed: list[str] = field(default_factory=list)
     skipped: list[SkippedLine] = field(default_factory=list)
+    unset: frozenset[str] = frozenset()
 
     @classmethod
     def from_reply(cls, reply: Message) -> "CellRun":
@@ -52,6 +55,7 @@ class CellRun:
             imports=reply["imports"],
             changed=[_text(name) for name in reply["changed"]],
             skipped=[SkippedLine(**_texts(line)) for line in reply["skipped"]],
+            unset=frozenset(map(_text, reply["unset"])),
         )
 
     @property

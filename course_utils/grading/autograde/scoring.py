@@ -68,8 +68,10 @@ def mark(work: Work, runs: NotebookRun, student: str, is_personal: bool) -> Reco
         if points < step.slot.points:
             headings_with_loss.add(step.heading)
             needed = _skipped_lines_needed(step, work, runs)
-            for line in needed:
-                reasons.append(f"the answer to {_place(step)} needs a line that {line.reason}")
+            if needed:
+                reasons.append(f"the answer to {_place(step)} needs a line that {needed[0].reason}")
+            elif _is_named_in_skipped_line(step, work, runs):
+                reasons.append(f"a line that uses the answer to {_place(step)} was skipped")
             hints[item] = _hints(step, work, runs, needed)
 
     reasons += _accidents(runs)
@@ -89,9 +91,9 @@ def _hints(
 ) -> list[str]:
     """Only what was written for students, or came from code that they could see."""
     hints = [line.explain() for line in needed]
-    error = runs.visible[test].error
-    is_explained = bool(needed and error and error.undefined)
-    if not is_explained:
+    visible = runs.visible[test]
+    lacks_a_skipped_name = visible.error is not None and visible.error.undefined in visible.unset
+    if not (needed and lacks_a_skipped_name):
         hints += _hints_from_running(test, work, runs)
     for step in _answers_to(test, work):
         assert step.slot
@@ -129,27 +131,40 @@ def _answers_to(test: NotebookStep, work: Work) -> list[NotebookStep]:
     return [step for step in above if step.role is Role.ANSWER and step.heading == test.heading]
 
 
-def _skipped_lines_needed(test: NotebookStep, work: Work, runs: NotebookRun) -> list[SkippedLine]:
-    """The skipped lines that may be why this test lost points, in the notebook's order.
-
-    A line is needed if it names the answer, or would have set something that the answer uses.
-    """
+def _names_asked(test: NotebookStep, work: Work) -> set[str]:
     asked: set[str] = set()
     for step in _answers_to(test, work):
         assert step.slot
         asked |= step.slot.wanted
-    earlier = work.steps[: work.steps.index(test)]
-    own_code = [step for step in earlier if step.is_students and step in runs.visible]
-    used = syntax.names_behind(asked, [step.source for step in own_code])
+    return asked
 
+
+def _own_code_above(test: NotebookStep, work: Work) -> list[NotebookStep]:
+    above = work.steps[: work.steps.index(test)]
+    return [step for step in above if step.is_students and step.kind == "code"]
+
+
+def _skipped_lines_needed(test: NotebookStep, work: Work, runs: NotebookRun) -> list[SkippedLine]:
+    """The skipped lines that would have set the answer, or something from which it is made."""
+    own_code = _own_code_above(test, work)
+    used = syntax.names_behind(_names_asked(test, work), [step.source for step in own_code])
+    lacking = runs.visible[test].unset & used
     needed = []
     for step in own_code:
         for line in runs.visible[step].skipped:
-            names_the_answer = not asked.isdisjoint(re.findall(r"\w+", line.line))
-            would_have_set = set(line.names.split())
-            if names_the_answer or would_have_set & used:
+            if not lacking.isdisjoint(line.names.split()):
                 needed.append(line)
     return needed[:5]
+
+
+def _is_named_in_skipped_line(test: NotebookStep, work: Work, runs: NotebookRun) -> bool:
+    """Such a line most likely saved or plotted the answer, but it may have changed it."""
+    asked = _names_asked(test, work)
+    for step in _own_code_above(test, work):
+        for line in runs.visible[step].skipped:
+            if not asked.isdisjoint(re.findall(r"\w+", line.line)):
+                return True
+    return False
 
 
 def _accidents(runs: NotebookRun) -> Iterator[str]:

@@ -49,12 +49,19 @@ def names_set_in(sources: Iterable[str]) -> frozenset[str]:
 
 
 def names_read(nodes: Iterable[ast.AST]) -> frozenset[str]:
-    """The names that the statements read, inside their functions too."""
-    found = set()
+    """The global names that the statements read, inside their functions too."""
+    found: set[str] = set()
     for statement in nodes:
+        read = set()
+        own = set()
         for node in ast.walk(statement):
             if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load):
-                found.add(node.id)
+                read.add(node.id)
+            elif isinstance(node, ast.arg):
+                own.add(node.arg)
+            elif isinstance(node, ast.FunctionDef):
+                own |= names_set(node.body)
+        found |= read - own
     return frozenset(found)
 
 

@@ -96,6 +96,7 @@ class Kernel:
             "shown": shell.outputs.shown,
             "notes": shell.outputs.notes,
             "skipped": shell.outputs.skipped,
+            "unset": sorted(shell.unset_names - shell.user_ns.keys()),
             "error": described_error,
             "value": value,
             "changed": changed,
