@@ -13,13 +13,13 @@ from ..base.results import Result
 from ..base.validation.arguments import check_int
 from ..base.validation.seeds import Seed, as_seed
 from ..base.words import count
-from .clustering import FeatureClusters, given_or_learnt
+from .clustering.find import FeatureClusters, given_or_learnt
 from .held_out import FOLDS, measure_folds, measure_held_out, scored_selections
 from .importance import Scoring, check_options
-from .inputs import Groups, as_groups, as_rows
+from .inputs.rows import Groups, as_groups, as_rows
 from .models import chosen_model, fitted, with_target_for
-from .selection import ClusterImportance
-from .splitting import Split, Timeline, as_split, k_folds, split_rows
+from .importance.result import ClusterImportance
+from .model_selection.splits import Split, Timeline, as_split, k_folds, split_rows
 
 ERRORS = ("MSE", "MAE")
 

@@ -3,8 +3,8 @@
 import numpy as np
 from sklearn.tree import DecisionTreeRegressor
 
-from .distances import feature_distances
-from .importance.trees import flat_trees
+from .clustering.distances import feature_distances
+from .importance.trees.flat_trees import flat_trees
 
 
 def precompile() -> None:

@@ -13,14 +13,14 @@ from sklearn.dummy import DummyClassifier, DummyRegressor
 
 from ..base.errors import InputError
 from ..base.words import names
-from . import metrics
+from .model_selection import metrics
 from .importance import cluster_importance
 from .importance.evaluator import Measurement, pool_folds
 from .importance.predictions import Predictor
-from .inputs import Groups, Rows
+from .inputs.rows import Groups, Rows
 from .models import fitted
-from .splitting import Fold
-from .standard_errors import row_blocks
+from .model_selection.splits import Fold
+from .model_selection.standard_errors import row_blocks
 
 #: The folds that a test gets by default. One validation part is too few rows for weak clusters.
 FOLDS = 5

@@ -18,9 +18,9 @@ from ..base.errors import InputError
 from ..base.validation.arguments import check_option
 from ..base.validation.tables import as_table, column_order
 from ..base.words import name, names
-from .categories import CategoryEncoder, is_categorical
-from .inputs import Rows, as_frame
-from .serial_dependence import MAX_CLASSES, holds_classes
+from .inputs.categories import CategoryEncoder, is_categorical
+from .inputs.rows import Rows, as_frame
+from ..base.time_order import MAX_CLASSES, holds_classes
 
 #: By name: the library, what its classes' names start with, and their arguments.
 MODELS: dict[str, tuple[str, str, dict[str, Any]]] = {

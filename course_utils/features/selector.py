@@ -17,12 +17,12 @@ from ..base.errors import InputError
 from ..base.validation.arguments import check_int, check_option
 from ..base.validation.seeds import Seed, as_seed
 from ..base.words import names
-from .clustering import given_or_learnt
+from .clustering.find import given_or_learnt
 from .held_out import FOLDS, measure_folds
 from .importance import METHODS, Scoring, check_options
-from .inputs import Rows, as_groups, as_rows
+from .inputs.rows import Rows, as_groups, as_rows
 from .models import chosen_model
-from .splitting import Fold, Timeline, k_folds, split_parts
+from .model_selection.splits import Fold, Timeline, k_folds, split_parts
 
 
 @dataclass(eq=False, repr=False)

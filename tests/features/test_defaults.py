@@ -11,7 +11,7 @@ from benchmarks.known_features import NOISE, ROWS, SIGNAL, blocks
 from benchmarks.scorecard.features import next_months_volatility
 from course_utils import ClusteredMDASelector, cluster_features, cluster_importance
 from course_utils.features import PurgedKFold, compare_selections, split_rows
-from course_utils.features.importance.trees import FlatTrees, flat_trees
+from course_utils.features.importance.trees.flat_trees import FlatTrees, flat_trees
 
 pytestmark = pytest.mark.filterwarnings("ignore:Found nothing")
 

@@ -16,8 +16,8 @@ from course_utils import cluster_importance
 from course_utils.features import precompile
 from course_utils.features.importance import permutation
 from course_utils.features.importance.predictions import Permutations
-from course_utils.features.importance.tree_walk import MAX_BATCH, walk
-from course_utils.features.importance.trees import flat_trees
+from course_utils.features.importance.trees.tree_walk import MAX_BATCH, walk
+from course_utils.features.importance.trees.flat_trees import flat_trees
 
 MODELS = [
     ensemble.RandomForestClassifier(4, class_weight="balanced_subsample", min_samples_leaf=3),

@@ -15,9 +15,9 @@ from ...base.errors import InputError
 from ...base.validation.arguments import check_int, check_option
 from ...base.validation.seeds import Seed, as_seed
 from ...base.words import names
-from ..inputs import as_groups, as_rows
+from ..inputs.rows import as_groups, as_rows
 from ..models import for_model, refitted
-from ..selection import ClusterImportance, check_rule
+from .result import ClusterImportance, check_rule
 from .attribution import ATTRIBUTIONS, mean_attributions
 from .evaluator import Answer, Evaluator, measure_all
 from .permutation import Scoring, permutation_evaluator

@@ -15,10 +15,10 @@ from tqdm.auto import tqdm
 from ...base.compute.threads import map_threads, on_one_thread, thread_count
 from ...base.errors import InputError
 from ...base.words import names
-from ..inputs import Groups, Rows
+from ..inputs.rows import Groups, Rows
 from ..models import with_target_for
-from ..selection import ClusterImportance
-from ..standard_errors import Estimate, from_blocks, pooled, row_blocks
+from .result import ClusterImportance
+from ..model_selection.standard_errors import Estimate, from_blocks, pooled, row_blocks
 from .predictions import Permutations, Predictor
 
 

@@ -10,11 +10,11 @@ from sklearn.metrics import get_scorer
 from sklearn.utils import Tags, get_tags
 
 from ...base.errors import InputError
-from .. import metrics
-from ..standard_errors import Estimate, from_jackknife
+from ..model_selection import metrics
+from ..model_selection.standard_errors import Estimate, from_jackknife
 from .evaluator import Evaluator, Rise
 from .predictions import MAX_VALUES, Permutations, Predictions
-from .tree_walk import MAX_BATCH
+from .trees.tree_walk import MAX_BATCH
 
 #: The most row numbers of permutations that are held at once.
 MAX_ROW_NUMBERS = 2**25

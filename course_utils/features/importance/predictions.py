@@ -12,7 +12,7 @@ from sklearn.base import is_classifier
 
 from ...base.errors import InputError
 from ..models import explained
-from .trees import flat_trees
+from .trees.flat_trees import flat_trees
 
 #: The most values in one table handed to a model, and in one array of its predictions.
 MAX_VALUES = 2**21

@@ -14,7 +14,7 @@ from ...base.results import Result
 from ...base.validation.arguments import check_int
 from ...base.validation.tables import as_table, repeated
 from ...base.words import count, name, names
-from ..inputs import as_frame, row_dates
+from ..inputs.rows import as_frame, row_dates
 
 Table = TypeVar("Table", pd.Series, pd.DataFrame)
 

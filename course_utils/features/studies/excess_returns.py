@@ -9,7 +9,7 @@ from ...base.errors import InputError
 from ...base.results import Result
 from ...base.words import name
 from ...data.datasets.goyal_welch import check_months
-from ..splitting import Split, split_rows
+from ..model_selection.splits import Split, split_rows
 from .differencing import WINDOW, Orders, choose_orders
 
 

@@ -9,7 +9,7 @@ from ...base.errors import InputError
 from ...base.results import Result
 from ...base.validation.arguments import check_int
 from ...base.words import count, name
-from ..splitting import Split, split_rows
+from ..model_selection.splits import Split, split_rows
 from .conditions import FAMILY_OF, LOOK_BACKS, daily_closes, market_features
 
 

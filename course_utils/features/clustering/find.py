@@ -10,16 +10,16 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..base.errors import InputError
-from ..base.results import Result
-from ..base.validation.arguments import check_int, check_option
-from ..base.validation.seeds import Seed, as_seed
-from ..base.words import count, name, names
-from ..clustering.hierarchy import correlation_distance, cut_tree, linkage_tree
-from ..clustering.tree_silhouette import tree_silhouettes
-from .categories import as_numbers
+from ...base.errors import InputError
+from ...base.results import Result
+from ...base.validation.arguments import check_int, check_option
+from ...base.validation.seeds import Seed, as_seed
+from ...base.words import count, name, names
+from ...clustering.hierarchy import correlation_distance, cut_tree, linkage_tree
+from ...clustering.tree_silhouette import tree_silhouettes
+from ..inputs.categories import as_numbers
 from .distances import feature_distances
-from .inputs import Cluster, as_frame, default_name, distinct
+from ..inputs.rows import Cluster, as_frame, default_name, distinct
 
 #: k-means is fitted afresh for each k, so by default it tries no more clusters than this.
 MAX_KMEANS_CLUSTERS = 30
@@ -270,7 +270,7 @@ def _kmeans_cuts(
     D: np.ndarray, between: np.ndarray, most: int, n_clusters: int | None, seed: int
 ) -> tuple[dict[int, np.ndarray], list[tuple[int, np.ndarray]]]:
     """The labels for each k, and the silhouettes for each k that has them."""
-    from ..clustering import kmeans, silhouette_samples
+    from ...clustering import kmeans, silhouette_samples
 
     copies = np.unique(D, axis=0, return_inverse=True)[1].ravel()
     n_distinct = int(copies.max()) + 1

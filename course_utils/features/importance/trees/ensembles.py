@@ -14,8 +14,8 @@ from sklearn.impute import SimpleImputer
 from sklearn.pipeline import Pipeline
 from sklearn.utils import check_array, get_tags
 
-from ..categories import CategoryEncoder
-from ..models import NumberedClasses
+from ...inputs.categories import CategoryEncoder
+from ...models import NumberedClasses
 
 
 class Tree(NamedTuple):

@@ -12,7 +12,7 @@ the factors of the splits above them. The values are those of Lundberg, Erion an
 
 import numpy as np
 
-from ...base.compute.jit import compiled
+from ....base.compute.jit import compiled
 from .tree_walk import goes_left
 
 

@@ -8,13 +8,13 @@ import numpy as np
 import pandas as pd
 from sklearn.model_selection import BaseCrossValidator, KFold, StratifiedKFold
 
-from ..base.errors import InputError
-from ..base.results import Result
-from ..base.validation.arguments import check_int
-from ..base.validation.seeds import Seed, as_seed
-from ..base.words import count, name
-from .inputs import aligned, as_dates, date_numbers, row_dates
-from .serial_dependence import holds_classes, in_time_order, label_overlap, target_series
+from ...base.errors import InputError
+from ...base.results import Result
+from ...base.validation.arguments import check_int
+from ...base.validation.seeds import Seed, as_seed
+from ...base.words import count, name
+from ..inputs.rows import aligned, as_dates, date_numbers, row_dates
+from ...base.time_order import holds_classes, in_time_order, label_overlap, target_series
 
 PARTS = ("train", "validation", "test")
 SHARES = (0.6, 0.2, 0.2)

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import stdtr
 
-from ..base.errors import InputError
-from ..base.validation.arguments import check_int
-from .inputs import Rows, date_numbers
-from .serial_dependence import autocorrelation_time, target_series
+from ...base.errors import InputError
+from ...base.validation.arguments import check_int
+from ..inputs.rows import Rows, date_numbers
+from ...base.time_order import autocorrelation_time, target_series
 
 #: The automatic length leaves at least this many blocks, where there are as many dates.
 MIN_BLOCKS = 8

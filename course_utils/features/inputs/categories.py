@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator, TransformerMixin
 
-from ..base.validation.tables import as_table
-from .serial_dependence import MAX_CLASSES
+from ...base.validation.tables import as_table
+from ...base.time_order import MAX_CLASSES
 
 #: A model tells apart this many of a column's commonest categories. The rest count as missing.
 MAX_CATEGORIES = 250

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from numba.extending import register_jitable
 
-from ...base.compute.jit import compiled
+from ....base.compute.jit import compiled
 
 #: A run mask is two words of 56 bits: whole vectors of eight, and room for the default 100 runs.
 HALF = 56

@@ -13,12 +13,12 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from scipy.stats import false_discovery_control
 
-from ..base.errors import InputError
-from ..base.results import Result
-from ..base.validation.arguments import check_int, check_option
-from ..base.validation.tables import as_table, matching_columns
-from ..base.words import count, names
-from .inputs import Cluster, Groups, as_frame, as_groups
+from ...base.errors import InputError
+from ...base.results import Result
+from ...base.validation.arguments import check_int, check_option
+from ...base.validation.tables import as_table, matching_columns
+from ...base.words import count, names
+from ..inputs.rows import Cluster, Groups, as_frame, as_groups
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -6,14 +6,14 @@ import numpy as np
 import pandas as pd
 from scipy.special import entr
 
-from ..base.errors import InputError
-from ..base.validation.arguments import check_option
-from ..base.validation.tables import constant_columns
-from ..base.words import names
-from ..clustering.hierarchy import correlation_distance
-from ..markets.correlation import pairwise_correlation
-from .categories import as_numbers, association
-from .inputs import as_frame
+from ...base.errors import InputError
+from ...base.validation.arguments import check_option
+from ...base.validation.tables import constant_columns
+from ...base.words import names
+from ...clustering.hierarchy import correlation_distance
+from ...markets.correlation import pairwise_correlation
+from ..inputs.categories import as_numbers, association
+from ..inputs.rows import as_frame
 
 DISTANCES = ("pearson", "absolute", "spearman", "information", "jaccard")
 MAX_FEATURES = 5_000

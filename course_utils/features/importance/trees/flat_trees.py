@@ -11,8 +11,8 @@ from typing import Any
 import numpy as np
 from scipy.special import expit, softmax
 
-from ...base.compute.blocks import slices
-from ...base.compute.threads import map_threads, stop_if_interrupted
+from ....base.compute.blocks import slices
+from ....base.compute.threads import map_threads, stop_if_interrupted
 from .ensembles import Ensemble, read_ensemble
 from .tree_shap import add_shap_values
 from .tree_walk import NODE, find_leaves, mark_nodes, walk

@@ -8,10 +8,10 @@ import numpy as np
 import pandas as pd
 from scipy.sparse import issparse
 
-from ..base.errors import InputError
-from ..base.validation.tables import matching_rows, repeated
-from ..base.words import count, name, names
-from .serial_dependence import in_time_order
+from ...base.errors import InputError
+from ...base.validation.tables import matching_rows, repeated
+from ...base.words import count, name, names
+from ...base.time_order import in_time_order
 
 Cluster = list[Hashable]
 
