@@ -141,7 +141,7 @@ def clustered_shap(work: str, given: Problem, headline: bool = False) -> Race:
 
     return race(
         f"Clustered SHAP, {work}: {X.shape[1]} features, 100 rows",
-        lambda: cluster_importance(model, X, y, clusters, method="shap").mean_drop,
+        lambda: cluster_importance(model, X, y, clusters, method="shap").importances.mean(),
         {"shap": theirs},
         lambda ours, sizes: np.allclose(ours, sizes, atol=0.03 * sizes.max()),
         1,

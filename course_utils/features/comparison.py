@@ -1,25 +1,33 @@
 """The whole method in one call: cMDA beside its top clusters, plain MDA and all features."""
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.base import is_classifier
+from numpy.typing import ArrayLike
+from sklearn.base import BaseEstimator, is_classifier
 
 from ..base.errors import InputError
 from ..base.results import Result
 from ..base.validation.arguments import check_int
 from ..base.validation.seeds import Seed, as_seed
+from ..base.validation.tables import TableLike
 from ..base.words import count
-from .clustering.find import FeatureClusters, given_or_learnt
-from .held_out import FOLDS, measure_folds, measure_held_out, scored_selections
-from .importance import Scoring, check_options
-from .inputs.rows import Groups, as_groups, as_rows
-from .models import chosen_model, fitted, with_target_for
-from .importance.result import ClusterImportance
-from .model_selection.splits import Split, Timeline, as_split, k_folds, split_rows
+from .clustering.find import given_or_learnt
+from .clustering.result import FeatureClusters
+from .importance.cross_validation import measure_folds
+from .importance.permutation import check_options
+from .importance.result import ClusterImportance, Rule
+from .importance.scorers import Scoring
+from .inputs.groups import ClustersLike, Groups, as_groups
+from .inputs.rows import as_rows
+from .model_selection.folds import FOLDS, k_folds
+from .model_selection.splits import Split, as_split, split_rows
+from .model_selection.timeline import Timeline
+from .models import ModelName, Task, chosen_model, fitted, with_target_for
+from .scoring import scored_selections
 
 ERRORS = ("MSE", "MAE")
 
@@ -42,6 +50,13 @@ class Comparison(Result):
     split : Split
     model
         Fitted on the training rows with all features.
+
+    Examples
+    --------
+    >>> from course_utils import load_breast_cancer
+    >>> result = compare_selections(*load_breast_cancer(), n_runs=5)
+    >>> result.metrics.columns.tolist()
+    ['F1', 'AUC', 'accuracy']
     """
 
     metrics: pd.DataFrame
@@ -51,35 +66,44 @@ class Comparison(Result):
     gain_upper: pd.DataFrame
     selections: dict[str, list[Hashable]]
     predictions: pd.DataFrame
-    clusters: Any
+    clusters: FeatureClusters | None
     cmda: ClusterImportance
     mda: ClusterImportance
     split: Split
-    model: Any
+    model: BaseEstimator
+
+    @property
+    def main_metric(self) -> str:
+        """``"AUC"`` for classes, and ``"R2"`` for a quantity."""
+        return "AUC" if "AUC" in self.metrics else "R2"
 
     def headline(self) -> str:
-        lines = [f"cMDA: {self.cmda.headline()}"]
-        rows = count(len(self.split.test), "test row")
-        if self.lower.isna().all(axis=None):
-            lines.append(f"Scores on {rows}.")
-        else:
-            lines.append(f"Scores on {rows}, with 95% intervals: cMDA {self._verdict()}.")
-        if empty := [label for label, columns in self.selections.items() if not columns]:
-            guess = "class shares" if is_classifier(self.model) else "mean"
-            listed = ", ".join(empty)
-            lines.append(f"With no features ({listed}), the model uses past rows' {guess}.")
-        return "\n".join(lines)
+        return f"cMDA: {self.cmda.headline()}\n{self.verdict()}"
 
-    def _verdict(self) -> str:
-        above, below = self.gain_lower.loc["cMDA"] > 0, self.gain_upper.loc["cMDA"] < 0
-        is_error = above.index.isin(ERRORS)
-        sides = {"better": above.where(~is_error, below), "worse": below.where(~is_error, above)}
-        found = [
-            f"{word} than all features in {', '.join(side.index[side])}"
-            for word, side in sides.items()
-            if side.any()
-        ]
-        return f"is {' and '.join(found)}" if found else "cannot be told from all features"
+    def verdict(self) -> str:
+        """How the cMDA selection did on the test rows beside all features, in words."""
+        text = f"Scores on {count(len(self.split.test), 'test row')}"
+        if self.lower.notna().any(axis=None):
+            text += f", with 95% intervals: cMDA {self._beside_all_features()}"
+        text += "."
+        empty = ", ".join(label for label, columns in self.selections.items() if not columns)
+        if empty:
+            guess = "class shares" if is_classifier(self.model) else "mean"
+            text += f"\nWith no features ({empty}), the model uses past rows' {guess}."
+        return text
+
+    def _beside_all_features(self) -> str:
+        higher = self.gain_lower.loc["cMDA"] > 0
+        lower = self.gain_upper.loc["cMDA"] < 0
+        is_error = higher.index.isin(ERRORS)
+        sides = {"better": higher.mask(is_error, lower), "worse": lower.mask(is_error, higher)}
+        findings = []
+        for word, side in sides.items():
+            if side.any():
+                findings.append(f"{word} than all features in {', '.join(side.index[side])}")
+        if not findings:
+            return "cannot be told from all features"
+        return f"is {' and '.join(findings)}"
 
     def table(self) -> pd.DataFrame:
         """The number of features, and each score followed by the ends of its interval."""
@@ -93,37 +117,46 @@ class Comparison(Result):
     def formatted_table(self) -> pd.DataFrame:
         shown = self.table()[["features"]].astype(str)
         for metric in self.metrics:
-            spec = ".4g" if metric in ERRORS else ".3f"
-            if metric in ERRORS and 1e3 <= self.metrics[metric].max() < 1e9:
-                spec = ",.0f"
-            value, low, high = (
-                table[metric].map(f"{{:{spec}}}".format).mask(table[metric].isna())
-                for table in (self.metrics, self.lower, self.upper)
-            )
-            shown[metric] = (value + " (" + low + " to " + high + ")").fillna(value).fillna("-")
+            shown[metric] = [self._cell(selection, metric) for selection in shown.index]
         return shown
+
+    def _cell(self, selection: str, metric: str) -> str:
+        if metric not in ERRORS:
+            spec = ".3f"
+        elif 1e3 <= self.metrics[metric].max() < 1e9:
+            spec = ",.0f"
+        else:
+            spec = ".4g"
+        value = self.metrics.loc[selection, metric]
+        low = self.lower.loc[selection, metric]
+        high = self.upper.loc[selection, metric]
+        if np.isnan(value):
+            return "-"
+        if np.isnan(low):
+            return format(value, spec)
+        return f"{value:{spec}} ({low:{spec}} to {high:{spec}})"
 
 
 def compare_selections(
-    X: Any,
-    y: Any,
-    estimator: Any = None,
+    X: TableLike,
+    y: ArrayLike,
+    estimator: BaseEstimator | ModelName | None = None,
     *,
-    split: Any = None,
+    split: Iterable[ArrayLike] | None = None,
     horizon: int | None = None,
-    label_end: Any = None,
+    label_end: ArrayLike | None = None,
     embargo: int = 0,
     top: int = 2,
-    clusters: Any = None,
+    clusters: ClustersLike | None = None,
     topics: Mapping[str, Hashable] | None = None,
     n_runs: int = 100,
     scoring: Scoring = None,
-    sample_weight: Any = None,
-    rule: str = "tested",
+    sample_weight: ArrayLike | None = None,
+    rule: Rule = "tested",
     alpha: float = 0.05,
     block: int | None = None,
     refit: bool = False,
-    task: str | None = None,
+    task: Task | None = None,
     n_resamples: int = 1000,
     n_jobs: int | None = None,
     progress: bool | None = None,
@@ -161,15 +194,25 @@ def compare_selections(
         For the intervals; dated rows are resampled in blocks. 0 gives no intervals.
     **clustering
         Passed to :func:`cluster_features`, such as ``n_clusters`` or ``distance``.
+
+    Examples
+    --------
+    >>> from course_utils import load_breast_cancer
+    >>> result = compare_selections(*load_breast_cancer(), n_runs=5)
+    >>> list(result.selections)
+    ['cMDA', 'top 2 clusters', 'MDA', 'all features']
+    >>> "mean radius" in result.selections["cMDA"]
+    True
     """
-    options: dict[str, Any] = {"n_runs": n_runs, "scoring": scoring, "n_jobs": n_jobs}
-    check_options(rule=rule, alpha=alpha, **options)
+    check_options("permutation", n_runs, scoring, rule, alpha, n_jobs)
     check_int(top, "top")
     check_int(n_resamples, "n_resamples", least=0)
-    rows, seed = as_rows(X, y, sample_weight), as_seed(random_state)
+    rows = as_rows(X, y, sample_weight)
+    seed = as_seed(random_state)
     model = chosen_model(estimator, rows.y, task, seed)
-    rows, columns = with_target_for(rows, model), rows.X.columns
-    cross_validates = split is None and rule == "tested"
+    rows = with_target_for(rows, model)
+    columns = rows.X.columns
+    cross_validates = split is None and rule != "rank"
     if split is None:
         split = split_rows(
             X, y, horizon=horizon, label_end=label_end, embargo=embargo, random_state=seed
@@ -179,27 +222,35 @@ def compare_selections(
             "Give horizon, label_end and embargo to split_rows, which makes the split."
         )
     split = as_split(split, len(rows))
-    training, validation = rows.take(split.train), rows.take(split.validation)
-
-    if clustering.get("method") == "kmeans":
-        clustering["random_state"] = seed
-    clusters = given_or_learnt(clusters, training.X, topics, clustering)
-    groups, singles = as_groups(clusters, columns), as_groups(None, columns)
-
-    both = [*groups.clusters, *singles.clusters]  # in one pass, so that they share any refits
-    numbered = Groups(list(range(len(both))), both, columns)
-    options |= {"block": block, "progress": progress, "rule": rule, "refit": refit}
-    seen = np.r_[split.train, split.validation]
+    training = rows.take(split.train)
+    seen = np.concatenate([split.train, split.validation])
+    folds = [(split.train, split.validation)]
     if cross_validates:
         time = Timeline(X, y, horizon, label_end, embargo)
         folds = k_folds(time, rows.y, seen, FOLDS, is_classifier(model), seed)
-        trained = fitted(model, training)
-        measured = measure_folds(model, rows, folds, numbered, seed, **options)
-    else:
-        given = model, training, validation, numbered
-        trained, measured = measure_held_out(*given, random_state=seed, **options)
-    cmda = measured[: len(groups.names)].select(groups, rule, alpha)
-    mda = measured[len(groups.names) :].select(singles, rule, alpha)
+
+    clusters = given_or_learnt(clusters, training.X, topics, clustering, seed)
+    groups = as_groups(clusters, columns)
+    singles = as_groups(None, columns)
+    # Clusters and single features are measured in one pass, so that they share the fits.
+    both = Groups(groups.names + singles.names, groups.clusters + singles.clusters, columns)
+    measured = measure_folds(
+        model,
+        rows,
+        folds,
+        both,
+        seed,
+        refit,
+        n_runs=n_runs,
+        scoring=scoring,
+        rule=rule,
+        block=block,
+        n_jobs=n_jobs,
+        progress=progress,
+    )
+    n_clusters = len(groups.names)
+    cmda = ClusterImportance.from_measurement(measured[:n_clusters], groups, rule, alpha)
+    mda = ClusterImportance.from_measurement(measured[n_clusters:], singles, rule, alpha)
 
     selections = {
         "cMDA": cmda.selected,
@@ -207,7 +258,8 @@ def compare_selections(
         "MDA": mda.selected,
         "all features": list(columns),
     }
-    past, test = rows.take(seen), rows.take(split.test)
+    past = rows.take(seen)
+    test = rows.take(split.test)
     return Comparison(
         **scored_selections(model, selections, past, test, n_resamples, block, n_jobs, seed),
         selections=selections,
@@ -215,5 +267,5 @@ def compare_selections(
         cmda=cmda,
         mda=mda,
         split=split,
-        model=trained,
+        model=fitted(model, training),
     )

@@ -8,8 +8,14 @@ from .importance.trees.flat_trees import flat_trees
 
 
 def precompile() -> None:
-    """Compile the correlation, the tree walk and TreeSHAP, or load them. This starts no thread."""
-    feature_distances(X := np.eye(3))
-    stump = DecisionTreeRegressor().fit(X, X[:, 0])
-    if trees := flat_trees(stump, X):
+    """Compile the correlation, the tree walk and TreeSHAP, or load them. This starts no thread.
+
+    Examples
+    --------
+    >>> precompile()
+    """
+    X = np.eye(3)
+    feature_distances(X)
+    trees = flat_trees(DecisionTreeRegressor().fit(X, X[:, 0]), X)
+    if trees is not None:
         trees.shap_values(np.arange(3))

@@ -3,11 +3,12 @@
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 from importlib import import_module
-from typing import Any
+from typing import Literal, NamedTuple, TypeAlias, get_args
 
 import numpy as np
 import pandas as pd
 from joblib import effective_n_jobs, parallel_config
+from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, ClassifierMixin, clone, is_classifier
 from sklearn.exceptions import NotFittedError
 from sklearn.pipeline import Pipeline, make_pipeline
@@ -15,49 +16,68 @@ from sklearn.utils.validation import check_is_fitted, has_fit_parameter
 
 from ..base.compute.threads import threads_for
 from ..base.errors import InputError
+from ..base.time_order import MAX_CLASSES, holds_classes
 from ..base.validation.arguments import check_option
-from ..base.validation.tables import as_table, column_order
+from ..base.validation.tables import TableLike, as_table, column_order
 from ..base.words import name, names
 from .inputs.categories import CategoryEncoder, is_categorical
 from .inputs.rows import Rows, as_frame
-from ..base.time_order import MAX_CLASSES, holds_classes
 
-#: By name: the library, what its classes' names start with, and their arguments.
-MODELS: dict[str, tuple[str, str, dict[str, Any]]] = {
-    "forest": ("sklearn.ensemble", "RandomForest", {}),
-    "boosting": ("sklearn.ensemble", "HistGradientBoosting", {}),
-    "lightgbm": ("lightgbm", "LGBM", {"verbose": -1, "n_jobs": 0}),  # 0 heeds OMP_NUM_THREADS
-    "xgboost": ("xgboost", "XGB", {"enable_categorical": True}),
+ModelName: TypeAlias = Literal["forest", "boosting", "lightgbm", "xgboost"]
+Task: TypeAlias = Literal["classification", "regression"]
+
+
+class ModelFamily(NamedTuple):
+    """A library, what the names of its classifier and regressor start with, and their arguments."""
+
+    library: str
+    prefix: str
+    arguments: dict[str, object]
+
+
+MODELS: dict[ModelName, ModelFamily] = {
+    "forest": ModelFamily("sklearn.ensemble", "RandomForest", {}),
+    "boosting": ModelFamily("sklearn.ensemble", "HistGradientBoosting", {}),
+    # With n_jobs=0, LightGBM heeds OMP_NUM_THREADS.
+    "lightgbm": ModelFamily("lightgbm", "LGBM", {"verbose": -1, "n_jobs": 0}),
+    "xgboost": ModelFamily("xgboost", "XGB", {"enable_categorical": True}),
 }
 
 
-def chosen_model(estimator: Any, y: np.ndarray, task: str | None, seed: int) -> Any:
+def chosen_model(
+    estimator: BaseEstimator | ModelName | None, y: np.ndarray, task: Task | None, seed: int
+) -> BaseEstimator:
     """An unfitted copy of ``estimator``, or the model of that name that suits the target.
 
     Any ``random_state`` that the estimator leaves unset becomes ``seed``.
     """
+    classifies = holds_classes(y)
     if task is not None:
-        check_option(task, "task", ("classification", "regression"))
-    if estimator is None or isinstance(estimator, str):
-        classifies = holds_classes(y) if task is None else task == "classification"
-        estimator = _named_model("forest" if estimator is None else estimator, classifies)
-    _check_model(estimator)
-    if task is not None and is_classifier(estimator) != (task == "classification"):
-        raise InputError(f"task is {task!r}, which {type(estimator).__name__} does not do.")
-    unset = [key for key, value in _seeds(estimator).items() if value is None]
-    return clone(estimator).set_params(**dict.fromkeys(unset, seed))
+        check_option(task, "task", get_args(Task))
+        classifies = task == "classification"
+    model: BaseEstimator = estimator
+    if estimator is None:
+        model = _named_model("forest", classifies)
+    elif isinstance(estimator, str):
+        model = _named_model(model, classifies)
+    _check_model(model)
+    if task is not None and is_classifier(model) != classifies:
+        raise InputError(f"task is {task!r}, which {type(model).__name__} does not do.")
+    seeds = {key: seed for key, value in _seeds(model).items() if value is None}
+    return clone(model).set_params(**seeds)
 
 
-def refitted(model: Any, training: Rows, seed: int, run: int) -> Any:
+def refitted(model: BaseEstimator, training: Rows, seed: int, run: int) -> BaseEstimator:
     """A copy fitted with this run's own ``random_state``, also inside a pipeline."""
     run_seed = int(np.random.default_rng([seed, run, 1]).integers(2**31))
-    copy = fitted(clone(model).set_params(**dict.fromkeys(_seeds(model), run_seed)), training)
+    seeds = dict.fromkeys(_seeds(model), run_seed)
+    copy = fitted(clone(model).set_params(**seeds), training)
     if is_classifier(model) and not np.array_equal(copy.classes_, model.classes_):
         raise InputError("The rows in refit do not hold the classes that the model was fitted on.")
     return copy
 
 
-def fitted(model: Any, rows: Rows) -> Any:
+def fitted(model: BaseEstimator, rows: Rows) -> BaseEstimator:
     """A copy of ``model`` fitted to the rows, with their weights.
 
     If it refuses their categories or text, it is fitted behind an encoder.
@@ -70,12 +90,16 @@ def fitted(model: Any, rows: Rows) -> Any:
     return _fitted(_behind_encoder(model), rows)
 
 
-def _fitted(model: Any, rows: Rows) -> Any:
+def _fitted(model: BaseEstimator, rows: Rows) -> BaseEstimator:
     model = clone(model)
     _check_target(model, rows.y)
-    weights = {} if rows.weights is None else {_weight_argument(model): rows.weights}
-    mixed_names = len({isinstance(column, str) for column in rows.X.columns}) > 1
-    X = rows.X.set_axis(range(rows.X.shape[1]), axis=1) if mixed_names else rows.X
+    weights = {}
+    if rows.weights is not None:
+        weights[_weight_argument(model)] = rows.weights
+    X = rows.X
+    is_text = [isinstance(column, str) for column in X.columns]
+    if any(is_text) and not all(is_text):  # scikit-learn refuses a mix of names.
+        X = X.set_axis(range(X.shape[1]), axis=1)
     if X.isna().any(axis=None):
         # With pandas 3, a forest fails on a frame with gaps that it need not convert itself.
         narrow = [column for column, dtype in X.dtypes.items() if _is_narrow(dtype)]
@@ -87,22 +111,30 @@ def _fitted(model: Any, rows: Rows) -> Any:
         raise explained(error, model, rows.X) from error
 
 
-def _on_threads(model: Any, X: pd.DataFrame) -> AbstractContextManager[Any]:
+def _on_threads(model: BaseEstimator, X: pd.DataFrame) -> AbstractContextManager[object]:
     """A forest with no ``n_jobs`` of its own grows the same trees on all the cores."""
-    last = model[-1] if isinstance(model, Pipeline) else model
-    is_forest = type(last).__name__.startswith(("RandomForest", "ExtraTrees"))
-    threads = threads_for(100 * X.size) if is_forest and effective_n_jobs(None) == 1 else 1
-    return parallel_config("threading", n_jobs=threads) if threads > 1 else nullcontext()
+    is_forest = type(_last_step(model)).__name__.startswith(("RandomForest", "ExtraTrees"))
+    threads = threads_for(100 * X.size)
+    if is_forest and threads > 1 and effective_n_jobs(None) == 1:
+        return parallel_config("threading", n_jobs=threads)
+    return nullcontext()
 
 
-def for_model(rows: Rows, model: Any) -> Rows:
+def _last_step(model: BaseEstimator) -> BaseEstimator:
+    if isinstance(model, Pipeline):
+        return model[-1]
+    return model
+
+
+def for_model(rows: Rows, model: BaseEstimator) -> Rows:
     """The rows with their columns in the order that the fitted ``model`` expects."""
     _check_model(model)
     try:
         check_is_fitted(model)
     except NotFittedError as error:
         raise InputError("The model is not fitted. Call model.fit(X_train, y_train).") from error
-    columns, expected = rows.X.columns, pd.Index(getattr(model, "feature_names_in_", []))
+    columns = rows.X.columns
+    expected = pd.Index(getattr(model, "feature_names_in_", []))
     if len(expected) and not columns.equals(pd.RangeIndex(len(columns))):
         order = column_order(columns, expected, "For this model, X")
         return replace(rows, X=rows.X.iloc[:, order])
@@ -113,10 +145,12 @@ def for_model(rows: Rows, model: Any) -> Rows:
     return rows
 
 
-def explained(error: Exception, model: Any, X: pd.DataFrame) -> Exception:
+def explained(error: Exception, model: BaseEstimator, X: pd.DataFrame) -> Exception:
     """A model's complaint about ``X``, reworded to name the column at fault where one is."""
-    said, model_name = str(error), type(model).__name__
-    if "NaN" in said and (gaps := X.isna().any()).any():
+    said = str(error)
+    model_name = type(model).__name__
+    gaps = X.isna().any()
+    if "NaN" in said and gaps.any():
         return InputError(
             f"Column {names(X.columns[gaps])} has missing values (NaN), which {model_name} "
             "does not take. Use a forest, or a pipeline that starts with SimpleImputer()."
@@ -126,12 +160,13 @@ def explained(error: Exception, model: Any, X: pd.DataFrame) -> Exception:
             values = as_table(X, allow_missing=True).values
         except InputError as cause:
             return cause
-        if (large := (np.abs(values) > np.finfo(np.float32).max).any(axis=0)).any():
+        large = (np.abs(values) > np.finfo(np.float32).max).any(axis=0)
+        if large.any():
             return InputError(f"Column {names(X.columns[large])} is too large for a float32.")
     return InputError(f"{model_name} failed: {said}")
 
 
-def with_target_for(rows: Rows, model: Any) -> Rows:
+def with_target_for(rows: Rows, model: BaseEstimator) -> Rows:
     """The rows with a float target if the model is a regressor."""
     if is_classifier(model):
         return rows
@@ -143,49 +178,56 @@ def with_target_for(rows: Rows, model: Any) -> Rows:
     return replace(rows, y=rows.y.astype(float))
 
 
-def _named_model(model: str, classifies: bool) -> Any:
-    check_option(model, "model", MODELS)
-    library, prefix, arguments = MODELS[model]
+def _named_model(model_name: ModelName, classifies: bool) -> BaseEstimator:
+    check_option(model_name, "model", MODELS)
+    library, prefix, arguments = MODELS[model_name]
     try:
-        kind = getattr(import_module(library), prefix + ("Regressor", "Classifier")[classifies])
+        module = import_module(library)
     except ImportError as error:
         raise InputError(f"{library} is not installed. Run: pip install {library}") from error
-    if "sklearn" in library:
-        return kind(**arguments)
-    encoded = _behind_encoder(kind(**arguments))
-    return NumberedClasses(encoded) if library == "xgboost" and classifies else encoded
+    suffix = "Classifier" if classifies else "Regressor"
+    model = getattr(module, prefix + suffix)(**arguments)
+    if library.startswith("sklearn"):
+        return model
+    if library == "xgboost" and classifies:
+        return NumberedClasses(_behind_encoder(model))
+    return _behind_encoder(model)
 
 
 class NumberedClasses(ClassifierMixin, BaseEstimator):
     """Any labels for a classifier that, like XGBoost's, takes only 0, 1, 2, ..."""
 
-    def __init__(self, estimator: Any) -> None:
+    def __init__(self, estimator: BaseEstimator) -> None:
         self.estimator = estimator
 
-    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> "NumberedClasses":
+    def fit(
+        self, X: TableLike, y: ArrayLike, sample_weight: np.ndarray | None = None
+    ) -> "NumberedClasses":
         self.classes_, numbers = np.unique(y, return_inverse=True)
-        self.estimator_ = _fitted(self.estimator, Rows(as_frame(X), numbers, sample_weight, None))
+        self.estimator_ = _fitted(self.estimator, Rows(as_frame(X), numbers, sample_weight))
         return self
 
-    def predict_proba(self, X: Any) -> np.ndarray:
+    def predict_proba(self, X: TableLike) -> np.ndarray:
         return self.estimator_.predict_proba(X)
 
-    def predict(self, X: Any) -> np.ndarray:
+    def predict(self, X: TableLike) -> np.ndarray:
         return self.classes_[self.estimator_.predict(X)]
 
 
-def _behind_encoder(model: Any) -> Pipeline:
+def _behind_encoder(model: BaseEstimator) -> Pipeline:
     """A pipeline that hands the model categories in the form that suits it."""
-    model, kind = clone(model), type(model).__name__
+    model = clone(model)
+    kind = type(model).__name__
     if "enable_categorical" in model.get_params():
         model.set_params(enable_categorical=True)
     if kind.startswith(("HistGradientBoosting", "LGBM", "XGB")):
         return make_pipeline(CategoryEncoder("category"), model)
-    is_trees = any(word in kind for word in ("Tree", "Forest", "Boosting"))
-    return make_pipeline(CategoryEncoder("codes" if is_trees else "one_hot"), model)
+    if any(word in kind for word in ("Tree", "Forest", "Boosting")):
+        return make_pipeline(CategoryEncoder("codes"), model)
+    return make_pipeline(CategoryEncoder("one_hot"), model)
 
 
-def _check_model(model: Any) -> None:
+def _check_model(model: BaseEstimator) -> None:
     if isinstance(model, type):
         raise InputError(f"Pass a model, not its class: {model.__name__}().")
     if not all(hasattr(model, needed) for needed in ("__sklearn_tags__", "fit", "predict")):
@@ -195,7 +237,7 @@ def _check_model(model: Any) -> None:
         )
 
 
-def _check_target(model: Any, y: np.ndarray) -> None:
+def _check_target(model: BaseEstimator, y: np.ndarray) -> None:
     distinct = pd.unique(y)
     if len(distinct) == 1:
         raise InputError(
@@ -209,17 +251,17 @@ def _check_target(model: Any, y: np.ndarray) -> None:
         )
 
 
-def _is_narrow(dtype: Any) -> bool:
+def _is_narrow(dtype: np.dtype) -> bool:
     """Whether a column holds float32, or one of pandas' nullable numbers."""
     return dtype == np.float32 or (dtype.kind in "biuf" and not isinstance(dtype, np.dtype))
 
 
-def _seeds(model: Any) -> dict[str, Any]:
+def _seeds(model: BaseEstimator) -> dict[str, object]:
     parameters = model.get_params().items()
     return {key: value for key, value in parameters if key.split("__")[-1] == "random_state"}
 
 
-def _weight_argument(model: Any) -> str:
+def _weight_argument(model: BaseEstimator) -> str:
     """What ``fit`` calls the weights: a pipeline hands them to its last step."""
     if isinstance(model, Pipeline):
         step, last = model.steps[-1]

@@ -1,28 +1,41 @@
 """cMDA as a step of a scikit-learn pipeline."""
 
 import warnings
+from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import KW_ONLY, dataclass
 from numbers import Integral
-from typing import Any
+from typing import Literal
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, MetaEstimatorMixin, is_classifier
 from sklearn.feature_selection import SelectorMixin
-from sklearn.model_selection import TimeSeriesSplit, check_cv
+from sklearn.model_selection import BaseCrossValidator, TimeSeriesSplit, check_cv
 from sklearn.utils import Tags, get_tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from ..base.errors import InputError
 from ..base.validation.arguments import check_int, check_option
 from ..base.validation.seeds import Seed, as_seed
+from ..base.validation.tables import TableLike
 from ..base.words import names
+from .clustering.distances import Distance
 from .clustering.find import given_or_learnt
-from .held_out import FOLDS, measure_folds
-from .importance import METHODS, Scoring, check_options
-from .inputs.rows import Rows, as_groups, as_rows
-from .models import chosen_model
-from .model_selection.splits import Fold, Timeline, k_folds, split_parts
+from .clustering.quality import Criterion, SilhouetteOn
+from .importance.cross_validation import measure_folds
+from .importance.methods import MethodName
+from .importance.permutation import check_options
+from .importance.result import ClusterImportance, Rule
+from .importance.scorers import Scoring
+from .inputs.groups import ClustersLike, as_groups
+from .inputs.rows import Rows, as_rows
+from .model_selection.folds import FOLDS, k_folds
+from .model_selection.splits import split_parts
+from .model_selection.timeline import Fold, Timeline
+from .models import ModelName, chosen_model
+
+_CLUSTERING = ("n_clusters", "criterion", "silhouette_on", "distance")
 
 
 @dataclass(eq=False, repr=False)
@@ -61,35 +74,45 @@ class ClusteredMDASelector(SelectorMixin, MetaEstimatorMixin, BaseEstimator):
     feature_clusters_ : FeatureClusters, or None if ``clusters`` was given
     importance_ : ClusterImportance
     support_ : (features,) of bool
+
+    Examples
+    --------
+    >>> from sklearn.linear_model import Ridge
+    >>> X = pd.DataFrame(np.random.default_rng(0).normal(size=(200, 3)), columns=list("abc"))
+    >>> y = X["a"] + np.random.default_rng(1).normal(size=200)
+    >>> ClusteredMDASelector(Ridge()).fit(X, y).get_feature_names_out().tolist()
+    ['a']
     """
 
     __metadata_request__fit = {"sample_weight": None}
 
-    estimator: Any = None
+    estimator: BaseEstimator | ModelName | None = None
     _: KW_ONLY
-    cv: Any = None
-    clusters: Any = None
+    cv: int | BaseCrossValidator | Iterable[Fold] | None = None
+    clusters: ClustersLike | None = None
     horizon: int | None = None
-    label_end: Any = None
+    label_end: ArrayLike | None = None
     embargo: int = 0
     n_clusters: int | None = None
-    criterion: str = "mean"
-    silhouette_on: str | None = None
-    distance: str = "absolute"
-    topics: Any = None
-    method: str = "permutation"
+    criterion: Criterion = "mean"
+    silhouette_on: SilhouetteOn | None = None
+    distance: Distance = "absolute"
+    topics: Mapping[str, Hashable] | None = None
+    method: MethodName = "permutation"
     n_runs: int = 100
     scoring: Scoring = None
-    rule: str = "tested"
+    rule: Rule = "tested"
     alpha: float = 0.05
     block: int | None = None
     refit: bool = False
-    if_none: str = "nothing"
+    if_none: Literal["nothing", "all"] = "nothing"
     n_jobs: int | None = None
     progress: bool | None = None
     random_state: Seed = 0
 
-    def fit(self, X: Any, y: Any, *, groups: Any = None, **params: Any) -> "ClusteredMDASelector":
+    def fit(
+        self, X: TableLike, y: ArrayLike, *, groups: ArrayLike | None = None, **params: ArrayLike
+    ) -> "ClusteredMDASelector":
         """Choose the features.
 
         ``groups`` is for splitters such as ``GroupKFold``. The one other parameter is
@@ -100,8 +123,7 @@ class ClusteredMDASelector(SelectorMixin, MetaEstimatorMixin, BaseEstimator):
         sample_weight = params.pop("sample_weight", None)
         if params:
             raise InputError(f"fit takes groups and sample_weight, not {names(params)}.")
-        check_option(self.method, "method", METHODS)
-        check_options(self.n_runs, self.scoring, self.rule, self.alpha, self.n_jobs)
+        check_options(self.method, self.n_runs, self.scoring, self.rule, self.alpha, self.n_jobs)
         check_option(self.if_none, "if_none", ("nothing", "all"))
         seed = as_seed(self.random_state)
         is_frame = isinstance(X, pd.DataFrame)
@@ -114,18 +136,31 @@ class ClusteredMDASelector(SelectorMixin, MetaEstimatorMixin, BaseEstimator):
         model = chosen_model(self.estimator, rows.y, None, seed)
         folds = self._folds(rows, groups, is_classifier(model), seed)
 
-        keys = ["n_clusters", "criterion", "silhouette_on", "distance"]
-        defaults = vars(ClusteredMDASelector)
-        changed = {key: getattr(self, key) for key in keys if getattr(self, key) != defaults[key]}
-        most = max((train for train, _ in folds), key=len)
-        clusters = given_or_learnt(self.clusters, rows.X.iloc[most], self.topics, changed)
+        largest_training = max((train for train, _ in folds), key=len)
+        clusters = given_or_learnt(
+            self.clusters, rows.X.iloc[largest_training], self.topics, self._clustering(), seed
+        )
         self.feature_clusters_ = clusters if self.clusters is None else None
         named = as_groups(clusters, rows.X.columns)
 
-        keys = ["method", "n_runs", "scoring", "rule", "block", "n_jobs", "progress", "refit"]
-        options = {key: getattr(self, key) for key in keys}
-        pooled = measure_folds(model, rows, folds, named, seed, **options)
-        self.importance_ = pooled.select(named, self.rule, self.alpha)
+        measured = measure_folds(
+            model,
+            rows,
+            folds,
+            named,
+            seed,
+            self.refit,
+            method=self.method,
+            n_runs=self.n_runs,
+            scoring=self.scoring,
+            rule=self.rule,
+            block=self.block,
+            n_jobs=self.n_jobs,
+            progress=self.progress,
+        )
+        self.importance_ = ClusterImportance.from_measurement(
+            measured, named, self.rule, self.alpha
+        )
         self.clusters_ = self.importance_.clusters
         self.support_ = rows.X.columns.isin(self.importance_.selected)
         if not self.support_.any():
@@ -144,17 +179,29 @@ class ClusteredMDASelector(SelectorMixin, MetaEstimatorMixin, BaseEstimator):
         tags.input_tags.allow_nan = self.estimator is None or _takes_nan(self.estimator)
         return tags
 
-    def _folds(self, rows: Rows, groups: Any, classifies: bool, seed: int) -> list[Fold]:
-        purge = {"horizon": self.horizon, "label_end": self.label_end, "embargo": self.embargo}
-        X, time = rows.X, Timeline(rows.X, rows.y, **purge)
+    def _clustering(self) -> dict[str, object]:
+        """The arguments for ``cluster_features`` that differ from their defaults."""
+        changed = {}
+        for key in _CLUSTERING:
+            if getattr(self, key) != getattr(ClusteredMDASelector, key):
+                changed[key] = getattr(self, key)
+        return changed
+
+    def _folds(
+        self, rows: Rows, groups: ArrayLike | None, classifies: bool, seed: int
+    ) -> list[Fold]:
+        X = rows.X
+        time = Timeline(X, rows.y, self.horizon, self.label_end, self.embargo)
         everyone = np.arange(len(rows))
         if self.cv is None and self.rule == "rank":
-            parts = split_parts(X, rows.y, time, np.array([3, 1]), seed)[0]
-            return [(parts[0], parts[1])]
-        if isinstance(self.cv, Integral) and time.ordered:
-            return list(time.folds(check_int(self.cv, "cv", least=2), False, everyone))
-        if self.cv is None or isinstance(self.cv, Integral):
-            n_splits = FOLDS if self.cv is None else check_int(self.cv, "cv", least=2)
+            train, validation = split_parts(time, np.array([3, 1]), not time.ordered, seed)
+            return [(train, validation)]
+        if self.cv is None:
+            return k_folds(time, rows.y, everyone, FOLDS, classifies, seed)
+        if isinstance(self.cv, Integral):
+            n_splits = check_int(self.cv, "cv", least=2)
+            if time.ordered:
+                return list(time.folds(n_splits, forward=False, among=everyone))
             return k_folds(time, rows.y, everyone, n_splits, classifies, seed)
         if time.purges:
             raise InputError(
@@ -170,7 +217,9 @@ class ClusteredMDASelector(SelectorMixin, MetaEstimatorMixin, BaseEstimator):
         return folds
 
 
-def _takes_nan(estimator: Any) -> bool:
-    first = estimator.steps[0][1] if hasattr(estimator, "steps") else estimator
+def _takes_nan(estimator: BaseEstimator) -> bool:
+    first = estimator
+    if hasattr(estimator, "steps"):
+        _, first = estimator.steps[0]
     unknown = not hasattr(first, "get_params") or hasattr(first, "transformers")
     return unknown or get_tags(first).input_tags.allow_nan

@@ -11,9 +11,9 @@ from matplotlib.ticker import MaxNLocator
 
 from ..base.errors import InputError
 from ..base.validation.arguments import check_int, check_option
+from ..base.validation.dates import date_numbers, row_dates
 from ..base.words import count, name
 from ..clustering.hierarchy import leaf_order
-from ..features.inputs.rows import date_numbers, row_dates
 from .style import BLUE, GREY, ORANGE, SKY, VERMILION, axes, lanes, outline_clusters, plain, titled
 from .trees import name_rows, plot_tree
 

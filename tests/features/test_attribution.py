@@ -13,8 +13,8 @@ def test_clustered_shap_is_the_size_of_the_librarys_summed_values(held_out, grou
     values = shap.TreeExplainer(model).shap_values(X)[..., 1]
     expected = np.abs(values.reshape(100, 3, 2).sum(axis=2)).mean(axis=0)
     result = cluster_importance(model, X, y, groups, method="shap", n_runs=2000)
-    np.testing.assert_allclose(result.mean_drop, expected, rtol=0.01)
-    assert result.standard_error.isna().all() and "SHAP" in result.headline()
+    np.testing.assert_allclose(result.importances.mean(), expected, rtol=0.01)
+    assert not result.drops.equals(result.importances) and "SHAP" in result.headline()
 
 
 @pytest.mark.parametrize("method", ["shap", "lime"])
@@ -25,8 +25,8 @@ def test_a_linear_models_attribution_is_the_clusters_centred_term(pairs, groups,
     first, again = (
         cluster_importance(model, X, y, groups, method=method, n_runs=500) for _ in range(2)
     )
-    np.testing.assert_allclose(first.mean_drop, np.abs(terms).mean(axis=0), atol=0.03)
-    assert first.drops.equals(again.drops)
+    np.testing.assert_allclose(first.importances.mean(), np.abs(terms).mean(axis=0), atol=0.03)
+    assert first.importances.equals(again.importances)
 
 
 def test_the_selector_ranks_by_lime_and_still_drops_noise(pairs):

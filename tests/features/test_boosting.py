@@ -14,7 +14,7 @@ from sklearn.preprocessing import FunctionTransformer
 from sklearn.tree import DecisionTreeRegressor
 
 from course_utils import cluster_importance
-from course_utils.features.importance.predictions import Permutations
+from course_utils.features.importance.runs import Permutations
 from course_utils.features.importance.trees.flat_trees import flat_trees
 
 pytestmark = pytest.mark.usefixtures("one_thread")

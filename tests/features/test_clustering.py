@@ -119,8 +119,7 @@ def test_bad_arguments(pairs, options):
         cluster_features(pairs[0], **options)
 
 
-def test_only_kmeans_takes_a_seed(pairs, groups):
+def test_a_seed_is_accepted_where_nothing_is_drawn(pairs, groups):
     seed = np.random.RandomState(0)
     assert cluster_features(pairs[0], method="kmeans", random_state=seed).clusters == groups
-    with pytest.raises(InputError, match="random_state applies"):
-        cluster_features(pairs[0], random_state=1)
+    assert cluster_features(pairs[0], random_state=42).clusters == groups

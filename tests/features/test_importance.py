@@ -16,15 +16,16 @@ from sklearn.svm import SVC
 
 from course_utils import ClusteredMDASelector, InputError, cluster_features, cluster_importance
 from course_utils.features import split_rows
-from course_utils.features.importance import METHODS, predictions
-from course_utils.features.importance.evaluator import Evaluator, Rise
+from course_utils.features.importance import losses, predictions
+from course_utils.features.importance.methods import METHODS, Attribution
+from course_utils.features.importance.runs import Permutations
 from course_utils.features.studies.published import BREAST_CANCER
 
 
 def by_definition(model, X, y, clusters, scoring, n_runs, weights):
     scorer = get_scorer(scoring)
     drops = np.empty((n_runs, len(clusters)))
-    for run, order in enumerate(predictions.Permutations(len(X), range(n_runs), 0).orders):
+    for run, order in enumerate(Permutations(len(X), range(n_runs), 0).orders):
         for j, columns in enumerate(clusters):
             shuffled = X.copy()
             shuffled[columns] = X[columns].to_numpy()[order]
@@ -123,34 +124,23 @@ def test_a_generator_is_a_seed(held_out, generator):
     assert not first.equals(other)
 
 
-class LinearShap(Evaluator):
-    """The mean size of a cluster's summed SHAP values, which for a linear model have a formula."""
-
-    loss = label = "mean |SHAP|"
-
-    def __init__(self, model, scoring, rule, **data):
-        super().__init__(model, **data)
-        self.values = (self.rows.X - self.rows.X.mean()).to_numpy() * model.coef_
-
-    def baseline_loss(self):
-        return 0.0
-
-    def rise_in_loss(self, cluster, permutations, baseline):
-        by_block = self.by_block(np.abs(self.values[:, cluster].sum(axis=1)))
-        return Rise(np.array([by_block.sum()]), by_block)
+def linear_shap(predictor, clusters, rows, rng):
+    """Each cluster's summed SHAP values, which for a linear model have a formula."""
+    terms = (predictor.values - predictor.values.mean(axis=0))[rows] * predictor.model.coef_
+    return np.stack([terms[:, cluster].sum(axis=1, keepdims=True) for cluster in clusters], axis=1)
 
 
-def test_a_new_method_is_one_class_and_one_entry(pairs, groups, monkeypatch):
-    monkeypatch.setitem(METHODS, "linear", LinearShap)
+def test_a_new_method_is_one_function_and_one_entry(pairs, groups, monkeypatch):
+    monkeypatch.setitem(METHODS, "linear", Attribution("linear term", linear_shap))
     X, y = pairs
     model = Ridge().fit(X, y)
-    result = cluster_importance(model, X, y, groups, method="linear", n_runs=2)
-    sizes = ((X - X.mean()) * model.coef_)[groups[0]].sum(axis=1).abs()
-    assert result.mean_drop.iloc[0] == pytest.approx(sizes.mean())
-    assert result.standard_error.iloc[0] == pytest.approx(sizes.sem())
+    result = cluster_importance(model, X[:100], y[:100], groups, method="linear")
+    sizes = ((X[:100] - X[:100].mean()) * model.coef_)[groups[0]].sum(axis=1).abs()
+    assert result.importances.iloc[:, 0].mean() == pytest.approx(sizes.mean(), rel=0.03)
+    assert result.drops.equals(cluster_importance(model, X[:100], y[:100], groups).drops)
     selector = ClusteredMDASelector(Ridge(), method="linear", cv=2, refit=True, n_runs=2).fit(X, y)
     assert list(selector.get_feature_names_out())[:4] == ["a1", "a2", "b1", "b2"]
-    assert "mean |SHAP|" in selector.importance_.headline()
+    assert "mean absolute linear term" in selector.importance_.headline()
 
 
 def test_rows_of_zero_weight_are_as_if_absent(held_out, groups):
@@ -254,6 +244,7 @@ def test_the_general_path_works_in_bounded_memory(monkeypatch):
     model = LinearRegression().fit(X, X[:, 0])
     whole = cluster_importance(model, X, X[:, 0], [[0]])
     monkeypatch.setattr(predictions, "MAX_VALUES", 77_777)
+    monkeypatch.setattr(losses, "MAX_VALUES", 77_777)
     tracemalloc.start()
     pieces = cluster_importance(model, X, X[:, 0], [[0]])
     peak = tracemalloc.get_traced_memory()[1]

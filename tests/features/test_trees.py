@@ -14,10 +14,10 @@ from sklearn.preprocessing import FunctionTransformer, StandardScaler
 
 from course_utils import cluster_importance
 from course_utils.features import precompile
-from course_utils.features.importance import permutation
-from course_utils.features.importance.predictions import Permutations
-from course_utils.features.importance.trees.tree_walk import MAX_BATCH, walk
+from course_utils.features.importance import losses, predictions
+from course_utils.features.importance.runs import Permutations
 from course_utils.features.importance.trees.flat_trees import flat_trees
+from course_utils.features.importance.trees.tree_walk import MAX_BATCH, walk
 
 MODELS = [
     ensemble.RandomForestClassifier(4, class_weight="balanced_subsample", min_samples_leaf=3),
@@ -100,8 +100,8 @@ def test_models_that_predict_otherwise_take_the_general_path(pairs, forest):
 
 def test_rows_and_runs_in_several_batches(held_out, groups, monkeypatch):
     whole = cluster_importance(*held_out, groups, n_runs=MAX_BATCH + 5)
-    monkeypatch.setattr(permutation, "MAX_VALUES", 1000)
-    monkeypatch.setattr(permutation, "MAX_ROW_NUMBERS", 5000)
+    monkeypatch.setattr(predictions, "MAX_VALUES", 1000)
+    monkeypatch.setattr(losses, "MAX_ROW_NUMBERS", 5000)
     pieces = cluster_importance(*held_out, groups, n_runs=MAX_BATCH + 5)
     pd.testing.assert_frame_equal(whole.drops, pieces.drops, rtol=1e-10)
     pd.testing.assert_frame_equal(whole.table(), pieces.table(), rtol=1e-10)

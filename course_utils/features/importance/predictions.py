@@ -1,16 +1,16 @@
-"""A model's predictions when one cluster's columns are permuted, for many runs at a time."""
+"""A model's predictions for many shuffled copies of some rows at once."""
 
-from copy import copy
-from dataclasses import dataclass, field
-from functools import cached_property
-from typing import Any
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
 from scipy.special import expit, softmax
-from sklearn.base import is_classifier
+from sklearn.base import BaseEstimator, is_classifier
 
+from ...base.compute.blocks import slices
 from ...base.errors import InputError
+from ...base.validation.tables import TableValues
 from ..models import explained
 from .trees.flat_trees import flat_trees
 
@@ -20,101 +20,71 @@ MAX_VALUES = 2**21
 MAX_ROWS = 2**14
 
 
-@dataclass(frozen=True)
-class Permutations:
-    """One permutation of the rows for each of some runs, from the seed and the run's number alone.
+class Predictor:
+    """A fitted model and some rows.
 
-    All clusters meet the same one, so neither their order nor the number of workers can change a
-    result. Threads share the array, and a process draws its own: joblib lets a Dask cluster forget
-    an array as soon as it is dropped here, which can be before its last task has started.
+    Attributes
+    ----------
+    values : (rows, columns)
+        The rows as one array, which is quick to shuffle. Columns of different types cannot share
+        an array, so then it holds row numbers, and ``table`` looks up their values.
+    trees : FlatTrees or None
+        The compiled path, if the model is made of trees and ``walk`` allows it.
+    unshuffled : Predictions
     """
 
-    n_rows: int
-    runs: range
-    seed: int
-
-    @cached_property
-    def orders(self) -> np.ndarray:
-        """Row numbers, shape (runs, rows)."""
-        orders = np.empty((len(self.runs), self.n_rows), dtype=np.uint32)
-        for order, run in zip(orders, self.runs, strict=True):
-            order[:] = np.random.default_rng([self.seed, run]).permutation(self.n_rows)
-        return orders
-
-
-class Predictor:
-    """A fitted model, some rows, and its predictions for them as they are."""
-
-    def __init__(self, model: Any, X: pd.DataFrame) -> None:
-        self.model, self.X = model, X
-        named, one_type = any(isinstance(column, str) for column in X), X.dtypes.nunique() == 1
-        if hasattr(model, "feature_names_in_"):  # It gets names only if it was fitted with them.
-            self.X = X.set_axis(model.feature_names_in_, axis=1)
-        elif hasattr(model, "n_features_in_") and (named or one_type):
-            self.X = X.to_numpy()
+    def __init__(self, model: BaseEstimator, X: pd.DataFrame, walk: bool = True) -> None:
+        self.model = model
+        self.X = _as_fitted(X, model)
         self.classes = np.asarray(model.classes_) if is_classifier(model) else None
-        uniform = one_type and np.asarray(X.iloc[:1]).dtype == X.dtypes.iloc[0]
-        is_array = uniform or isinstance(self.X, np.ndarray)
-        self.values = np.ascontiguousarray(self.X) if is_array else None
-        self.unpermuted = Predictions(self, np.arange(0), np.arange(len(X), dtype=np.uint32)[None])
+        self._holds_row_numbers = isinstance(self.X, pd.DataFrame) and not _fits_an_array(X)
+        if self._holds_row_numbers:
+            self.values = np.arange(len(X))[:, None].repeat(X.shape[1], axis=1)
+        else:
+            self.values = np.ascontiguousarray(self.X)
+        self.unshuffled: Predictions = TablePredictions(self, self.values, n_runs=1)
         try:
-            self.trees = flat_trees(model, self.X)
-            self.unpermuted.response()
+            self.trees = flat_trees(model, self.X) if walk else None
+            if self.trees is not None:
+                in_order = np.arange(len(X), dtype=np.uint32)[None]
+                self.unshuffled = TreePredictions(self, np.arange(0), in_order)
+            self.unshuffled.response()
         except (ValueError, TypeError) as error:
             raise explained(error, model, X) from error
 
-    def table(self, columns: np.ndarray, rows: np.ndarray, sources: np.ndarray) -> Any:
-        """A new table of these rows, with ``columns`` taken from the rows ``sources``."""
-        if self.values is None:
-            table = self.X.take(rows)
-            for column in columns:
-                table.isetitem(column, self.X.iloc[:, column].array.take(sources))
-            return table
-        values = self.values.take(rows, axis=0)
-        values[:, columns] = self.values[np.ix_(sources, columns)]
+    def table(self, values: np.ndarray, rows: np.ndarray) -> TableValues:
+        """A copy of some ``values`` in the form that the model takes, labelled as these rows."""
         if isinstance(self.X, np.ndarray):
-            return values
-        return pd.DataFrame(values, self.X.index[rows], self.X.columns, values.dtype, copy=False)
-
-    def response_to(self, sources: np.ndarray) -> np.ndarray:
-        """The response, (rows, outputs), where cell (i, j) is from row ``sources[i, j]``."""
-        mixed = copy(self)
-        mixed.trees = None
-        if self.values is None:
-            cells = zip(self.X.items(), sources.T, strict=True)
-            mixed.X = pd.concat([c.take(s).reset_index(drop=True) for (_, c), s in cells], axis=1)
-        else:
-            mixed.X = mixed.values = np.take_along_axis(self.values, sources, axis=0)
-            if isinstance(self.X, pd.DataFrame):
-                mixed.X = pd.DataFrame(mixed.values, columns=self.X.columns)
-        return Predictions(mixed, np.arange(0), np.arange(len(sources))[None]).response()[0]
+            return values.copy()
+        index = self.X.index[rows]
+        if not self._holds_row_numbers:
+            return pd.DataFrame(values, index, self.X.columns, values.dtype, copy=True)
+        table = self.X.take(rows)
+        for column, sources in enumerate(values.T):
+            if not np.array_equal(sources, rows):
+                table.isetitem(column, self.X.iloc[:, column].array.take(sources))
+        return table
 
 
-@dataclass(frozen=True, eq=False)
-class Predictions:
-    """The model's output when row ``start + i`` takes ``columns`` from row ``sources[run, i]``."""
+class Predictions(ABC):
+    """A model's outputs in each of some runs. Each is worked out when it is first asked for."""
 
-    predictor: Predictor
-    columns: np.ndarray
-    sources: np.ndarray
-    start: int = 0
-    _known: dict[str, np.ndarray] = field(default_factory=dict)
+    def __init__(self, predictor: Predictor) -> None:
+        self.predictor = predictor
+        self._known: dict[str, np.ndarray] = {}
+
+    @abstractmethod
+    def _output(self, method: str) -> np.ndarray: ...
 
     def of(self, method: str) -> np.ndarray:
         """The output of a method such as ``"predict"``, shape (runs, rows, ...)."""
-        if method in self._known:
-            return self._known[method]
-        trees, classes = self.predictor.trees, self.predictor.classes
-        if trees is None or method not in ("predict", "predict_proba", "decision_function"):
-            output = self._from_model(method)
-        elif classes is not None and method == "predict":
-            output = classes[self.of("predict_proba").argmax(axis=-1)]
-        else:
-            margins = trees.margins(self.columns, self.sources, self.start)
-            output = margins if method == "decision_function" else trees.response(margins)
-            if output.shape[-1] == 1 and method != "predict_proba":
-                output = output[..., 0]
-        return self._known.setdefault(method, output)
+        if method not in self._known:
+            self._known[method] = self._output(method)
+        return self._known[method]
+
+    def parts(self) -> Iterator[tuple[slice, "Predictions"]]:
+        """The predictions for one stretch of the rows after another, to bound the memory used."""
+        yield slice(None), self
 
     def response(self) -> np.ndarray:
         """Class probabilities or predicted values, shape (runs, rows, outputs).
@@ -122,9 +92,10 @@ class Predictions:
         A classifier without probabilities gets the softmax of its decision function, or else
         probability 1 for the class that it predicts.
         """
-        model, classes = self.predictor.model, self.predictor.classes
+        model = self.predictor.model
+        classes = self.predictor.classes
         if classes is None:
-            values = np.asarray(self.of("predict"), dtype=float).reshape(*self.sources.shape, -1)
+            values = np.atleast_3d(np.asarray(self.of("predict"), dtype=float))
             if values.shape[-1] > 1:
                 raise InputError("It predicts several targets, and importance is for one.")
             return values
@@ -133,19 +104,80 @@ class Predictions:
         if hasattr(model, "decision_function"):
             margins = self.of("decision_function")
             if margins.ndim == 2:
-                return expit(np.stack([-margins, margins], axis=-1))
+                return _from_log_odds(margins)
             if getattr(model, "decision_function_shape", "ovr") == "ovr":
                 return softmax(margins, axis=-1)
         return (self.of("predict")[..., None] == classes).astype(float)
 
-    def _from_model(self, method: str) -> np.ndarray:
-        """The general path: all the runs' tables stacked, and cut into pieces of bounded size."""
-        predictor, sources = self.predictor, self.sources.ravel()
-        step, pieces = int(np.clip(MAX_VALUES // predictor.X.shape[1], 1, MAX_ROWS)), []
-        for first in range(0, len(sources), step):
-            piece = np.arange(first, min(first + step, len(sources)))
-            rows = self.start + piece % self.sources.shape[1]
-            table = predictor.table(self.columns, rows, sources[piece])
-            pieces.append(np.asarray(getattr(predictor.model, method)(table)))
+
+class TablePredictions(Predictions):
+    """The model's own outputs for ``values``, which holds a table for each run, end to end."""
+
+    def __init__(self, predictor: Predictor, values: np.ndarray, n_runs: int) -> None:
+        super().__init__(predictor)
+        self.values = values.reshape(n_runs, -1, values.shape[1])
+
+    def _output(self, method: str) -> np.ndarray:
+        n_runs, n_rows, n_columns = self.values.shape
+        stacked = self.values.reshape(-1, n_columns)
+        rows = np.arange(len(stacked)) % len(self.predictor.X)
+        predict = getattr(self.predictor.model, method)
+        pieces = []
+        for piece in slices(len(stacked), min(MAX_VALUES // n_columns, MAX_ROWS)):
+            table = self.predictor.table(stacked[piece], rows[piece])
+            pieces.append(np.asarray(predict(table)))
         outputs = np.concatenate(pieces)
-        return outputs.reshape(*self.sources.shape, *outputs.shape[1:])
+        return outputs.reshape(n_runs, n_rows, *outputs.shape[1:])
+
+
+class TreePredictions(Predictions):
+    """The outputs of trees when row ``start + i`` takes ``cluster`` from row ``orders[run, i]``."""
+
+    def __init__(
+        self, predictor: Predictor, cluster: np.ndarray, orders: np.ndarray, start: int = 0
+    ) -> None:
+        super().__init__(predictor)
+        assert predictor.trees is not None
+        self.trees = predictor.trees
+        self.cluster = cluster
+        self.orders = orders
+        self.start = start
+
+    def parts(self) -> Iterator[tuple[slice, Predictions]]:
+        n_runs, n_rows = self.orders.shape
+        for rows in slices(n_rows, MAX_VALUES // (n_runs * max(self.trees.n_outputs, 2))):
+            orders = self.orders[:, rows]
+            yield rows, TreePredictions(self.predictor, self.cluster, orders, rows.start)
+
+    def _output(self, method: str) -> np.ndarray:
+        classes = self.predictor.classes
+        if classes is not None and method == "predict":
+            return classes[self.of("predict_proba").argmax(axis=-1)]
+        if method == "predict_log_proba":
+            return np.log(self.of("predict_proba"))
+        output = self.trees.margins(self.cluster, self.orders, self.start)
+        if method != "decision_function":
+            output = self.trees.response(output)
+        if output.shape[-1] == 1 and method != "predict_proba":
+            return output[..., 0]
+        return output
+
+
+def _from_log_odds(margins: np.ndarray) -> np.ndarray:
+    """The probabilities of two classes, along a new last axis."""
+    return expit(np.stack([-margins, margins], axis=-1))
+
+
+def _as_fitted(X: pd.DataFrame, model: BaseEstimator) -> TableValues:
+    """``X`` with the names that the model was fitted with, or as an array if it had none."""
+    if hasattr(model, "feature_names_in_"):
+        return X.set_axis(model.feature_names_in_, axis=1)
+    has_names = any(isinstance(column, str) for column in X)
+    if hasattr(model, "n_features_in_") and (has_names or X.dtypes.nunique() == 1):
+        return X.to_numpy()
+    return X
+
+
+def _fits_an_array(X: pd.DataFrame) -> bool:
+    """Whether all columns have one type, which NumPy has too."""
+    return X.dtypes.nunique() == 1 and np.asarray(X.iloc[:1]).dtype == X.dtypes.iloc[0]

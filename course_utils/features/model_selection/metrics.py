@@ -22,10 +22,16 @@ def f1(
     y: np.ndarray, predicted: np.ndarray, weights: np.ndarray, classes: np.ndarray
 ) -> np.ndarray:
     """2 TP / (2 TP + FP + FN) for class 1, or else the second; with more classes, their mean."""
-    positive = classes[0] if classes.dtype.kind in "iuf" and classes[0] == 1 else classes[-1]
+    if len(classes) != 2:
+        positives = classes
+    elif classes.dtype.kind in "iuf" and classes[0] == 1:
+        positives = classes[:1]
+    else:
+        positives = classes[1:]
     scores = []
-    for label in [positive] if len(classes) == 2 else classes:
-        truly, said = y == label, predicted == label
+    for label in positives:
+        truly = y == label
+        said = predicted == label
         both = mean(truly, weights) + mean(said, weights)
         scores.append(_ratio(2 * mean(truly & said, weights), both))
     return _mean_of_defined(scores)
@@ -36,8 +42,10 @@ def auc(y: np.ndarray, scores: np.ndarray, weights: np.ndarray, classes: np.ndar
 
     ``scores`` has one more axis, for the classes. A tie counts as a half.
     """
-    wanted = [1] if len(classes) == 2 else range(len(classes))
-    return _mean_of_defined([_one_auc(y == classes[c], scores[..., c], weights) for c in wanted])
+    if len(classes) == 2:
+        return _one_auc(y == classes[1], scores[..., 1], weights)
+    each = [_one_auc(y == label, scores[..., i], weights) for i, label in enumerate(classes)]
+    return _mean_of_defined(each)
 
 
 def mse(y: np.ndarray, predicted: np.ndarray, weights: np.ndarray) -> np.ndarray:
@@ -55,22 +63,27 @@ def r2(y: np.ndarray, predicted: np.ndarray, weights: np.ndarray) -> np.ndarray:
     centre = mean(y, weights)
     variance = mse(y, centre[..., None], weights)
     varies = variance > (1e-14 * centre) ** 2
-    return 1 - _ratio(mse(y, predicted, weights), variance * varies)
+    return 1 - _ratio(mse(y, predicted, weights), np.where(varies, variance, 0))
 
 
 def _one_auc(positive: np.ndarray, scores: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    scores, weights = np.atleast_2d(scores), np.atleast_2d(weights)
+    scores = np.atleast_2d(scores)
     order = scores.argsort(axis=-1)
-    scores, positive = np.take_along_axis(scores, order, -1), positive[order]
-    weights = np.take_along_axis(weights, order, -1)
-    positives, negatives = weights * positive, weights * ~positive
-    # The weight of negatives before each row's group of tied scores, and up to its end.
-    opens = np.diff(scores, prepend=-np.inf) > 0
-    closes = np.diff(scores, append=np.inf) > 0
+    scores = np.take_along_axis(scores, order, -1)
+    weights = np.take_along_axis(np.atleast_2d(weights), order, -1)
+    positives = weights * positive[order]
+    negatives = weights - positives
     passed = negatives.cumsum(axis=-1)
-    below = np.maximum.accumulate(np.where(opens, passed - negatives, 0), axis=-1)
-    up_to = np.minimum.accumulate(np.where(closes, passed, np.inf)[:, ::-1], axis=-1)[:, ::-1]
-    return _ratio(mean((below + up_to) / 2, positives), passed[:, -1])
+
+    # The weight of negatives before each row's group of tied scores, and up to its end.
+    opens_group = np.diff(scores, prepend=-np.inf) > 0
+    closes_group = np.diff(scores, append=np.inf) > 0
+    at_openings = np.where(opens_group, passed - negatives, 0)
+    at_closings = np.where(closes_group, passed, np.inf)
+    below = np.maximum.accumulate(at_openings, axis=-1)
+    up_to = np.minimum.accumulate(at_closings[:, ::-1], axis=-1)[:, ::-1]
+    outscored = mean((below + up_to) / 2, positives)
+    return _ratio(outscored, passed[:, -1])
 
 
 def _mean_of_defined(scores: list[np.ndarray]) -> np.ndarray:

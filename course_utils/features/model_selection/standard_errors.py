@@ -6,9 +6,11 @@ import numpy as np
 from scipy.special import stdtr
 
 from ...base.errors import InputError
+from ...base.time_order import autocorrelation_time
 from ...base.validation.arguments import check_int
-from ..inputs.rows import Rows, date_numbers
-from ...base.time_order import autocorrelation_time, target_series
+from ...base.validation.dates import date_numbers
+from ..inputs.label_overlap import target_series
+from ..inputs.rows import Rows
 
 #: The automatic length leaves at least this many blocks, where there are as many dates.
 MIN_BLOCKS = 8
@@ -37,15 +39,21 @@ def from_blocks(sums: np.ndarray, shares: np.ndarray) -> Estimate:
 
     ``sums`` has shape (means, blocks): each block's part of each weighted mean.
     """
-    n_blocks, mean = int(np.count_nonzero(shares)), sums.sum(axis=-1)
+    n_blocks = int(np.count_nonzero(shares))
+    mean = sums.sum(axis=-1)
+    if n_blocks == 1:
+        return Estimate(mean, np.full_like(mean, np.nan), 0)
     squares = ((sums - mean[:, None] * shares) ** 2).sum(axis=-1)
-    return Estimate(mean, squares * (n_blocks / (n_blocks - 1 or np.nan)), n_blocks - 1)
+    return Estimate(mean, squares * n_blocks / (n_blocks - 1), n_blocks - 1)
 
 
 def from_jackknife(mean: np.ndarray, shifts: np.ndarray) -> Estimate:
     """The estimate from how far each mean shifts, (means, groups), when a group is left out."""
-    n = shifts.shape[-1]
-    return Estimate(mean, np.nansum(shifts**2, axis=-1) / (n / (n - 1 or np.nan)), n - 1)
+    n_groups = shifts.shape[-1]
+    if n_groups == 1:
+        return Estimate(mean, np.full_like(mean, np.nan), 0)
+    squares = np.nansum(shifts**2, axis=-1)
+    return Estimate(mean, squares * (n_groups - 1) / n_groups, n_groups - 1)
 
 
 def pooled(folds: list[Estimate], shares: np.ndarray, inflation: float) -> Estimate:
@@ -73,7 +81,8 @@ def row_blocks(rows: Rows, block: int | None) -> np.ndarray:
     elif rows.dates is None:
         n_blocks = n_dates
     else:
-        longest = max(map(autocorrelation_time, target_series(rows.y, dates, rows.X.index)))
+        series = target_series(rows.y, dates, rows.X.index)
+        longest = max(map(autocorrelation_time, series))
         length = max(n_dates ** (1 / 3), 2 * longest)
         n_blocks = min(max(int(n_dates / length), MIN_BLOCKS), n_dates)
     return dates * n_blocks // n_dates

@@ -12,9 +12,10 @@ import pandas as pd
 from ...base.errors import InputError
 from ...base.results import Result
 from ...base.validation.arguments import check_int
+from ...base.validation.dates import row_dates
 from ...base.validation.tables import as_table, repeated
 from ...base.words import count, name, names
-from ..inputs.rows import as_frame, row_dates
+from ..inputs.rows import as_frame
 
 Table = TypeVar("Table", pd.Series, pd.DataFrame)
 

@@ -9,7 +9,7 @@ from sklearn.ensemble import RandomForestClassifier
 
 from ...base.validation.arguments import check_int
 from ...base.validation.seeds import Seed, as_seed
-from ..importance import cluster_importance
+from ..importance.permutation import cluster_importance
 
 TOGETHER = "all copies together"
 

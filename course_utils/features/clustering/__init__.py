@@ -1,0 +1,1 @@
+"""Distances between features, and the clusters that they form."""

@@ -1,0 +1,75 @@
+"""Fitting a model on some rows and measuring importance on others, fold by fold."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.base import BaseEstimator, is_classifier
+
+from ...base.errors import InputError
+from ...base.words import names
+from ..inputs.groups import Groups
+from ..inputs.rows import Rows
+from ..model_selection.timeline import Fold
+from ..models import fitted
+from .measurement import Measurement, pool_folds
+from .permutation import cluster_importance
+
+
+def measure_folds(
+    model: BaseEstimator,
+    rows: Rows,
+    folds: list[Fold],
+    groups: Groups,
+    seed: int,
+    refit: bool,
+    **options: Any,
+) -> Measurement:
+    """What :func:`cluster_importance` measures with these ``options`` on each fold, pooled."""
+    if rows.weights is not None:  # A fold with no weight has nothing to say.
+        weighted = [(train, test) for train, test in folds if rows.weights[test].any()]
+        if weighted:
+            folds = weighted
+    measurements = []
+    for fold_seed, (train, test) in enumerate(folds, start=seed):
+        training = rows.take(train)
+        trained = fitted(model, training)
+        held_out = _of_known_classes(rows.take(test), trained)
+        if refit:
+            options["refit"] = (training.X, training.y, training.weights)
+        result = cluster_importance(
+            trained, held_out, held_out.y, groups, random_state=fold_seed, **options
+        )
+        assert result.measurement is not None
+        measurements.append(result.measurement)
+    return pool_folds(measurements, _dependence(folds))
+
+
+def _of_known_classes(held_out: Rows, model: BaseEstimator) -> Rows:
+    """Without the rows of a class so rare that the model never saw it."""
+    if not is_classifier(model):
+        return held_out
+    known = np.isin(held_out.y, model.classes_)
+    if not known.any():
+        raise InputError(
+            f"The validation rows hold only class {names(pd.unique(held_out.y))}, which the "
+            "training rows lack. Is the table sorted by its target?"
+        )
+    return held_out.take(np.flatnonzero(known))
+
+
+def _dependence(folds: list[Fold]) -> float:
+    """How many times the variance of independent folds these folds have.
+
+    A row that is held out several times counts once. Where folds train on each other's held-out
+    rows, a chance pattern between two rows is counted from both sides, which doubles the variance.
+    """
+    held_out = np.concatenate([validation for _, validation in folds])
+    first_training, first_held_out = folds[0]
+    last_training, last_held_out = folds[-1]
+    inflation = len(held_out) / len(np.unique(held_out))
+    trains_on_first = np.isin(first_held_out, last_training).any()
+    trains_on_last = np.isin(last_held_out, first_training).any()
+    if trains_on_first and trains_on_last:
+        return 2 * inflation
+    return inflation

@@ -1,0 +1,1 @@
+"""Features, targets, weights and clusters as users give them, checked and lined up."""

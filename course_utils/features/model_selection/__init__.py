@@ -1,0 +1,1 @@
+"""Splitting rows without leaks, and scoring predictions on the rows held out."""
