@@ -47,13 +47,12 @@ from course_utils.features import (
     compare_selections,
     split_rows,
 )
+from course_utils.features.studies import published
 from course_utils.widgets.features import feature_tree_explorer, purge_explorer
 
 from .harness import Race, Reading, Row, race, timed
 
 Problem = tuple[Any, np.ndarray, np.ndarray, list[list[Any]]]
-#: The method that the peers are timed on.
-ARTICLE: dict[str, Any] = {"distance": "pearson", "criterion": "ratio"}
 
 
 def families(n_rows: int, n_features: int) -> tuple[np.ndarray, np.ndarray]:
@@ -67,7 +66,7 @@ def families(n_rows: int, n_features: int) -> tuple[np.ndarray, np.ndarray]:
 def problem(model: Any, X: np.ndarray, y: np.ndarray, **clustering: Any) -> Problem:
     """The model fitted on 60% of the rows, 20% more to judge it on, and the clusters."""
     train, validation, _ = split_rows(X, y)
-    clusters = cluster_features(X[train], **ARTICLE | clustering).clusters
+    clusters = cluster_features(X[train], **published.CLUSTERING | clustering).clusters
     return model.fit(X[train], y[train]), X[validation], y[validation], clusters
 
 
@@ -161,7 +160,7 @@ def choosing_k(n_features: int, wanted: float) -> Race:
 
     return race(
         f"Choosing k for {n_features} features",
-        lambda: cluster_features(X, **ARTICLE).quality,
+        lambda: cluster_features(X, **published.CLUSTERING).quality,
         {"scikit-learn loop": theirs},
         partial(np.allclose, atol=1e-6),
         wanted,

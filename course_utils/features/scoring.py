@@ -48,7 +48,7 @@ def scored_selections(
 
     def scored(weights: np.ndarray) -> np.ndarray:
         """Shape (weightings, selections, measures)."""
-        each = [_scores(test.y, output, classes, weights) for output in outputs.values()]
+        each = [scores(test.y, *output, classes, weights) for output in outputs.values()]
         return np.stack(each, axis=1)
 
     def labelled(values: np.ndarray) -> pd.DataFrame:
@@ -75,18 +75,22 @@ def scored_selections(
     }
 
 
-def _scores(
-    y: np.ndarray, output: _Output, classes: np.ndarray | None, weights: np.ndarray
+def scores(
+    y: np.ndarray,
+    predicted: np.ndarray,
+    response: np.ndarray,
+    classes: np.ndarray | None,
+    weights: np.ndarray,
 ) -> np.ndarray:
     """The three scores of the task for each weighting of the rows, shape (weightings, 3)."""
     if classes is None:
         regression = (metrics.mse, metrics.mae, metrics.r2)
-        each = [metric(y, output.predicted, weights) for metric in regression]
+        each = [metric(y, predicted, weights) for metric in regression]
     else:
         each = [
-            metrics.f1(y, output.predicted, weights, classes),
-            metrics.auc(y, output.response, weights, classes),
-            metrics.accuracy(y, output.predicted, weights),
+            metrics.f1(y, predicted, weights, classes),
+            metrics.auc(y, response, weights, classes),
+            metrics.accuracy(y, predicted, weights),
         ]
     return np.stack(each, axis=-1)
 

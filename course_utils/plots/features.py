@@ -73,7 +73,7 @@ def plot_quality(
     ax.xaxis.set_major_locator(MaxNLocator("auto", integer=True, min_n_ticks=1))
     if quality.empty:
         return titled(ax, title, "Fewer than three features leave no k to choose")
-    ax.plot(quality.index, quality, color=BLUE, marker="o" if len(quality) < 60 else "", ms=4)
+    ax.plot(quality.index, quality, color=BLUE, marker=_if_few("o", quality), ms=4)
     for k in quality.index[np.isposinf(quality)]:
         ax.annotate("infinite", (k, 0.93), xycoords=("data", "axes fraction"), color=BLUE)
     ax.axvline(clusters.k, color=VERMILION, linestyle="--", label=f"In use: k = {clusters.k}")
@@ -96,9 +96,10 @@ def plot_importance(
     """
     best = importance.table().head(check_int(most, "most"))
     ax = axes(ax, (7.5, max(0.27 * len(best) + 1.4, 2.6)))
-    places, means = np.arange(len(best)), best["mean_drop"].to_numpy()
+    places = np.arange(len(best))
     chosen = best["selected"].to_numpy()
-    drops = importance.drops.to_numpy()[:, importance.scores.index.get_indexer(best.index)]
+    drops = importance.importances.to_numpy()[:, importance.scores.index.get_indexer(best.index)]
+    means = drops.mean(axis=0)
     low, high = np.quantile(drops, [0.05, 0.95], axis=0)
     ax.hlines(places, low, high, color=SKY, lw=4, label="90% of runs")
     for rows, label, face in (chosen, "selected", BLUE), (~chosen, "not selected", "none"):
@@ -107,21 +108,23 @@ def plot_importance(
     ax.axvline(0, color=GREY, linewidth=0.8)
 
     sizes = np.sort(np.abs(means[means != 0]))
-    lopsided = len(sizes) > 2 and sizes[-1] > 20 * sizes[-3]
-    log = bool(len(sizes)) and (lopsided if log is None else log)
-    if log:
+    if log is None:
+        log = len(sizes) > 2 and sizes[-1] > 20 * sizes[-3]
+    label = plain(importance.label)
+    if log and len(sizes):
+        label += " (log scale)"
         linear = 10 ** np.ceil(np.log10(max(np.median(sizes), sizes[-1] / 1e5)))
         ax.set_xscale("symlog", linthresh=linear)
         ax.xaxis.set_major_formatter("{x:g}")
         ax.set_xlim(min(1.5 * drops.min(), -linear / 4), max(1.5 * drops.max(), linear))
     lanes(ax, map(_short, best.index))
-    ax.set_xlabel(plain(importance.label) + " (log scale)" * bool(log))
+    ax.set_xlabel(label)
     ax.legend(ncols=3, frameon=False, fontsize="small", **_ABOVE)
     total = count(len(importance.clusters), importance.unit)
-    shown = f" (best {len(best)} shown)" if len(best) < len(importance.clusters) else ""
-    return titled(
-        ax, title, f"{importance.chosen.sum() or 'None'} of {total} selected{shown}", pad=22
-    )
+    point = f"{importance.chosen.sum() or 'None'} of {total} selected"
+    if len(best) < len(importance.clusters):
+        point += f" (best {len(best)} shown)"
+    return titled(ax, title, point, pad=22)
 
 
 def plot_instability(
@@ -141,7 +144,7 @@ def plot_instability(
         if result is not None:
             curve = result.instability
             label = f"{method}, {count(len(curve), unit)}"
-            marker = marker if len(curve) < 60 else ""
+            marker = _if_few(marker, curve)
             ax.plot(curve, color=colour, marker=marker, ms=4, label=label, clip_on=False)
     ax.set(xlabel="The best k clusters or features", ylabel="Instability (sd of rank, in places)")
     ax.set_ylim(bottom=0)
@@ -158,7 +161,8 @@ def plot_comparison(
     title: str | None = None,
 ) -> Axes:
     """One test score of each selection, with its 95% interval. By default AUC, or R2."""
-    metric = metric or ("AUC" if "AUC" in comparison.metrics else "R2")
+    if metric is None:
+        metric = comparison.main_metric
     check_option(metric, "metric", list(comparison.metrics))
     ax = axes(ax, (7, 2.8))
     places = np.arange(len(comparison.metrics))
@@ -192,13 +196,21 @@ def plot_splits(cv: Any, X: Any, ax: Axes | None = None, *, title: str | None = 
     ticks = np.unique(np.linspace(0, len(X) - 1, 5).round().astype(int))
     shown = pd.RangeIndex(len(X)) if dates is None else dates[order]
     ax.set_xticks(ticks, [plain(name(shown[tick])) for tick in ticks], fontsize="small")
-    lanes(ax, (f"Fold {n + 1}" * (len(folds) > 1) for n in range(len(folds))))
+    labels = [""]
+    if len(folds) > 1:
+        labels = [f"Fold {number + 1}" for number in range(len(folds))]
+    lanes(ax, labels)
     ax.tick_params(axis="y", length=0)
     ax.spines["left"].set_visible(False)
     ax.set_xlabel("Row" if dates is None else "Date")
     patches = [Patch(color=colour, label=label) for label, colour in legend.items()]
     ax.legend(handles=patches[: int(roles.max()) + 1], ncols=4, frameon=False, fontsize=8, **_ABOVE)
     return titled(ax, title, "The rows that fit the model, and those held out", pad=22)
+
+
+def _if_few(marker: str, points: pd.Series) -> str:
+    """The marker, or none if there are so many points that they would run together."""
+    return marker if len(points) < 60 else ""
 
 
 def _labels(clusters: "FeatureClusters") -> np.ndarray:
@@ -208,4 +220,6 @@ def _labels(clusters: "FeatureClusters") -> np.ndarray:
 
 def _short(label: object, most: int = 40) -> str:
     text = str(label)
-    return text if len(text) <= most else f"{text[: most // 2 - 2]}...{text[-most // 2 + 1 :]}"
+    if len(text) <= most:
+        return text
+    return f"{text[: most // 2 - 2]}...{text[-most // 2 + 1 :]}"

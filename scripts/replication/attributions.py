@@ -9,7 +9,6 @@ from course_utils.data import load_breast_cancer
 from course_utils.features import cluster_features, cluster_importance, split_rows
 from course_utils.features.studies import make_clustered, published
 
-from .trials import ARTICLE
 from .verdicts import Claim, spread
 
 TITLE = "Clustered SHAP and LIME"
@@ -59,7 +58,10 @@ def _trial(study: str, method: str, seed: int) -> dict[str, float]:
         X.iloc[rows],
         y.iloc[rows],
     )
-    units = {"features": None, "clusters": cluster_features(training[0], n_clusters=k, **ARTICLE)}
+    units = {
+        "features": None,
+        "clusters": cluster_features(training[0], n_clusters=k, **published.CLUSTERING),
+    }
     return {
         unit: cluster_importance(
             *given,

@@ -31,8 +31,6 @@ Facts = dict[str, Any]
 #: A table for each study, with a row a seed and a column a fact.
 Trials = dict[str, pd.DataFrame]
 
-#: The article's way to cluster. Its way to select is ``rule="rank"``.
-ARTICLE: dict[str, Any] = {"distance": "pearson", "criterion": "ratio"}
 
 #: Ways to choose the number of clusters, as options of ``cluster_features``.
 CRITERIA: dict[str, dict[str, Any]] = {
@@ -84,7 +82,7 @@ def synthetic(task: str, seed: int) -> Facts:
     result, facts = _compare(X, y, seed)
     kept = {"cMDA": result.cmda.selected, "MDA": result.mda.selected}
     for criterion, options in CRITERIA.items():
-        clusters = cluster_features(X.iloc[result.split.train], **ARTICLE | options)
+        clusters = cluster_features(X.iloc[result.split.train], **published.CLUSTERING | options)
         kept[criterion] = _importance(result, X, y, clusters, seed).selected
         facts[f"{criterion} k"] = clusters.k
     for name, columns in kept.items():
@@ -98,7 +96,7 @@ def breast_cancer(seed: int) -> Facts:
     table = published.BREAST_CANCER
     result, facts = _compare(X, y, seed, n_clusters=len(table))
     theirs = _importance(result, X, y, table["features"].to_dict(), seed)
-    whole = cluster_features(X, **ARTICLE)
+    whole = cluster_features(X, **published.CLUSTERING)
     return facts | {
         **{f"{name} score": score for name, score in theirs.scores.items()},
         **{f"score {n}": s for n, s in enumerate(sorted(theirs.scores, reverse=True), start=1)},
@@ -129,7 +127,7 @@ def meta_labels(trades: Trades, seed: int) -> Facts:
 
 def _compare(X: pd.DataFrame, y: pd.Series, seed: int, **options: Any) -> tuple[Comparison, Facts]:
     """The article's procedure, and the facts that every study reports."""
-    options |= ARTICLE
+    options |= published.CLUSTERING
     result = compare_selections(X, y, rule="rank", progress=False, random_state=seed, **options)
     test = y.iloc[result.split.test]
     return result, {

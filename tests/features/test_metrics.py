@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn import metrics as reference
 
-from course_utils.features import held_out
+from course_utils.features import scoring
 
 
 @given(seed=st.integers(0, 999), n_classes=st.integers(2, 4))
@@ -25,7 +25,7 @@ def test_classification_scores_match_scikit_learn(seed, n_classes):
         ]
         for w in weights
     ]
-    np.testing.assert_allclose(held_out.scores(y, predicted, chances, classes, weights), expected)
+    np.testing.assert_allclose(scoring.scores(y, predicted, chances, classes, weights), expected)
 
 
 def test_regression_scores_match_scikit_learn():
@@ -33,13 +33,13 @@ def test_regression_scores_match_scikit_learn():
     each = (reference.mean_squared_error, reference.mean_absolute_error, reference.r2_score)
     expected = [metric(y, predicted, sample_weight=weights) for metric in each]
     np.testing.assert_allclose(
-        held_out.scores(y, predicted, predicted, None, weights[None]), [expected]
+        scoring.scores(y, predicted, predicted, None, weights[None]), [expected]
     )
 
 
 @pytest.mark.filterwarnings("error")
 def test_scores_of_one_class_or_value_are_undefined():
     y, weights = np.zeros(7, dtype=int), np.full((1, 7), 1 / 7)
-    scores = held_out.scores(y, y, np.full((7, 2), 0.5), np.array([0, 1]), weights)
+    scores = scoring.scores(y, y, np.full((7, 2), 0.5), np.array([0, 1]), weights)
     np.testing.assert_allclose(scores, [[np.nan, np.nan, 1]])
-    assert np.isnan(held_out.scores(y + 0.7, y + 0.5, y, None, weights)[0, 2])
+    assert np.isnan(scoring.scores(y + 0.7, y + 0.5, y, None, weights)[0, 2])

@@ -127,10 +127,7 @@ def split_parts(
     ends: Sequence[object] | None = None,
 ) -> list[np.ndarray]:
     """The positions of the rows in each of two or three parts."""
-    if shuffle:
-        parts = _shuffled_parts(time, shares, seed)
-    else:
-        parts = _parts_in_time(time, shares, ends)
+    parts = _shuffled_parts(time, shares, seed) if shuffle else _parts_in_time(time, shares, ends)
     for part, positions in zip(PARTS, parts, strict=False):
         if len(positions):
             continue

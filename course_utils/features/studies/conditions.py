@@ -24,13 +24,24 @@ def market_features(index: pd.Series, stocks: pd.DataFrame) -> pd.DataFrame:
     ``index`` and ``stocks`` are daily closes. The rows are the index's dates. A value is NaN
     until its look-back is full, and a stock sits out the measures that need a price it lacks.
     Nothing is annualised.
+
+    Examples
+    --------
+    >>> from course_utils.data import load_index, load_long_stocks
+    >>> X = market_features(load_index(), load_long_stocks())
+    >>> X.columns[:2].tolist()
+    ['volatility_5d', 'volatility_10d']
     """
     level = np.log(daily_closes(index))
     stock_levels = np.log(as_prices(stocks)).reindex(level.index)
     if stock_levels.shape[1] < 2:
         raise InputError("Dispersion needs the prices of at least two stocks.")
     by_days = {days: _measures(level, stock_levels, days) for days in LOOK_BACKS}
-    return pd.DataFrame({f"{m}_{d}d": by_days[d][m] for m in FAMILY_OF for d in LOOK_BACKS})
+    features = {}
+    for measure in FAMILY_OF:
+        for days in LOOK_BACKS:
+            features[f"{measure}_{days}d"] = by_days[days][measure]
+    return pd.DataFrame(features)
 
 
 def daily_closes(index: pd.Series) -> pd.Series:
@@ -38,7 +49,8 @@ def daily_closes(index: pd.Series) -> pd.Series:
     prices = as_prices(index)
     if prices.shape[1] > 1:
         raise InputError(f"The index must be one series of prices, not {prices.shape[1]} columns.")
-    if (periods := periods_per_year(prices.index)) < TRADING_DAYS:
+    periods = periods_per_year(prices.index)
+    if periods < TRADING_DAYS:
         raise InputError(f"Look-backs are in days, but the index has {periods} prices a year.")
     return prices.iloc[:, 0]
 

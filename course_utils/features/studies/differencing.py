@@ -30,6 +30,11 @@ def fractional_weights(order: float, window: int = WINDOW) -> np.ndarray:
 
     ``w[0] = 1`` and ``w[k] = -w[k - 1] * (order - k + 1) / k``. Order 0 gives ``[1]``, the
     series itself, and order 1 gives ``[1, -1]``, its changes.
+
+    Examples
+    --------
+    >>> fractional_weights(0.5, window=3).tolist()
+    [1.0, -0.5, -0.125]
     """
     if not isinstance(order, Real) or not 0 <= float(order) <= 2:
         raise InputError(f"The order of differencing must be from 0 to 2, not {order!r}.")
@@ -49,10 +54,18 @@ def fractional_difference(X: Table, order: float | pd.Series, *, window: int = W
         The weights stop after this many rows. Only earlier rows are used, so the first
         ``window - 1`` results are NaN, as are those whose window holds a gap. Orders 0 and 1
         need no such run-up.
+
+    Examples
+    --------
+    >>> fractional_difference(pd.Series([8, 12, 16]), 0.5, window=3).tolist()
+    [nan, nan, 9.0]
     """
     table = _as_history(X)
-    orders = order if isinstance(order, pd.Series) else pd.Series(order, table.columns, object)
-    if len(unknown := table.columns.difference(orders.index, sort=False)):
+    orders = order
+    if not isinstance(orders, pd.Series):
+        orders = pd.Series(order, table.columns, object)
+    unknown = table.columns.difference(orders.index, sort=False)
+    if len(unknown):
         raise InputError(f"No order of differencing is given for {names(unknown)}.")
     values = np.full(table.shape, np.nan)
     for position, (column, series) in enumerate(table.items()):
@@ -74,6 +87,13 @@ def order_trade_off(
     DataFrame by order
         ``p_value`` of the augmented Dickey-Fuller test (small: stationary), and ``memory``, the
         correlation of the differenced series with the original.
+
+    Examples
+    --------
+    >>> from course_utils.data import load_monthly
+    >>> yields = load_monthly().loc["1940":"2005", "aaa"]
+    >>> (order_trade_off(yields, orders=[0, 1])["p_value"] < 0.05).tolist()
+    [False, True]
     """
     table = _as_history(series)
     if table.shape[1] != 1:
@@ -84,7 +104,16 @@ def order_trade_off(
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Orders(Result):
-    """The order of differencing chosen for each feature, with its ``p_values`` and ``memory``."""
+    """The order of differencing chosen for each feature, with its ``p_values`` and ``memory``.
+
+    Examples
+    --------
+    >>> from course_utils.data import load_monthly
+    >>> yields = load_monthly().loc["1940":"2005", "aaa"]
+    >>> orders = choose_orders(yields, orders=[0, 1])
+    >>> orders.apply(pd.DataFrame({"aaa": [5, 7, 6]}))["aaa"].tolist()
+    [nan, 2.0, -1.0]
+    """
 
     orders: pd.Series
     p_values: pd.Series
@@ -99,7 +128,9 @@ class Orders(Result):
 
     def headline(self) -> str:
         low, high = self.orders.min(), self.orders.max()
-        chosen = f"Order {low:g} makes" if low == high else f"Orders from {low:g} to {high:g} make"
+        chosen = f"Orders from {low:g} to {high:g} make"
+        if low == high:
+            chosen = f"Order {low:g} makes"
         return f"{chosen} {count(len(self.orders), 'feature')} stationary on the rows given."
 
     def table(self) -> pd.DataFrame:
@@ -124,8 +155,16 @@ def choose_orders(
         If False, one order for all: the smallest at which every feature passes.
     alpha : float
         A feature passes with a p-value below this.
+
+    Examples
+    --------
+    >>> from course_utils.data import load_monthly
+    >>> yields = load_monthly().loc["1940":"2005", "aaa"]
+    >>> choose_orders(yields).orders.to_dict()
+    {'aaa': 0.4}
     """
-    table, tried = _as_history(train), sorted(orders)
+    table = _as_history(train)
+    tried = sorted(orders)
     if not tried or not 0 < alpha < 1:
         raise InputError("Give at least one order to try, and an alpha between 0 and 1.")
     groups = [[column] for column in table] if per_feature else [list(table)]
@@ -159,20 +198,24 @@ def _stationarity(series: pd.Series, order: float, window: int) -> tuple[float, 
         )
     before = series.to_numpy()[tested]
     after = fractional_difference(series, order, window=window).to_numpy()[tested]
-    if np.ptp(after) <= 1e-12 * np.abs(before).max():
+    if not np.ptp(before) or np.ptp(after) <= 1e-12 * np.abs(before).max():
         return 0.0, np.nan  # a constant does not drift
     # statsmodels 0.15 warns unless it is told which kind of result to return; 0.14 cannot be told.
-    told = dict.fromkeys({"result_object"} & set(inspect.signature(adfuller).parameters), False)
-    p_value = adfuller((after - after.mean()) / after.std(), **told)[1]
-    return float(p_value), float(np.corrcoef(before, after)[0, 1]) if np.ptp(before) else np.nan
+    options = {}
+    if "result_object" in inspect.signature(adfuller).parameters:
+        options["result_object"] = False
+    p_value = adfuller((after - after.mean()) / after.std(), **options)[1]
+    return float(p_value), float(np.corrcoef(before, after)[0, 1])
 
 
 def _as_history(X: pd.Series | pd.DataFrame) -> pd.DataFrame:
     """Floats, oldest row first, with gaps left as NaN."""
     checked = as_table(X, allow_missing=True)
     table = as_frame(pd.DataFrame(checked.values, checked.index, checked.columns))
-    if (dates := row_dates(table)) is not None:
-        if twice := repeated(dates):
+    dates = row_dates(table)
+    if dates is not None:
+        twice = repeated(dates)
+        if twice:
             raise InputError(
                 f"More than one row is dated {twice}. Difference one history at a time."
             )

@@ -28,6 +28,15 @@ class ExcessReturnStudy(Result):
         The differencing, chosen on the training months.
     split : Split
         The positions of the training, validation and test months.
+
+    Examples
+    --------
+    >>> from course_utils.data import load_monthly
+    >>> from course_utils.features.studies import monthly_predictors
+    >>> predictors, excess = monthly_predictors(load_monthly())
+    >>> study = excess_return_study(predictors[["aaa yield"]], excess)
+    >>> len(study.split.validation)
+    120
     """
 
     X: pd.DataFrame
@@ -70,6 +79,15 @@ def excess_return_study(
         The last year or month of the training rows and of the validation rows.
     per_feature : bool
         The smallest stationary order for each predictor, or one order for all.
+
+    Examples
+    --------
+    >>> from course_utils.data import load_monthly
+    >>> from course_utils.features.studies import monthly_predictors
+    >>> predictors, excess = monthly_predictors(load_monthly())
+    >>> study = excess_return_study(predictors[["aaa yield"]], excess)
+    >>> study.y.name
+    'up'
     """
     check_months(predictors.index)
     check_months(excess.index)

@@ -27,6 +27,13 @@ class Trades(Result):
         What it made, as a fraction.
     label_end : Series
         The day it closed, before which ``y`` was unknown. Purge splits with it.
+
+    Examples
+    --------
+    >>> from course_utils.data import load_index, load_long_stocks
+    >>> trades = meta_labelling(load_index(), load_long_stocks())
+    >>> trades.families["return_5d"]
+    'momentum'
     """
 
     X: pd.DataFrame
@@ -99,6 +106,13 @@ def meta_labelling(
         Trading days.
     cost : float
         Of buying and selling together, as a fraction.
+
+    Examples
+    --------
+    >>> from course_utils.data import load_index, load_long_stocks
+    >>> trades = meta_labelling(load_index(), load_long_stocks())
+    >>> trades.X.shape[1]
+    160
     """
     check_int(fall, "fall")
     check_int(hold, "hold")

@@ -26,6 +26,14 @@ def workbook_predictors(
         Months by which dividends and earnings are delayed. The workbook interpolates them from
         quarterly reports, so October's earnings already reflect December's, which are published
         by March. ``0`` uses them as they stand, as the published studies do, and looks ahead.
+
+    Examples
+    --------
+    >>> months = pd.date_range("2000-01-31", periods=12, freq="ME")
+    >>> made_up = pd.DataFrame(1.0, months, list(COLUMNS))
+    >>> predictors, excess = workbook_predictors(made_up)
+    >>> predictors.columns[:4].tolist()
+    ['d/p', 'd/y', 'e/p', 'd/e']
     """
     lag = check_int(reporting_lag, "reporting_lag", 0)
     _check_table(workbook, COLUMNS, "load_goyal_welch(path)")
@@ -52,6 +60,13 @@ def monthly_predictors(monthly: pd.DataFrame) -> tuple[pd.DataFrame, pd.Series]:
 
     That set has no dividends, earnings or book values, so the market's distance above its own
     long average takes the place of the valuation ratios.
+
+    Examples
+    --------
+    >>> from course_utils.data import load_monthly
+    >>> predictors, excess = monthly_predictors(load_monthly())
+    >>> predictors.columns[:2].tolist()
+    ['bill rate', 'aaa yield']
     """
     _check_table(
         monthly, ("market_excess", "risk_free", "aaa", "baa", "core_cpi"), "load_monthly()"
@@ -77,7 +92,8 @@ def monthly_predictors(monthly: pd.DataFrame) -> tuple[pd.DataFrame, pd.Series]:
 def _check_table(table: pd.DataFrame, columns: tuple[str, ...], source: str) -> None:
     if not isinstance(table, pd.DataFrame):
         raise InputError(f"Pass the table that {source} returns, not a {type(table).__name__}.")
-    if absent := [column for column in columns if column not in table]:
+    absent = [column for column in columns if column not in table]
+    if absent:
         raise InputError(f"There is no column {names(absent)}. Pass the table from {source}.")
     check_months(table.index)
 

@@ -1,6 +1,13 @@
 """The figures in Xin Man and Ernest Chan, "Cluster-based Feature Selection" (2021)."""
 
+from typing import Any
+
 import pandas as pd
+
+#: The article's arguments for ``cluster_features``.
+CLUSTERING: dict[str, Any] = {"distance": "pearson", "criterion": "ratio"}
+#: Its whole method, for ``compare_selections`` and ``ClusteredMDASelector``.
+SETTINGS: dict[str, Any] = {**CLUSTERING, "rule": "rank"}
 
 _CLASSIFICATION, _REGRESSION = ["F1", "AUC", "accuracy"], ["MSE", "MAE", "R2"]
 

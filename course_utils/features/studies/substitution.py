@@ -27,9 +27,16 @@ def substitution_drops(
     DataFrame by number of copies
         Columns ``strong 1``, ``strong 2``, ... (NaN if absent), ``weak`` and ``noise``, each
         shuffled alone, then ``all copies together``.
+
+    Examples
+    --------
+    >>> drops = substitution_drops([1, 8])["strong 1"]
+    >>> bool(drops[8] < drops[1] / 5)
+    True
     """
     counts = sorted(check_int(n, "copies") for n in copies)
-    rng = np.random.default_rng(seed := as_seed(random_state))
+    seed = as_seed(random_state)
+    rng = np.random.default_rng(seed)
     strong, weak, noise, luck = rng.standard_normal((4, 1000))
     y = 2 * strong + weak + 0.7 * luck > 0
     twins = {f"strong {n + 1}": strong + rng.normal(0, 0.05, 1000) for n in range(max(counts))}

@@ -1,5 +1,7 @@
 """Simulated tables in which we know which features matter."""
 
+from typing import get_args
+
 import numpy as np
 import pandas as pd
 from sklearn.datasets import make_blobs, make_classification
@@ -7,10 +9,11 @@ from sklearn.datasets import make_blobs, make_classification
 from ...base.errors import InputError
 from ...base.validation.arguments import check_int, check_option
 from ...base.validation.seeds import Seed, as_seed
+from ..models import Task
 
 
 def make_clustered(
-    task: str = "classification",
+    task: Task = "classification",
     *,
     n_rows: int = 1000,
     n_informative: int = 20,
@@ -35,13 +38,20 @@ def make_clustered(
     X : DataFrame of shape (n_rows, n_informative + n_noise)
         Columns ``I_<index>_<cluster>``, then standard normal ``N_<index>``.
     y : Series of shape (n_rows,)
+
+    Examples
+    --------
+    >>> X, y = make_clustered("regression")
+    >>> X.shape
+    (1000, 40)
     """
-    check_option(task, "task", ("classification", "regression"))
+    check_option(task, "task", get_args(Task))
     check_int(n_rows, "n_rows", 2)
     check_int(n_informative, "n_informative", check_int(n_clusters, "n_clusters"))
     check_int(n_noise, "n_noise", 0)
     _check_spread(spread)
-    rng = np.random.default_rng(seed := as_seed(random_state))
+    seed = as_seed(random_state)
+    rng = np.random.default_rng(seed)
 
     features, cluster = make_blobs(
         n_informative, n_rows, centers=n_clusters, cluster_std=spread, random_state=seed
@@ -80,13 +90,20 @@ def make_redundant(
     X : DataFrame of shape (n_rows, n_informative + n_redundant + n_noise)
         Columns ``I_<index>``, ``R_<index>_<the informative feature it copies>``, ``N_<index>``.
     y : Series of shape (n_rows,)
+
+    Examples
+    --------
+    >>> X, y = make_redundant(n_informative=2, n_redundant=0, n_noise=1)
+    >>> X.columns.tolist()
+    ['I_0', 'I_1', 'N_0']
     """
     check_int(n_rows, "n_rows", 2)
     check_int(n_informative, "n_informative", 2)
     check_int(n_redundant, "n_redundant", 0)
     check_int(n_noise, "n_noise", 0)
     _check_spread(spread)
-    rng = np.random.default_rng(seed := as_seed(random_state))
+    seed = as_seed(random_state)
+    rng = np.random.default_rng(seed)
 
     drawn, y = make_classification(
         n_rows,

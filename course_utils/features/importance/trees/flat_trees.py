@@ -4,16 +4,19 @@ A forest's leaf values are added in scikit-learn's order, so its predictions are
 last bit. Those of boosting are the same up to rounding.
 """
 
-from contextlib import suppress
+import math
 from functools import cached_property
-from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy.special import expit, softmax
+from sklearn.base import BaseEstimator
 
 from ....base.compute.blocks import slices
 from ....base.compute.threads import map_threads, stop_if_interrupted
-from .ensembles import Ensemble, read_ensemble
+from ....base.validation.tables import TableValues
+from .ensembles import read_ensemble
+from .structure import Ensemble
 from .tree_shap import add_shap_values
 from .tree_walk import NODE, find_leaves, mark_nodes, walk
 
@@ -23,42 +26,53 @@ CHECKED_ROWS = 500
 PAIRS_A_STEP = 2**13
 
 
-def flat_trees(model: Any, X: Any) -> "FlatTrees | None":
+def flat_trees(model: BaseEstimator, X: TableValues) -> "FlatTrees | None":
     """The fast path for ``model`` on ``X``, or ``None`` unless it predicts as the model does."""
-    with suppress(ValueError, TypeError):  # The model's own complaint follows, if it has one.
-        if (ensemble := read_ensemble(model, X)) is not None:
-            trees = FlatTrees(ensemble)
-            every = np.arange(len(X), dtype=np.uint32)
-            rows = every[:: -(-len(X) // CHECKED_ROWS)]
-            own = getattr(model, "predict_proba", model.predict)(X.take(rows, axis=0))
-            walked = trees.response(trees.margins(np.arange(0), every[None])[0, rows])
-            tolerance = 1e-4 if own.dtype == np.float32 else 1e-9
-            if np.allclose(walked.ravel(), own.ravel(), tolerance, tolerance * abs(own).max() / 50):
-                return trees
-    return None
+    try:
+        ensemble = read_ensemble(model, X)
+        if ensemble is None:
+            return None
+        trees = FlatTrees(ensemble)
+        return trees if _predicts_as_model(trees, model, X) else None
+    except (ValueError, TypeError):  # The model's own complaint follows, if it has one.
+        return None
+
+
+def _predicts_as_model(trees: "FlatTrees", model: BaseEstimator, X: TableValues) -> bool:
+    in_order = np.arange(len(X), dtype=np.uint32)
+    rows = in_order[:: math.ceil(len(X) / CHECKED_ROWS)]
+    predict = getattr(model, "predict_proba", model.predict)
+    own = predict(X.take(rows, axis=0)).ravel()
+    margins = trees.margins(np.arange(0), in_order[None])
+    walked = trees.response(margins[0, rows]).ravel()
+    tolerance = 1e-4 if own.dtype == np.float32 else 1e-9
+    return np.allclose(walked, own, rtol=tolerance, atol=tolerance * abs(own).max() / 50)
 
 
 class FlatTrees:
     """All nodes of an ensemble in one array, and the leaf that each of its rows reaches."""
 
     def __init__(self, ensemble: Ensemble) -> None:
-        trees, X, self.link = ensemble.trees, ensemble.X, ensemble.link
+        trees = ensemble.trees
+        X = ensemble.X
+        self.link = ensemble.link
         sizes = [len(tree.left) for tree in trees]
         self.roots = np.cumsum([0, *sizes]).astype(np.uint32)  # and the end of the last tree
 
         def joined(field: str) -> np.ndarray:
             return np.concatenate([getattr(tree, field) for tree in trees])
 
-        self.nodes, is_split = np.zeros(sum(sizes), NODE), joined("left") >= 0
+        self.nodes = np.zeros(sum(sizes), NODE)
+        is_split = joined("left") >= 0
+        offsets = self.roots[:-1].repeat(sizes)
         for side in ("left", "right"):  # A leaf's children are 0.
-            self.nodes[side] = (joined(side) + self.roots[:-1].repeat(sizes)) * is_split
-        categories = {
-            root + node: codes
-            for root, tree in zip(self.roots.tolist(), trees, strict=False)
-            for node, codes in tree.categories.items()
-        }
-        splits = joined("feature") * is_split, joined("threshold"), joined("missing_left")
-        self._set_splits(X, *splits, categories)
+            self.nodes[side] = np.where(is_split, joined(side) + offsets, 0)
+        categories = {}
+        for root, tree in zip(self.roots.tolist(), trees, strict=False):
+            for node, codes in tree.categories.items():
+                categories[root + node] = codes
+        feature = np.where(is_split, joined("feature"), 0)
+        self._set_splits(X, feature, joined("threshold"), joined("missing_left"), categories)
 
         self.covers = joined("cover").astype(float)
         self.values = np.ascontiguousarray(joined("value"), float)
@@ -68,7 +82,7 @@ class FlatTrees:
         self.spans = np.zeros((2, len(self.nodes)), np.uint32)
         for output, used in enumerate(self.values.T != 0):
             self.spans[0] += (self.spans[1] == 0) & ~used
-            self.spans[1] = np.maximum(self.spans[1], used * (output + 1))
+            self.spans[1, used] = output + 1
 
         self.leaves = self.roots[:-1, None].repeat(len(X), axis=1)
         steps = slices(len(trees), 4 * PAIRS_A_STEP // len(X))
@@ -76,7 +90,8 @@ class FlatTrees:
         map_threads(
             lambda step: find_leaves(*arrays, self.leaves[step]), steps, 50 * self.leaves.size
         )
-        self.divisor, self.intercept = len(trees) if self.link == "mean" else 1, np.zeros(1)
+        self.divisor = len(trees) if self.link == "mean" else 1
+        self.intercept = np.zeros(1)
         if ensemble.first_margin is not None:
             sums = np.bincount(self.outputs, self.values[self.leaves[:, 0], 0])
             self.intercept = ensemble.first_margin.ravel() - sums
@@ -87,7 +102,7 @@ class FlatTrees:
         feature: np.ndarray,
         threshold: np.ndarray,
         missing_left: np.ndarray,
-        categories: dict[int, Any],
+        categories: dict[int, ArrayLike],
     ) -> None:
         """Make every split a comparison of float32 values, or a look-up in ``subsets``."""
         distinct: dict[int, np.ndarray] = {}
@@ -97,7 +112,8 @@ class FlatTrees:
             below = np.nextafter(nearest, np.float32(-np.inf))
             self.nodes["threshold"] = np.where(nearest > threshold, below, nearest)
         else:  # Values become their ranks, which float32 holds exactly, and so do thresholds.
-            given, X = X, np.zeros(X.shape, np.float32)
+            given = X
+            X = np.zeros(given.shape, np.float32)
             for column in np.unique(feature):
                 distinct[column], ranks = np.unique(given[:, column], return_inverse=True)
                 X[:, column] = np.where(np.isnan(given[:, column]), np.nan, ranks)
@@ -106,11 +122,13 @@ class FlatTrees:
             self.nodes["threshold"] -= 1
 
         # A split on categories has an entry for each rank, after one for a missing value.
-        subsets, start = [np.zeros(1, bool)], 1
+        subsets = [np.zeros(1, bool)]
+        start = 1
         for node, codes in categories.items():
             goes_left = np.isin(np.trunc(distinct[feature[node]]), codes)
             subsets.append(np.append(missing_left[node] > 0, goes_left))
-            self.nodes["subset"][node], start = start, start + len(subsets[-1])
+            self.nodes["subset"][node] = start
+            start += len(subsets[-1])
         self.subsets = np.concatenate(subsets)
 
         # `NaN <= threshold` is false, so NaN goes right. A node that sends it left, or looks it
@@ -118,7 +136,8 @@ class FlatTrees:
         gaps = np.flatnonzero(np.isnan(X).any(axis=0))
         filled = np.where(np.isnan(X[:, gaps]), np.float32(-np.inf), X[:, gaps])
         self.X = np.ascontiguousarray(np.hstack([X, filled]))
-        self.feature_of, copy = np.r_[np.arange(X.shape[1]), gaps], np.arange(X.shape[1])
+        self.feature_of = np.concatenate([np.arange(X.shape[1]), gaps])
+        copy = np.arange(X.shape[1])
         copy[gaps] = X.shape[1] + np.arange(len(gaps))
         reads_copy = (missing_left > 0) | (self.nodes["subset"] > 0)
         self.nodes["feature"] = np.where(reads_copy, copy[feature], feature)
@@ -129,10 +148,13 @@ class FlatTrees:
         In run ``r``, row ``start + i`` takes ``columns`` from row ``sources[r, i]`` (uint32).
         """
         cluster = np.flatnonzero(np.isin(self.feature_of, columns))
-        (n_runs, n_rows), n_trees, n_nodes = sources.shape, len(self.leaves), len(self.nodes)
+        n_runs, n_rows = sources.shape
+        n_trees = len(self.leaves)
+        n_nodes = len(self.nodes)
         slots = np.zeros(self.X.shape[1], np.uint32)
         slots[cluster] = np.arange(1, len(cluster) + 1)
-        tests, first = np.empty(n_nodes, np.uint8), np.arange(n_nodes, dtype=np.uint32)
+        tests = np.empty(n_nodes, np.uint8)
+        first = np.arange(n_nodes, dtype=np.uint32)
         mark_nodes(*_writable(self.nodes), slots, tests, first)
 
         # A step's rows go through one tree after another, so that both stay in the cache.
@@ -147,12 +169,16 @@ class FlatTrees:
             slices(n_rows, size),
             n_rows * n_trees * (50 if len(cluster) else 10),
         )
-        return sums / self.divisor if self.link == "mean" else sums + self.intercept
+        if self.link == "mean":
+            return sums / self.divisor
+        return sums + self.intercept
 
     def response(self, margins: np.ndarray) -> np.ndarray:
         """The class probabilities, or the predicted value, for these margins."""
+        if self.link == "log":
+            return np.exp(margins)
         if self.link != "logit":
-            return np.exp(margins) if self.link == "log" else margins
+            return margins
         if self.n_outputs > 1:
             return softmax(margins, axis=-1)
         second = expit(margins)
@@ -175,14 +201,18 @@ class FlatTrees:
             return values
 
         steps = slices(len(self.leaves), len(self.leaves) // 8)
-        return np.sum(map_threads(of, steps, len(self.nodes) * len(rows) * 50), 0).T / self.divisor
+        by_step = map_threads(of, steps, len(self.nodes) * len(rows) * 50)
+        return np.sum(by_step, axis=0).T / self.divisor
 
     @cached_property
     def depth(self) -> int:
         """The most splits on a path."""
-        level, depth = self.nodes[self.roots[:-1]], 0
-        while len(splits := level[level["left"] > 0]):
-            level, depth = self.nodes[np.r_[splits["left"], splits["right"]]], depth + 1
+        level = self.nodes[self.roots[:-1]]
+        depth = 0
+        while level["left"].any():
+            splits = level[level["left"] > 0]
+            level = self.nodes[np.concatenate([splits["left"], splits["right"]])]
+            depth += 1
         return depth
 
 

@@ -31,7 +31,10 @@ def add_shap_values(
     shap: np.ndarray,  # (outputs, features, rows), added to here
 ) -> None:
     """Add one tree's Shapley values, in one depth-first pass for all the rows."""
-    n_outputs, n_points, n_rows, levels = values.shape[1], len(t), X.shape[1], max_depth + 1
+    n_outputs = values.shape[1]
+    n_points = len(t)
+    n_rows = X.shape[1]
+    levels = max_depth + 1
     # For the node at each level of the path: how many of its children are done; the feature of
     # the split into it, with its p_j and the level of its last split (0, where p is 1, if none).
     path = np.empty((levels, 4), np.int64)
@@ -40,7 +43,9 @@ def add_shap_values(
     product = np.empty((levels, n_points, n_rows))  # c times the factors so far
     total = np.empty((levels, n_outputs, n_points, n_rows))  # of v * product, over leaves below
     NODE, DONE, FEATURE, LAST = 0, 1, 2, 3
-    level, path[0, NODE], path[0, DONE] = 0, root, 0
+    level = 0
+    path[0, NODE] = root
+    path[0, DONE] = 0
     for i in range(n_rows):
         p[0, i] = 1.0
         for q in range(n_points):
@@ -51,11 +56,9 @@ def add_shap_values(
         node = nodes[here]
         if node.left and path[level, DONE] < 2:  # Down to the next child.
             is_left = path[level, DONE] == 0
-            child, feature, last = (
-                node.left if is_left else node.right,
-                feature_of[node.feature],
-                level,
-            )
+            child = node.left if is_left else node.right
+            feature = feature_of[node.feature]
+            last = level
             while last and path[last, FEATURE] != feature:
                 last -= 1
             path[level, DONE] += 1

@@ -54,7 +54,12 @@ def mark_nodes(nodes: np.ndarray, slots: np.ndarray, tests: np.ndarray, first: n
     """
     for n in range(len(nodes)):  # Parents come before their children.
         node = nodes[n]
-        tests[n] = (_CLUSTER if slots[node.feature] else _ELSE) if node.left else _LEAF
+        if not node.left:
+            tests[n] = _LEAF
+        elif slots[node.feature]:
+            tests[n] = _CLUSTER
+        else:
+            tests[n] = _ELSE
         if node.left and (first[n] != n or tests[n] == _CLUSTER):
             first[node.left] = first[node.right] = first[n]
 
@@ -105,7 +110,8 @@ def walk(
                 sums[i, output, run] = 0.0
 
     for t in range(len(leaves)):
-        n_paths, n_splitting, side = word(size), zero, zero
+        n_paths = word(size)
+        n_splitting = side = zero
         for p in range(n_paths):
             at[p], row[p] = first[leaves[t, offset + p]], p
             mask[p, 0] = mask[p, 1] = (one << word(HALF)) - one
@@ -113,11 +119,17 @@ def walk(
             n_splitting += word(tests[at[p]] == _CLUSTER)
 
         while n_splitting:
-            n_walking, turns, n_splitting, side = zero, n_splitting, zero, one - side
+            turns = n_splitting
+            n_walking = n_splitting = zero
+            side = one - side
             for turn in range(turns):  # The runs that go right make a new path.
-                path, new = word(splitting[one - side, turn]), n_paths
-                node, r = nodes[at[path]], row[path]
-                slot, threshold, low, high = slots[node.feature], node.threshold, zero, zero
+                path = word(splitting[one - side, turn])
+                new = n_paths
+                node = nodes[at[path]]
+                r = row[path]
+                slot = slots[node.feature]
+                threshold = node.threshold
+                low = high = zero
                 if node.subset:
                     for run in range(HALF):
                         a, b = permuted[r, slot, run], permuted[r, slot, HALF + run]
@@ -145,7 +157,8 @@ def walk(
                 n_paths += forks
 
             while n_walking:  # At other nodes, a path follows its row's own value.
-                turns, n_walking = n_walking, zero
+                turns = n_walking
+                n_walking = zero
                 for turn in range(turns):
                     walker = walking[turn]
                     node = nodes[at[walker]]
@@ -158,9 +171,12 @@ def walk(
                     n_splitting += word(tests[child] == _CLUSTER)
 
         for p in range(n_paths):
-            leaf, r, low, high = at[p], row[p], mask[p, 0], mask[p, 1]
+            leaf = at[p]
+            r = row[p]
+            low, high = mask[p, 0], mask[p, 1]
             for c in range(spans[0, leaf], spans[1, leaf]):
-                value, to = values[leaf, word(c)], outputs[t] + word(c)
+                value = values[leaf, word(c)]
+                to = outputs[t] + word(c)
                 for run in range(HALF):
                     sums[r, to, run] += value if low & (one << word(run)) else 0.0
                     sums[r, to, HALF + run] += value if high & (one << word(run)) else 0.0
