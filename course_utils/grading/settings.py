@@ -21,6 +21,7 @@ MAX_OUTPUT = 10_000_000
 MASTER_STEPS = (
     "course_utils.grading.notebook.preprocessors.CheckMarkers",
     "course_utils.grading.notebook.preprocessors.FillPoints",
+    "course_utils.grading.notebook.preprocessors.ClearTraces",
 )
 
 

@@ -14,7 +14,7 @@ from ...base.errors import InputError
 from ...grading.autograde.autograded import build_notebook
 from ...grading.autograde.confinement_check import grading_problem
 from ...grading.autograde.execute import execute
-from ...grading.autograde.master_check import rehearse
+from ...grading.autograde.master_check import check_master
 from ...grading.autograde.scoring import mark
 from ...grading.course import CONFIG_FILE, Course
 from ...grading.feedback_page import feedback_page
@@ -61,7 +61,7 @@ def mark_notebook(notebook: Path, course: Course) -> MarkedNotebook:
     work.files = _files_beside(notebook, cells, master.lab) | master.files
 
     with _kernels() as kernels:
-        rehearse(course, master, kernels)
+        check_master(course, master, kernels)
         runs = execute(work, master, kernels, course.settings)
     record = mark(work, runs, student="", is_personal=False)
 
