@@ -9,6 +9,7 @@ from functools import partial
 from nbgrader import api
 from traitlets.config import Config
 
+from ..notebook import generate
 from ..records.students import same_id
 from ..records.times import parse_utc
 
@@ -21,6 +22,7 @@ _find_exactly = api.Gradebook.find_student
 def patches(config: Config) -> Iterator[Patch]:
     """The replacements for the parts of nbgrader that this process has loaded."""
     yield api.Gradebook, "find_student", _find_student
+    yield from generate.PATCHES
     for name, module in list(sys.modules.items()):
         if name.startswith("nbgrader.") and hasattr(module, "parse_utc"):
             yield module, "parse_utc", partial(_parse_time, config)
