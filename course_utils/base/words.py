@@ -40,6 +40,11 @@ def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}s"
 
 
+def printable(text: str) -> str:
+    """Text without the control characters that a terminal would obey."""
+    return "".join(filter(str.isprintable, text))
+
+
 def fold(text: object) -> str:
     """Text without what differs between two typings: case, width, spacing, a final full stop.
 

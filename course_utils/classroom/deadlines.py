@@ -1,41 +1,33 @@
-"""Set a lab's due date, late policy, extensions and hand-in times."""
+"""Set a lab's due date, late policy and extensions, and read sheets of hand-in times."""
 
 import re
-from collections.abc import Mapping
-from datetime import UTC, datetime
+from datetime import datetime
 from pathlib import Path
 
 from babel.dates import get_day_names, get_month_names
-from dateutil import tz
 from nbgrader import api
 
 from ..base.errors import InputError
-from ..base.words import names
 from ..grading import Course, LabResults
-from ..grading.notebook.master import read_master
-from ..grading.notebook.submission import list_submission
-from ..grading.records.lateness import Deadline
-from ..grading.records.term_file import Receipt, editing_term, read_term
-from ..grading.records.times import BadTime, clock_and_zone, parse_utc
+from ..grading.notebook.master import file_digest, read_master
+from ..grading.records.corrections import correcting
+from ..grading.records.enrolment import enrolled
+from ..grading.records.entries import Reported
+from ..grading.records.lateness import Deadline, deadline_of
+from ..grading.records.standings import Standings
+from ..grading.records.term_file import editing_term
+from ..grading.records.times import BadTime, clock_and_zone, date_on_disk, is_place, meanings, shown
 from ..grading.results import charged_results
-from .hand_in import class_owners
-from .lms.file_names import Unplaced
+from .lms.file_names import Unplaced, student_in_row
 from .lms.roster import WORKSHEET_TIMES, described, read_rows
 
-TIMES = (*WORKSHEET_TIMES, "handedin", "submittedat", "submitted", "timestamp", "time")
-_IN_ENGLISH = {
-    german: english[number]
-    for get_names in (get_day_names, get_month_names)
-    for english in [get_names("wide", locale="en")]
-    for number, german in get_names("wide", locale="de").items()
-}
+TIME_HEADINGS = (*WORKSHEET_TIMES, "handedin", "submittedat", "submitted", "timestamp", "time")
 
 
 def read_deadline(course: Course, lab: str) -> Deadline:
     course.check_lab(lab)
     with course.gradebook() as gradebook:
-        duedate = gradebook.db.query(api.Assignment.duedate).filter_by(name=lab).scalar()
-    return Deadline(course, lab, duedate, read_term(course).labs[lab])
+        return deadline_of(course, gradebook, lab)
 
 
 def set_deadline(
@@ -45,112 +37,144 @@ def set_deadline(
     percent_a_day: float | None = None,
     grace_minutes: float | None = None,
 ) -> None:
-    """Set what is given, and keep the rest."""
-    duedate = read_time(course, due) if due else _dated(course, lab).duedate
+    """Set what is given, and keep the rest. A due date with no zone is in the last one's."""
+    if due:
+        duedate = read_time(course, due, read_deadline(course, lab).zone)
+    else:
+        duedate = _due_date(read_deadline(course, lab))
     if not (0 <= (percent_a_day or 0) <= 100 and 0 <= (grace_minutes or 0) < 1e6):
         raise InputError("A day costs from 0 to 100 percent, and a grace period is 0 or more.")
-    course.check_lab(lab)
-    with course.lock(), editing_term(course) as term, course.gradebook() as gradebook:
-        terms = term.labs[lab]
-        if due:
-            terms.zone = zone if "/" in (zone := clock_and_zone(due.strip())[1]) else ""
-        if percent_a_day is not None:
-            terms.percent_a_day = percent_a_day
-        if grace_minutes is not None:
-            terms.grace_minutes = grace_minutes
-        gradebook.update_or_create_assignment(lab, duedate=duedate)
+    with course.lock(), course.gradebook() as gradebook:
+        assignment = gradebook.db.query(api.Assignment).filter_by(name=lab).one_or_none()
+        if assignment is None:
+            assignment = api.Assignment(name=lab, course_id=gradebook.course_id)
+            gradebook.db.add(assignment)
+        assignment.duedate = duedate
+        gradebook.db.flush()  # neither file changes unless both can
+        with editing_term(course) as term:
+            terms = term.labs[lab]
+            _, zone = clock_and_zone((due or "").strip())
+            if zone:
+                terms.zone = zone if is_place(zone) else ""
+            if percent_a_day is not None:
+                terms.percent_a_day = percent_a_day
+            if grace_minutes is not None:
+                terms.grace_minutes = grace_minutes
+        gradebook.db.commit()
 
 
 def extend(course: Course, lab: str, student: str, due: str) -> None:
     """Give one student their own due date, before or after they hand in."""
-    deadline = _dated(course, lab)
-    student, until = find_student(course, lab, student), read_time(course, due, deadline.terms.zone)
-    if deadline.duedate and until < deadline.duedate:
-        raise InputError(f"{due} is before the class's due date, {shown(deadline.duedate, '')}.")
+    deadline = read_deadline(course, lab)
+    class_date = _due_date(deadline)
+    student = enrolled(course).require(student).casefold()
+    until = read_time(course, due, deadline.zone)
+    if until < class_date:
+        when = shown(class_date, deadline.zone)
+        raise InputError(f"{due} is before the class's due date, {when}.")
     with course.lock(), editing_term(course) as term:
-        term.labs[lab].extensions.pop(student.casefold(), None)
-        if until != deadline.duedate:
-            term.labs[lab].extensions[student.casefold()] = until.isoformat()
+        extensions = term.labs[lab].extensions
+        extensions.pop(student, None)
+        if until != class_date:
+            extensions[student] = until.isoformat()
 
 
-def set_hand_in_times(course: Course, lab: str, times: Mapping[str, datetime]) -> None:
-    """Each time holds for the work that is in ``submitted/`` now, and for no later version."""
-    if absent := sorted(set(times) - set(course.submitters(lab))):
-        raise InputError(f"There is no work from {names(absent)}. Import it first.")
-    with course.lock(), editing_term(course) as term:
-        for student, time in times.items():
-            receipt = term.labs[lab].receipts.setdefault(student, Receipt())
-            digest = list_submission(course, lab, student).digest()
-            receipt.digest, receipt.handed_in = digest, time.isoformat()
-
-
-def read_hand_in_times(
+def enter_sheet_of_times(
     course: Course, lab: str, file: Path, zone: str, sheet: str | None, encoding: str | None
-) -> tuple[dict[str, datetime], list[str]]:
-    """The times in Moodle's worksheet or a sheet of ids and times, and the rows left out.
+) -> tuple[int, list[str]]:
+    """Enter the times in Moodle's worksheet, or in a sheet of ids and times.
 
     A student with several rows gets the latest. ``zone`` is that of times which name none.
+    It gives the number of students with a time, and why any row was left out.
     """
     labels, rows = read_rows(file, sheet, encoding)
-    if (heading := next((h for h in TIMES if h in labels), None)) is None:
+    heading = next((heading for heading in TIME_HEADINGS if heading in labels), None)
+    if heading is None:
         raise InputError(f'{file.name} has no column of hand-in times. Head one "handed in".')
-    owners, submitters = class_owners(course, lab), set(course.submitters(lab))
-    receipts = read_term(course).labs[lab].receipts
-    numbered = {r.number: s for s, r in receipts.items() if r.lms == "moodle" and r.number}
-    times: dict[str, datetime] = {}
+    digest = f"{file_digest(file)[:16]}{sheet or ''}"
+    date = date_on_disk(file)
+    english = _english_names()
+    reports: dict[str, Reported] = {}
     left_out = []
-    for number, row in rows.items():
-        if row[heading] in ("", "-"):
-            continue
-        text = re.sub(r"\w+", lambda word: _IN_ENGLISH.get(word[0], word[0]), row[heading])
-        try:
-            time = read_time(course, text, zone)
-            student = owners.of_row(row)
-            if numbered.get(described(row)[1].lms_id, student) != student:
-                raise Unplaced(f"it fits {student}, but its number came with another's work")
-            if student not in submitters:
-                raise Unplaced(f"no work from {student} has been imported")
-            times[student] = max(time, times.get(student, time))
-        except BadTime as error:
-            hint = "" if zone else " Or give the zone of all its times with --zone."
-            raise InputError(f"{file.name}, row {number}: {error}{hint}") from None
-        except Unplaced as reason:
-            left_out.append(f"Left out row {number}: {reason}.")
-    return times, left_out
+    with correcting(course, lab) as standings:
+        owners = _owners_by_moodle_number(standings)
+        for number, row in rows.items():
+            if row[heading] in ("", "-"):
+                continue
+            text = re.sub(r"\w+", lambda word: english.get(word[0], word[0]), row[heading])
+            try:
+                time, or_later = _read_meanings(course, text, zone)
+                student = _student_with_work(row, standings, owners)
+            except BadTime as error:
+                hint = "" if zone else " Or give the zone of all its times with --zone."
+                raise InputError(f"{file.name}, row {number}: {error}{hint}") from None
+            except Unplaced as reason:
+                left_out.append(f"Left out row {number}: {reason}.")
+                continue
+            if student not in reports or reports[student].time < time:
+                reports[student] = Reported(
+                    student=student, time=time, or_later=or_later, sheet=digest, file_date=date
+                )
+        standings.record.entries.extend(reports.values())
+    return len(reports), left_out
 
 
 def read_time(course: Course, text: str, zone: str = "") -> datetime:
     """A time in UTC. It needs a time of day, and a zone of its own or else ``zone``."""
-    clock, own = clock_and_zone(text := text.strip())
-    if not re.search(r"\d:\d\d|\d\s*[ap]m\b", clock, re.I):
-        raise BadTime(text, "has no time of day")
-    if not own and not zone:
-        raise BadTime(text, "has no zone")
-    time = parse_utc(f"{clock} {own or zone}", course.config.Exchange.get("timezone", "UTC"))
-    assert time
+    time, or_later = _read_meanings(course, text, zone)
+    if or_later:
+        raise BadTime(text, "comes twice, as the clocks go back then")
     return time
 
 
-def find_student(course: Course, lab: str, student: str) -> str:
-    """The id as the course spells it."""
-    if known := class_owners(course, lab).students.get(student.casefold()):
-        return known.id
-    raise InputError(f"There is no student {student!r}. Add them with `course roster`.")
-
-
-def shown(time: datetime, zone: str) -> str:
-    local = time.replace(tzinfo=UTC).astimezone(tz.gettz(zone or "UTC"))
-    return f"{local:%a %Y-%m-%d %H:%M} {zone or 'UTC'}"
-
-
 def apply_penalties(course: Course, lab: str) -> LabResults:
-    """The results under the present deadline, whose penalties Formgrader then shows too."""
+    """The results under the present deadline, whose penalties the gradebook then has too."""
     master = read_master(course, lab)
     with course.lock(), course.gradebook() as gradebook:
         return charged_results(course, gradebook, master)
 
 
-def _dated(course: Course, lab: str) -> Deadline:
-    if (deadline := read_deadline(course, lab)).duedate is None:
-        raise InputError(f"{lab} has no due date yet. Give the class's first.")
-    return deadline
+def _read_meanings(course: Course, text: str, zone: str) -> tuple[datetime, datetime | None]:
+    text = text.strip()
+    clock, own_zone = clock_and_zone(text)
+    if not re.search(r"\d:\d\d|\d\s*[ap]m\b", clock, re.I):
+        raise BadTime(text, "has no time of day")
+    if not own_zone and not zone:
+        raise BadTime(text, "has no zone")
+    return meanings(f"{clock} {own_zone or zone}", course.config.Exchange.get("timezone", "UTC"))
+
+
+def _due_date(deadline: Deadline) -> datetime:
+    if deadline.duedate is None:
+        raise InputError(f"{deadline.lab} has no due date yet. Give the class's first.")
+    return deadline.duedate
+
+
+def _english_names() -> dict[str, str]:
+    """The names of days and months, by their German ones, in which Moodle may write a time."""
+    names = {}
+    for get_names in (get_day_names, get_month_names):
+        english = get_names("wide", locale="en")
+        for number, german in get_names("wide", locale="de").items():
+            names[german] = english[number]
+    return names
+
+
+def _owners_by_moodle_number(standings: Standings) -> dict[str, tuple[str, ...]]:
+    return {
+        version.number: standings.owners(version.id)
+        for version in standings.versions.values()
+        if version.lms == "moodle" and not standings.matches.get(version.id, version).group
+    }
+
+
+def _student_with_work(
+    row: dict[str, str], standings: Standings, owners: dict[str, tuple[str, ...]]
+) -> str:
+    student = student_in_row(row, standings.people)
+    _, person = described(row)
+    if student not in (owners.get(person.lms_id) or [student]):
+        raise Unplaced(f"it fits {student}, but its number came with another's work")
+    if student not in standings.counted:
+        raise Unplaced(f"no work from {student} has been imported")
+    return student

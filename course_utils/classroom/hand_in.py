@@ -1,12 +1,12 @@
-"""Bring handed-in files from a folder or a zip file into ``submitted/``."""
+"""Enter a download's files in the record of hand-ins."""
 
-import hashlib
-import itertools
-import shutil
+import re
 import tempfile
 from collections import defaultdict
+from collections.abc import Mapping
 from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
+from itertools import combinations
 from pathlib import Path, PurePosixPath
 
 from nbgrader.plugins import FileNameCollectorPlugin
@@ -14,64 +14,99 @@ from nbgrader.plugins import FileNameCollectorPlugin
 from ..base.errors import InputError
 from ..base.words import normalise
 from ..grading import Course
-from ..grading.notebook.submission import RECEIPTS, list_submission
-from ..grading.records.term_file import Receipt, editing_term
+from ..grading.notebook.master import Master, file_digest, read_master
+from ..grading.notebook.submission import Submission, list_files
+from ..grading.records.counting import merged
+from ..grading.records.enrolment import enrolled
+from ..grading.records.entries import Groups, Version
+from ..grading.records.hand_ins import describe_files, with_id
+from ..grading.records.owners import Match, match_versions
+from ..grading.records.standings import Standings
+from ..grading.records.students import People
+from ..grading.records.submitted import editing_record
 from ..grading.records.times import now
-from ..grading.settings import LARGEST_FILE, LARGEST_SUBMISSION
-from .anonymous import reveal
-from .lms.downloads import DAMAGE, HandedIn, list_download
-from .lms.file_names import Owner, Owners, Unplaced
-from .lms.roster import enrolled, read_rows
+from .lms.bundles import Bundle, sort_into_bundles
+from .lms.downloads import DAMAGE, list_download
+from .lms.file_names import NameReader, Unplaced, student_in_row
+from .lms.roster import read_rows
 
-GROUPS = ("groupname", "group", "groups", "gruppe", "gruppen", "team")
-
-Placed = list[tuple[Owner, HandedIn]]
+GROUP_HEADINGS = ("groupname", "group", "groups", "gruppe", "gruppen", "team")
 
 
 @dataclass(frozen=True)
 class Imported:
-    """Student ids by what happened to their work, and the reason for each file left out.
+    """What an import did.
 
-    ``other_names`` are students whose number came with a name that may be a group's.
-    ``kept`` are those whose work in this download has since been replaced by hand.
+    Attributes
+    ----------
+    new, replaced, unchanged
+        The students who had no work, whose earlier version no longer counts, and whose still does.
+    kept
+        Those whose work in this download does not count, as another version of theirs does.
+    in_doubt
+        Those for whom the record cannot tell which version counts, or whether it is theirs.
+    other_names
+        Those whose number came with a name that may be a group's.
+    left_out
+        Why each file that counts for nobody does not.
     """
 
     new: list[str] = field(default_factory=list)
     replaced: list[str] = field(default_factory=list)
     unchanged: list[str] = field(default_factory=list)
-    left_out: dict[str, str] = field(default_factory=dict)
-    other_names: list[str] = field(default_factory=list)
     kept: list[str] = field(default_factory=list)
+    in_doubt: dict[str, list[str]] = field(default_factory=dict)
+    other_names: list[str] = field(default_factory=list)
+    left_out: dict[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class _Unpacked:
+    """One hand-in of a download, with its files in a scratch folder."""
+
+    bundle: Bundle
+    submission: Submission
+    version: Version
 
 
 def import_submissions(
     course: Course, lab: str, download: Path, groups: Path | None = None
 ) -> Imported:
-    """Copy each student's files to ``submitted/<student>/<lab>/``.
+    """Enter each hand-in in a folder, a zip file or one file, and update ``submitted/``.
 
-    The download is only read. A submission that differs from an earlier one takes its place,
-    and the earlier one moves to ``replaced/``. ``groups`` is a sheet of who is in which group.
+    The download is only read, and nothing that was entered before is lost. ``groups`` is a sheet
+    of who is in which group, which then holds for every download of this lab.
     """
-    course.check_lab(lab)
-    owners, imported = class_owners(course, lab), Imported()
-    members = _read_groups(groups, owners) if groups else {}
-    with course.lock(), ExitStack() as archives, editing_term(course) as term:
-        receipts = term.labs[lab].receipts
-        files = list_download(download, archives)
-        files = files if owners.has_roster else _without_wrapper(files, owners)
-        known = {student: receipt.number for student, receipt in receipts.items()}
-        for student, theirs in sorted(_place(files, owners, imported, members, known).items()):
-            owner = theirs[0][0]
-            if owner.group and owner.group not in members:
-                imported.other_names.append(student)
+    master = read_master(course, lab)
+    imported = Imported()
+    with (
+        tempfile.TemporaryDirectory() as scratch,
+        ExitStack() as archives,
+        course.lock(),
+        course.gradebook() as gradebook,
+        editing_record(course, gradebook, master) as before,
+    ):
+        record = before.record
+        members = before.groups
+        if groups:
+            members = _read_groups(groups, before.people)
+        reader = NameReader(before.people, lab, members)
+        bundles = sort_into_bundles(list_download(download, archives), reader, imported.left_out)
+        entered = now()
+        hand_ins = []
+        for number, bundle in enumerate(bundles):
+            version = replace(bundle.named.as_version(), source=download.name, entered=entered)
             try:
-                contents = _contents(theirs, lab)
-                reveal(course, lab, owner, receipts)
-                earlier = receipts.get(student, Receipt())
-                receipts[student] = _take(course, lab, owner, contents, earlier, imported)
+                hand_ins.append(
+                    _unpack(course, master, bundle, version, Path(scratch, str(number)))
+                )
             except DAMAGE as error:
-                damage = f"it cannot be unpacked ({error})"
-                imported.left_out.update({str(file.path): damage for _, file in theirs})
+                _leave_out(bundle, f"it cannot be unpacked ({error})", imported)
+        _check_is_this_lab(download, lab, [each.version for each in hand_ins])
+        if members != before.groups:
+            record.entries.append(Groups(members=members))
+        hand_ins = _enter(hand_ins, before)
+        _summarise(hand_ins, before, Standings(record, before.people), imported)
     return imported
 
 
@@ -81,162 +116,166 @@ class Collector(FileNameCollectorPlugin):
     students: dict[PurePosixPath, str] | None = None
 
     def collect(self, submitted_file: str) -> dict[str, str] | None:
-        directory, file = self.parent.coursedir, Path(submitted_file)
+        directory = self.parent.coursedir
+        file = Path(submitted_file)
         parts = file.relative_to(directory.root).parts
         folder = Path(directory.root, *parts[: parts.index(self.parent.extracted_directory) + 1])
         if self.students is None:
-            owners = class_owners(Course.open(directory.root), directory.assignment_id)
-            with ExitStack() as archives:
-                notebooks = [f for f in list_download(folder, archives) if f.is_notebook]
-            placed = _place(notebooks, owners, imported := Imported(), {}, {})
-            self.students = {f.path: student for student in placed for _, f in placed[student]}
-            for name, reason in imported.left_out.items():
-                self.log.warning("%s is left out: %s.", name, reason)
+            self.students = self._place_notebooks(folder)
         student = self.students.get(PurePosixPath(*file.relative_to(folder).parts))
-        return {"student_id": student, "file_id": directory.assignment_id} if student else None
+        if student is None:
+            return None
+        return {"student_id": student, "file_id": directory.assignment_id}
+
+    def _place_notebooks(self, folder: Path) -> dict[PurePosixPath, str]:
+        directory = self.parent.coursedir
+        people = enrolled(Course.open(directory.root))
+        with ExitStack() as archives:
+            notebooks = [file for file in list_download(folder, archives) if file.is_notebook]
+        problems: dict[str, str] = {}
+        reader = NameReader(people, directory.assignment_id, {})
+        bundles = sort_into_bundles(notebooks, reader, problems)
+        versions = [
+            replace(bundle.named.as_version(), id=str(number), files=str(number))
+            for number, bundle in enumerate(bundles)
+        ]
+        matches = match_versions(versions, people, {})
+        students = {}
+        for bundle, version in zip(bundles, versions, strict=True):
+            found = matches[version.id]
+            for _, file in bundle.files:
+                if found.problem:
+                    problems[str(file.path)] = found.problem
+                else:
+                    students[file.path] = found.students[0]
+        for name, reason in problems.items():
+            self.log.warning("%s is left out: %s.", name, reason)
+        return students
 
 
-def class_owners(course: Course, lab: str) -> Owners:
-    students, has_roster = enrolled(course)
-    return Owners(students, lab, has_roster)
+def _read_groups(file: Path, people: People) -> dict[str, list[str]]:
+    """The members of each group, by its normalised name.
 
-
-def _read_groups(file: Path, owners: Owners) -> dict[str, list[str]]:
-    """The members of each group, by its normalised name."""
+    Moodle lists a student's groups in one cell, between commas. A name may have a comma too.
+    """
     labels, rows = read_rows(file)
-    if (heading := next((h for h in GROUPS if h in labels), None)) is None:
+    heading = next((heading for heading in GROUP_HEADINGS if heading in labels), None)
+    if heading is None:
         raise InputError(f'{file.name} has no column of groups. Head one "group".')
-    members = defaultdict(list)
+    members = defaultdict(set)
     for number, row in rows.items():
+        parts = re.split("[,;]", row[heading])
+        runs = combinations(range(len(parts) + 1), 2)
+        names = {normalise("".join(parts[start:stop])) for start, stop in runs}
         try:
-            if group := normalise(row[heading]):
-                members[group].append(owners.of_row(row))
+            for name in names - {""}:
+                members[name].add(student_in_row(row, people))
         except Unplaced as reason:
             raise InputError(f"{file.name}, row {number}: {reason}.") from None
-    return {group: sorted(set(students)) for group, students in members.items()}
+    return {group: sorted(students) for group, students in members.items()}
 
 
-def _take(
-    course: Course,
-    lab: str,
-    owner: Owner,
-    contents: dict[str, bytes],
-    receipt: Receipt,
-    imported: Imported,
-) -> Receipt:
-    """Store a student's work if it is new, and give its receipt.
-
-    New work sheds the times of the old. A file imported by hand keeps the LMS's name, and stays
-    until the LMS has something new.
-    """
-    student, stored = owner.student, list_submission(course, lab, owner.student).files
-    hashes = sorted(hashlib.sha256(content).digest() for content in contents.values())
-    download = hashlib.sha256(b"".join(hashes)).hexdigest()
-    if _is_stored(contents, stored):  # so its time stays
-        imported.unchanged.append(student)
-    elif owner.lms and stored and download == receipt.download:
-        imported.kept.append(student)
-        return replace(receipt, name=owner.name)
-    else:
-        _store(course, lab, student, contents, imported)
-    if receipt.digest != (digest := list_submission(course, lab, student).digest()):
-        receipt = replace(receipt, digest=digest, imported=now().isoformat(), handed_in="")
-        receipt.late = receipt.late or None
-    if not owner.lms:
-        return replace(receipt, group=owner.group or receipt.group)
-    receipt = replace(receipt, lms=owner.lms, name=owner.name, number=owner.number)
-    return replace(receipt, late=owner.late, group=owner.group, download=download)
+def _unpack(
+    course: Course, master: Master, bundle: Bundle, version: Version, folder: Path
+) -> _Unpacked:
+    for name, file in bundle.by_name(master.lab).items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(file.read())
+    submission = list_files(course, folder, bundle.named.student)
+    version = describe_files(replace(version, file_date=bundle.date), submission, master)
+    return _Unpacked(bundle, submission, with_id(version))
 
 
-def _place(
-    files: list[HandedIn],
-    owners: Owners,
-    imported: Imported,
-    groups: dict[str, list[str]],
-    known: dict[str, str],
-) -> dict[str, Placed]:
-    """The files by student, noting any left out. ``known`` has the numbers of earlier imports."""
-    found: Placed = []
-    numbers: dict[str, set[str]] = defaultdict(set)
-    for file in files:
-        try:
-            for owner in owners.all_of(file.path, groups):
-                found.append((owner, file))
-                numbers[owner.student].update(
-                    filter(None, [owner.number, known.get(owner.student)])
-                )
-        except Unplaced as reason:
-            imported.left_out[str(file.path)] = str(reason)
-    placed: dict[str, Placed] = defaultdict(list)
-    room: dict[str, int] = defaultdict(lambda: LARGEST_SUBMISSION)
-    for owner, file in sorted(found, key=lambda pair: not pair[1].is_notebook):
-        try:
-            owners.check_number(owner, numbers[owner.student])
-            if file.size > min(LARGEST_FILE, room[owner.student]):
-                raise Unplaced(f"it is too large ({file.size / 1e6:,.0f} MB)")
-            room[owner.student] -= file.size
-            placed[owner.student].append((owner, file))
-        except Unplaced as reason:
-            imported.left_out[str(file.path)] = str(reason)
-    return placed
+def _check_is_this_lab(download: Path, lab: str, versions: list[Version]) -> None:
+    """One student may send the wrong notebook. If most did, it is the wrong download."""
+    if download.is_file() and download.suffix.lower() != ".zip":
+        return
+    others = sum(version.is_another_lab for version in versions)
+    if others > sum(not version.problem for version in versions):
+        raise InputError(
+            f"Most notebooks in {download.name} are not {lab}, so nothing was imported. "
+            "Is it another lab's download? If not, unzip it and import one file at a time."
+        )
 
 
-def _without_wrapper(files: list[HandedIn], owners: Owners) -> list[HandedIn]:
-    """Drop a folder that holds several students' work, lest its name be taken for an id."""
-    while len({file.path.parts[0] for file in files}) == 1 and len(files[0].path.parts) > 1:
-        inner = [replace(file, path=PurePosixPath(*file.path.parts[1:])) for file in files]
-        try:
-            if len({owners.of(file.path).student for file in inner if file.is_notebook}) < 2:
-                break
-        except Unplaced:
-            break
-        files = inner
-    return files
+def _enter(hand_ins: list[_Unpacked], before: Standings) -> list[_Unpacked]:
+    """Add the versions that the record lacks, and give each the id that it has there."""
+    record = before.record
+    recognised = [replace(each, version=_recognised(each, before)) for each in hand_ins]
+    unseen = [each.version for each in recognised if each.version.id not in before.versions]
+    trial = Standings(replace(record, entries=[*record.entries, *unseen]), before.people)
+    for each in recognised:
+        version = each.version
+        found = trial.matches.get(version.id, Match())
+        if version.lms and len(found.students) == 1 and not found.problem:
+            version = replace(version, student=found.students[0])
+        known = before.versions.get(version.id)
+        if known is None or _says_more(version, known):
+            record.add_version(version, each.submission)
+    return recognised
 
 
-def _contents(files: Placed, lab: str) -> dict[str, bytes]:
-    """A student's files, by their path from the notebook's folder.
-
-    An only notebook takes the lab's name. What a student uploads cannot set the hand-in time.
-    """
-    notebooks = [owner.file for owner, file in files if file.is_notebook]
-    folders = (path.parent for path in notebooks)
-    home = min(folders, key=lambda folder: len(folder.parts), default=PurePosixPath())
-    contents: dict[str, bytes] = {}
-    for owner, file in files:
-        path = owner.file.relative_to(home) if owner.file.is_relative_to(home) else owner.file
-        name = f"{lab}.ipynb" if notebooks == [owner.file] else str(path).replace("\\", "_")
-        while name in contents or (owner.lms and name in RECEIPTS):
-            name = f"another {name}"
-        contents[name] = file.read()
-    return contents
+def _recognised(hand_in: _Unpacked, before: Standings) -> Version:
+    """A file that was named by hand is the version, if there is one, to which it adds nothing."""
+    version = hand_in.version
+    counted = before.counted.get(version.student)
+    if version.lms or counted is None or version.id in before.versions:
+        return version
+    for known in reversed(counted.versions):
+        if known.notebooks != version.notebooks or before.matches[known.id].problem:
+            continue
+        if _holds(before.record.paths_of(known), hand_in.submission):
+            return before.versions[known.id]
+    return version
 
 
-def _is_stored(contents: dict[str, bytes], stored: dict[str, Path]) -> bool:
-    """Whether just these notebooks are stored, under any names, and these other files too."""
-    notebooks = {name for name in [*contents, *stored] if name.lower().endswith(".ipynb")}
-    new = {contents[name] for name in notebooks & contents.keys()}
-    return new == {stored[name].read_bytes() for name in notebooks & stored.keys()} and all(
-        name in stored and stored[name].read_bytes() == contents[name]
-        for name in contents.keys() - notebooks
-    )
+def _holds(known: Mapping[str, Path], submission: Submission) -> bool:
+    """Whether the known files include all of these that are not notebooks."""
+    for name, path in submission.files.items():
+        if name.lower().endswith(".ipynb"):
+            continue
+        if name not in known or file_digest(known[name]) != file_digest(path):
+            return False
+    return True
 
 
-def _store(
-    course: Course, lab: str, student: str, contents: dict[str, bytes], imported: Imported
+def _says_more(version: Version, known: Version) -> bool:
+    """Whether a version that comes again has another name or late mark, or an earlier date."""
+    if not version.lms:
+        return False
+    both = merged([known, version])
+    return both != replace(known, problem=both.problem, group=both.group)
+
+
+def _summarise(
+    hand_ins: list[_Unpacked], before: Standings, after: Standings, imported: Imported
 ) -> None:
-    folder = course.submitted(lab, student)
-    folder.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=folder.parent, prefix=".") as scratch:
-        ready = Path(scratch, lab)
-        for name, content in contents.items():
-            (ready / name).parent.mkdir(parents=True, exist_ok=True)
-            (ready / name).write_bytes(content)
-        (imported.replaced if folder.exists() else imported.new).append(student)
-        if folder.exists():
-            kept = course.root / "replaced" / student / lab
-            kept.mkdir(parents=True, exist_ok=True)
-            shutil.move(
-                folder, next(p for n in itertools.count(1) if not (p := kept / str(n)).exists())
-            )
-        ready.rename(folder)
+    theirs = defaultdict(set)
+    for each in hand_ins:
+        found = after.matches.get(each.version.id)
+        if found is None:  # the instructor has withdrawn it
+            continue
+        if not found.students:
+            _leave_out(each.bundle, f"{found.problem} (version {each.version.id})", imported)
+        if found.group and found.group not in after.groups:
+            imported.other_names.extend(found.students)
+        for student in found.students:
+            theirs[student].add(each.version.files)
+    for student, digests in sorted(theirs.items()):
+        counted = after.counted[student].version
+        if student not in before.counted:
+            imported.new.append(student)
+        elif before.counted[student].version.files != counted.files:
+            imported.replaced.append(student)
+        elif counted.files in digests:
+            imported.unchanged.append(student)
+        else:
+            imported.kept.append(student)
+        doubts = after.unsettled(student, after.doubts(student))
+        if doubts:
+            imported.in_doubt[student] = doubts
+
+
+def _leave_out(bundle: Bundle, reason: str, imported: Imported) -> None:
+    for _, file in bundle.files:
+        imported.left_out[str(file.path)] = reason

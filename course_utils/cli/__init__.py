@@ -15,7 +15,7 @@ from .demo import demo
 from .doctor import doctor
 from .features import features
 from .grade import grade
-from .hand_ins import import_
+from .hand_ins import hand_ins, import_
 from .hub import hub
 from .lab import lab, validate
 from .mark import mark
@@ -61,11 +61,11 @@ def register(command: Callable[..., None]) -> None:
             typer.echo(f"Error: {explain(error, kwargs)}", err=True)
             raise typer.Exit(1) from None
 
-    app.command(command.__name__.rstrip("_"))(run)
+    app.command(command.__name__.rstrip("_").replace("_", "-"))(run)
 
 
 FOR_STUDENTS = (lab, validate, mark, doctor)
 FOR_ANALYSTS = (regimes, peers, features)
-FOR_INSTRUCTORS = (demo, roster, release, deadline, import_, grade, report, return_, term)
+FOR_INSTRUCTORS = (demo, roster, release, deadline, import_, hand_ins, grade, report, return_, term)
 for each in (*FOR_STUDENTS, *FOR_ANALYSTS, *FOR_INSTRUCTORS, slides, hub):
     register(each)

@@ -1,7 +1,8 @@
 """``course deadline``."""
 
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -9,6 +10,10 @@ from ..base.errors import InputError
 from ..base.words import count
 from .analyse_options import Encoding, Sheet, option
 from .course_options import CourseFolder, Lab
+
+if TYPE_CHECKING:
+    from ..grading import Outcome
+    from ..grading.records.lateness import Deadline
 
 
 def deadline(
@@ -28,48 +33,72 @@ def deadline(
 ) -> None:
     """Set a due date, a late policy, an extension or hand-in times, and show who is late."""
     from ..classroom import deadlines
+    from ..classroom.hub.publishing import publish_due_dates
     from ..grading import Course
+    from ..grading.records.corrections import set_time
 
     has_policy = per_day is not None or grace is not None
     if student and (has_policy or times or not (due or handed_in)):
         raise InputError("With --student, give a due date or --handed-in, and nothing else.")
-    if (handed_in and not student) or ((zone or sheet or encoding) and not times):
-        raise InputError(
-            "--handed-in needs --student; --zone, --sheet and --encoding need --times."
-        )
-    folder, lab = Course.open(course), Path(lab).name
+    if handed_in and not student:
+        raise InputError("--handed-in needs --student.")
+    if (zone or sheet or encoding) and not times:
+        raise InputError("--zone, --sheet and --encoding need --times.")
+    folder = Course.open(course)
+    lab = Path(lab).name
     if student and due:
         deadlines.extend(folder, lab, student, due)
     elif due or has_policy:
         deadlines.set_deadline(folder, lab, due, per_day, grace)
     rules = deadlines.read_deadline(folder, lab)
-    home, left_out = rules.terms.zone, list[str]()
     if student and handed_in:
-        time = deadlines.read_time(folder, handed_in, home)
-        deadlines.set_hand_in_times(
-            folder, lab, {deadlines.find_student(folder, lab, student): time}
-        )
+        set_time(folder, lab, student, deadlines.read_time(folder, handed_in, rules.zone))
+    left_out: list[str] = []
     if times:
-        zone = zone or home
-        read, left_out = deadlines.read_hand_in_times(folder, lab, times, zone, sheet, encoding)
-        deadlines.set_hand_in_times(folder, lab, read)
+        zone = zone or rules.zone
+        read, left_out = deadlines.enter_sheet_of_times(folder, lab, times, zone, sheet, encoding)
         assumed = f", in {zone} unless they name a zone" if zone else ""
-        typer.echo(f"Read {count(len(read), 'hand-in time')}{assumed}.")
+        typer.echo(f"Read {count(read, 'hand-in time')}{assumed}.")
 
-    when = f"is due {deadlines.shown(rules.duedate, home)}" if rules.duedate else "has no due date"
-    cost = "what nbgrader_config.py says" if rules.has_policy else "nothing"
-    if percent := rules.terms.percent_a_day:
-        cost = f"{percent:g}% of the lab's points for each day begun"
-    after = f", after {minutes:g} minutes' grace" if (minutes := rules.terms.grace_minutes) else ""
-    typer.echo(f"{lab} {when}. Late work loses {cost}{after}.")
+    typer.echo(_policy(rules))
     for outcome in deadlines.apply_penalties(folder, lab).outcomes:
-        if outcome.due and outcome.due != rules.duedate:
-            typer.echo(f"  {outcome.student} has until {deadlines.shown(outcome.due, home)}")
-        if outcome.is_late:
-            hours = outcome.seconds_late / 3600
-            how = f"{hours:.2f} hours late" if hours else "late, says Canvas"
-            lost = "" if outcome.total is None else f", and loses {outcome.late_penalty:g} points"
-            typer.echo(f"  {outcome.student} is {how}{lost}")
+        for line in _standing(outcome, rules):
+            typer.echo(f"  {outcome.student} {line}")
+    if due or has_policy:
+        for line in publish_due_dates(folder, lab):
+            typer.echo(line)
     if left_out:
         typer.echo("\n".join(left_out), err=True)
         raise typer.Exit(1)
+
+
+def _policy(rules: "Deadline") -> str:
+    from ..grading.records.times import shown
+
+    when = "has no due date"
+    if rules.duedate:
+        when = f"is due {shown(rules.duedate, rules.zone)}"
+    cost = "nothing"
+    if rules.terms.percent_a_day:
+        cost = f"{rules.terms.percent_a_day:g}% of the lab's points for each day begun"
+    elif rules.has_policy:
+        cost = "what nbgrader_config.py says"
+    if rules.terms.grace_minutes:
+        cost += f", after {rules.terms.grace_minutes:g} minutes' grace"
+    return f"{rules.lab} {when}. Late work loses {cost}."
+
+
+def _standing(outcome: "Outcome", rules: "Deadline") -> Iterator[str]:
+    """A student's extension and lateness, if they have any."""
+    from ..grading.records.times import shown
+
+    if outcome.due and outcome.due != rules.duedate:
+        yield f"has until {shown(outcome.due, rules.zone)}"
+    if not outcome.is_late:
+        return
+    line = "is late, says Canvas"
+    if outcome.seconds_late:
+        line = f"is {outcome.seconds_late / 3600:.2f} hours late"
+    if outcome.total is not None:
+        line += f", and loses {outcome.late_penalty:g} points"
+    yield line

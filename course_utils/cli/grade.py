@@ -21,7 +21,8 @@ def grade(
     from ..base.words import count
     from ..grading.autograde.preload import started_sandbox
 
-    with started_sandbox(course, lab := Path(lab).name) as sandbox:
+    lab = Path(lab).name
+    with started_sandbox(course, lab) as sandbox:
         from ..grading import Course, Status, grade_lab, write_feedback
 
         folder = Course.open(course)

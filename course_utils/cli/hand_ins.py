@@ -1,37 +1,41 @@
-"""``course import``."""
+"""``course import`` and ``course hand-ins``."""
 
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from ..base.errors import InputError
 from ..base.words import names
+from .analyse_options import option
 from .course_options import CourseFolder, Lab
 
 
 def import_(
     lab: Lab,
-    download: Annotated[Path, typer.Argument(help="A folder, or Canvas's or Moodle's zip file.")],
+    download: Annotated[Path, typer.Argument(help="Your LMS's zip file, a folder, or one file.")],
     course: CourseFolder = Path("."),
     groups: Annotated[
         Path | None, typer.Option(help="For group work: a sheet of ids and groups.")
     ] = None,
 ) -> None:
-    """Bring in handed-in notebooks, ready for grading."""
+    """Bring in handed-in notebooks, ready for grading. Every earlier version is kept."""
     from ..classroom.hand_in import import_submissions
     from ..grading import Course
 
-    done = import_submissions(Course.open(course), Path(lab).name, download, groups)
-    for kind, students in [("new", done.new), ("unchanged", done.unchanged)]:
-        typer.echo(f"{kind:<10}{len(students):>6,}  {names(students)}".rstrip())
+    lab = Path(lab).name
+    done = import_submissions(Course.open(course), lab, download, groups)
+    typer.echo(_tally("new", done.new))
+    typer.echo(_tally("unchanged", done.unchanged))
     if done.replaced:
-        replaced = f"{len(done.replaced):>6,}  {names(done.replaced)}"
-        typer.echo(f"replaced  {replaced} (their earlier work is in replaced/)")
+        typer.echo(f"{_tally('replaced', done.replaced)} (their earlier work is kept)")
     if done.kept:
         typer.echo(
-            f"Kept the work of {names(done.kept, 20)} that you put in by hand, as the download has "
-            "nothing new from them. To go back to its file, import that as ID.ipynb."
+            f"Kept the work that counts for {names(done.kept, 20)}, since what this has from them "
+            f"is not later. To choose another version, see `course hand-ins {lab}`."
         )
+    for student, doubts in done.in_doubt.items():
+        typer.echo(f"{student} needs a look: {'; '.join(doubts)}.")
     if done.other_names:
         typer.echo(
             f"The work of {names(done.other_names, 20)} came under another name. If that is a "
@@ -41,6 +45,46 @@ def import_(
         typer.echo(f"Left out {file!r}: {reason}.", err=True)
     if done.left_out:
         typer.echo(
-            "Rename such a file ID.ipynb, with an id on the roster, and import it.", err=True
+            "Correct the roster, or rename such a file ID.ipynb and import it. For a version, you "
+            f"can also run `course hand-ins {lab} --give VERSION --student ID`, or --withdraw it.",
+            err=True,
         )
         raise typer.Exit(1)
+
+
+def hand_ins(
+    lab: Lab,
+    student: Annotated[str | None, option("ID", "List or correct this student's work.")] = None,
+    choose: Annotated[str | None, option("VERSION", "Let this version count.")] = None,
+    give: Annotated[str | None, option("VERSION", "This version is --student's.")] = None,
+    withdraw: Annotated[str | None, option("VERSION", "Let this version count for nobody.")] = None,
+    settle: Annotated[
+        bool, typer.Option("--settle", help="Accept --student's mark as it stands.")
+    ] = False,
+    course: CourseFolder = Path("."),
+) -> None:
+    """List every version that was handed in, and correct whose it is or which one counts."""
+    from ..classroom.reporting.hand_ins import list_hand_ins
+    from ..grading import Course
+    from ..grading.records import corrections
+    from ..grading.results import settle_look
+
+    if sum(map(bool, (choose, give, withdraw, settle))) > 1:
+        raise InputError("Give one of --choose, --give, --withdraw and --settle at a time.")
+    if (give or settle) and not student:
+        raise InputError("--give and --settle need --student.")
+    folder = Course.open(course)
+    lab = Path(lab).name
+    if choose:
+        corrections.choose(folder, lab, choose, student)
+    elif withdraw:
+        corrections.withdraw(folder, lab, withdraw)
+    elif give and student:
+        corrections.reassign(folder, lab, give, student)
+    elif settle and student:
+        settle_look(folder, lab, student)
+    typer.echo(list_hand_ins(folder, lab, student))
+
+
+def _tally(kind: str, students: list[str]) -> str:
+    return f"{kind:<10}{len(students):>6,}  {names(students)}".rstrip()

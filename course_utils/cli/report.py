@@ -33,7 +33,7 @@ def report(
 def say_omitted(results: "LabResults") -> None:
     """Who has no row in the files for Canvas and Moodle."""
     from ..classroom.lms.exports import without_own_email
-    from ..grading.records.students import ANONYMOUS
+    from ..grading.records.student import ANONYMOUS
 
     if any(outcome.student.startswith(ANONYMOUS) for outcome in results.outcomes):
         typer.echo("The Canvas and Moodle files omit anonymous work. Import a named download.")

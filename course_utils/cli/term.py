@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from ..base.errors import InputError
+from ..base.words import names
 from .analyse_options import option
 from .course_options import CourseFolder
 from .report import say_omitted
@@ -14,38 +15,69 @@ from .report import say_omitted
 def term(
     labs: Annotated[
         list[str] | None,
-        typer.Argument(metavar="[LAB=WEIGHT]...", help="Default: every lab with work, alike."),
+        typer.Argument(
+            metavar="[LAB=WEIGHT]...", help="Default: as last given, or every lab with work alike."
+        ),
     ] = None,
     excuse: Annotated[list[str] | None, option("ID:LAB", "Leave a student's lab out.")] = None,
     zero: Annotated[list[str] | None, option("ID:LAB", "Count a student's lab as 0.")] = None,
+    drop: Annotated[list[str] | None, option("ID", "Leave out a student who has left.")] = None,
+    undo: Annotated[
+        list[str] | None, option("ID[:LAB]", "Take back an excuse, a zero or a drop.")
+    ] = None,
     course: CourseFolder = Path("."),
     out: Annotated[Path | None, typer.Option(help="Write here, not to reports/term.")] = None,
 ) -> None:
-    """Write one sheet of marks across the labs, and its totals for Canvas and Moodle."""
-    from ..classroom.reporting.term import write_term
+    """Write one sheet of marks across the labs. Weights, excuses, zeros and drops are kept."""
+    from ..classroom.reporting.term import (
+        Decisions,
+        decide,
+        labs_with_work,
+        term_weights,
+        write_term,
+    )
     from ..grading import Course
+    from ..grading.records.term_file import read_term
 
     folder = Course.open(course)
-    weights = _weights(labs or [lab for lab in folder.labs() if folder.submitters(lab)])
-    excused, zeros = (
-        [pair.partition(":")[::2] for pair in given or ()] for given in (excuse, zero)
+    decisions = Decisions(
+        _weights(labs or []), _pairs(excuse), _pairs(zero), tuple(drop or ()), _pairs(undo)
     )
+    decide(folder, decisions)
+    weights = term_weights(folder)
+    if drop and not weights:
+        typer.echo(f"Dropped {names(drop, 20)}. No lab has any work yet.")
+        return
     out = out or folder.root / "reports" / "term"
-    results = write_term(folder, weights, out, excused, zeros)
+    results = write_term(folder, out)
     for lab, weight in weights.items():
         typer.echo(f"{weight / sum(weights.values()):6.1%}  {lab}")
-    typer.echo(f"\n{results.summary()}\n\nWrote marks.csv, canvas.csv and moodle.csv to {out}")
+    for lab in labs_with_work(folder):
+        if lab not in weights:
+            typer.echo(f"{'none':>6}  {lab}, which has work. To count it, name every lab again.")
+    typer.echo(f"\n{results.summary()}")
+    dropped = read_term(folder).dropped
+    if dropped:
+        typer.echo(f"{'dropped':<15}{len(dropped):>6,}\n  {names(dropped, 20)}")
+    typer.echo(f"\nWrote the marks to {out}")
     say_omitted(results)
 
 
+def _pairs(arguments: list[str] | None) -> tuple[tuple[str, str], ...]:
+    """The student and the lab in each ``ID:LAB``."""
+    parts = [argument.partition(":") for argument in arguments or ()]
+    return tuple((student, lab) for student, _, lab in parts)
+
+
 def _weights(arguments: list[str]) -> dict[str, float]:
-    parts = [argument.partition("=") for argument in arguments]
-    try:
-        weights = {
-            Path(lab).name: float(text.rstrip("%")) if sign else 1 for lab, sign, text in parts
-        }
-    except ValueError:
-        raise InputError("Write each weight as a number, as in lab1_clustering=20.") from None
-    if len(weights) < len(parts) or len({sign for _, sign, _ in parts}) > 1:
+    weights = {}
+    for argument in arguments:
+        lab, sign, text = argument.partition("=")
+        try:
+            weights[Path(lab).name] = float(text.rstrip("%")) if sign else 1.0
+        except ValueError:
+            raise InputError("Write each weight as a number, as in lab1_clustering=20.") from None
+    has_weight = {"=" in argument for argument in arguments}
+    if len(weights) < len(arguments) or len(has_weight) > 1:
         raise InputError("Name each lab once, and give a weight to all of them or to none.")
     return weights

@@ -1,16 +1,14 @@
 """Write the feedback pages of a class, from the gradebook and the autograded notebooks."""
 
 import json
-from collections import defaultdict
 from pathlib import Path
-
-from nbgrader import api
 
 from ..base.saving import write_text
 from .course import Course
 from .feedback_page import feedback_page
 from .notebook.master import read_master
 from .notebook.submission import RECEIPTS
+from .records.grades import stored_comments
 from .records.grading_file import Record, read_record
 from .results import Status, results_of
 from .sandbox.environment import copy_files
@@ -36,7 +34,7 @@ def write_feedback(course: Course, lab: str, students: str = "*") -> list[Path]:
     written = []
     with course.lock(), course.gradebook() as gradebook:
         results = results_of(course, gradebook, master)
-        comments = _comments(gradebook, lab)
+        comments = stored_comments(gradebook, lab)
         for outcome in results.outcomes:
             if outcome.student not in chosen:
                 continue
@@ -60,21 +58,3 @@ def write_feedback(course: Course, lab: str, students: str = "*") -> list[Path]:
             course.share(page.parent)
             written.append(page)
     return written
-
-
-def _comments(gradebook: api.Gradebook, lab: str) -> dict[str, dict[str, str]]:
-    """The instructor's comments, by student and cell."""
-    submission = api.SubmittedAssignment
-    rows = (
-        gradebook.db.query(submission.student_id, api.BaseCell.name, api.Comment.manual_comment)
-        .select_from(api.Comment)
-        .join(api.SubmittedNotebook, api.Comment.notebook_id == api.SubmittedNotebook.id)
-        .join(submission, api.SubmittedNotebook.assignment_id == submission.id)
-        .join(api.Assignment, submission.assignment_id == api.Assignment.id)
-        .join(api.BaseCell, api.Comment.cell_id == api.BaseCell.id)
-        .filter(api.Assignment.name == lab, api.Comment.manual_comment != "")
-    )
-    comments: dict[str, dict[str, str]] = defaultdict(dict)
-    for student, cell, text in rows:
-        comments[student][cell] = text
-    return comments

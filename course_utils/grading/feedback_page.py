@@ -113,7 +113,7 @@ def feedback_page(
         lab=master.lab,
         maximum=sum(item.maximum for item in master.items),
         outcome=outcome,
-        unreadable=record.unreadable,
+        unreadable=outcome.unreadable,
         sections=sections,
         anchors=anchors,
     )

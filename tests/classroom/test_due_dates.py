@@ -13,7 +13,6 @@ from course_utils.classroom import deadlines
 from course_utils.classroom.hub.date_watch import DateWatch
 from course_utils.classroom.hub.layout import Hub
 from course_utils.classroom.hub.publishing import publish_due_dates, write_due_date
-from course_utils.classroom.lms.roster import Student, enrol
 from course_utils.classroom.student.due_dates import (
     CLASS_FILE,
     EXTENSION_FILE,
@@ -23,6 +22,8 @@ from course_utils.classroom.student.due_dates import (
     find_due_date,
 )
 from course_utils.grading import read_results
+from course_utils.grading.records.enrolment import enrol
+from course_utils.grading.records.student import Student
 from tests.grading.tiny_lab import LAB, Classroom
 
 CLASS_DATE = "tiny is due on Monday 1 March 2100 at 17:00 (America/New_York)."

@@ -8,9 +8,10 @@ import pytest
 
 from course_utils import InputError
 from course_utils.classroom.hand_in import import_submissions
-from course_utils.classroom.lms.roster import Student, enrol, enrolled
 from course_utils.grading import Course, read_results
 from course_utils.grading.autograde.simulate import copy_course
+from course_utils.grading.records.enrolment import enrol, enrolled
+from course_utils.grading.records.student import Student
 
 LAB = "lab1_clustering"
 CLASS = [
@@ -49,6 +50,10 @@ def submitted(course):
     }
 
 
+def reasons(done):
+    return [reason.partition(" (version")[0] for reason in done.left_out.values()]
+
+
 def test_canvas_download(course):
     enrol(course, CLASS)
     done = bring(
@@ -64,7 +69,7 @@ def test_canvas_download(course):
     assert [o.student for o in read_results(course, LAB).outcomes if o.is_late] == ["s2"]
     assert files.pop("s2/b.txt") == ""
     assert files == {f"s1/{LAB}.ipynb": "one", f"s2/{LAB}.ipynb": "two", "s3/scan.pdf": "three"}
-    assert list(done.left_out.values()) == ["it fits nobody on the roster"]
+    assert reasons(done) == ["it fits nobody on the roster"]
 
 
 def test_moodle_download_never_guesses_between_namesakes(course):
@@ -78,7 +83,7 @@ def test_moodle_download_never_guesses_between_namesakes(course):
         },
     )
     assert submitted(course) == {f"s1/{LAB}.ipynb": "one", f"s2/{LAB}.ipynb": "two"}
-    assert list(done.left_out.values()) == ["it fits s2 and s3"]
+    assert reasons(done) == ["it fits s2 and s3"]
 
 
 @pytest.mark.parametrize("roster", [[], CLASS])
@@ -96,7 +101,8 @@ def test_importing_again_loses_nothing(course):
     done = bring(course, {"s1.ipynb": "second", "s2.ipynb": "same"})
     assert (done.new, done.replaced, done.unchanged) == ([], ["s1"], ["s2"])
     assert submitted(course)[f"s1/{LAB}.ipynb"] == "second"
-    assert (course.root / f"replaced/s1/{LAB}/1/{LAB}.ipynb").read_text() == "first"
+    kept = {path.read_text() for path in course.root.glob(f"hand_ins/{LAB}/*/{LAB}.ipynb")}
+    assert kept == {"first", "second", "same"}
 
 
 @pytest.mark.parametrize(
@@ -177,7 +183,7 @@ def test_bad_downloads_are_named(course, tmp_path):
 def test_enrolling_again_erases_nothing(course):
     assert enrol(course, CLASS) == ["s1", "s2", "s3"]
     assert enrol(course, [Student("S1")]) == []
-    assert set(enrolled(course)[0]) == set(CLASS)
+    assert set(enrolled(course).students.values()) == set(CLASS)
 
 
 def test_nbgrader_zip_collect_reads_the_same_names(course, tmp_path):

@@ -6,11 +6,12 @@ import pandas as pd
 import pytest
 from typer.testing import CliRunner
 
-from course_utils.classroom.lms.roster import Student, enrol
 from course_utils.classroom.reporting.class_page import write_class_page
 from course_utils.cli import app
 from course_utils.grading import Course, Item, LabResults, Mark, Outcome, Status, grade_lab
 from course_utils.grading.autograde.simulate import Answers, copy_course, hand_in, read_answers
+from course_utils.grading.records.enrolment import enrol
+from course_utils.grading.records.student import Student
 
 LAB = "lab1_clustering"
 HEADINGS = ("Who needs help", "Mistakes")

@@ -2,7 +2,8 @@ import pandas as pd
 import pytest
 
 from course_utils import InputError
-from course_utils.classroom.lms.roster import Student, read_roster
+from course_utils.classroom.lms.roster import read_roster
+from course_utils.grading.records.student import Student
 
 CLEAN = "id,first name,last name,email\n007,Tést,One,s1@example.org\nNA,Test,Two,s2@example.org\n"
 STUDENTS = [

@@ -81,9 +81,11 @@ def test_a_lowered_flag_stays_lowered_and_a_lost_gradebook_is_rebuilt(room):
     assert (outcome.total, outcome.status) == (60, Status.NEEDS_A_LOOK)
     (room.folder / "gradebook.db").unlink()
     room.write("ann", "tiny.ipynb", "")
-    assert only(grade_lab(room.course, LAB)).status is Status.UNREADABLE
+    room.write("bob", "tiny.ipynb", "")
+    ann, bob = grade_lab(room.course, LAB).outcomes
+    assert (ann.total, bob.status) == (60, Status.UNREADABLE)
     with room.course.gradebook() as gradebook:
-        assert gradebook.assignment_submissions(LAB) == []
+        assert [row.student_id for row in gradebook.assignment_submissions(LAB)] == ["ann"]
 
 
 def test_a_broken_master_grades_nobody(room):

@@ -80,7 +80,7 @@ def test_the_penalty_follows_deadlines_extensions_and_marks_without_a_regrade(ro
         assert standing() == (1800, 54, 0)
         grade_lab(room.course, LAB)
         assert gradebook.find_submission(LAB, "ann").late_submission_penalty == 54
-        gradebook.update_or_create_assignment(LAB, duedate="2027-03-01 12:00 -0500")
+        gradebook.update_or_create_assignment(LAB, duedate=datetime(2027, 3, 1, 17))
         assert standing() == (0, 0, 54)
         gradebook.update_or_create_assignment(LAB, duedate="2027-03-01")
         gradebook.find_submission(LAB, "ann").extension = timedelta(days=1)

@@ -55,7 +55,7 @@ def test_a_damaged_resubmission_erases_nothing(room):
     assert all(text in page(room) for text in ("mean = 12", "Close.", "latest could not be read"))
     assert grade_lab(room.course, LAB).graded_now == 0
 
-    room.hand_in("ann", answer_1="mean = 12")
+    room.hand_in("ann", answer_1="mean = 12  # once more")
     assert ((outcome := graded(room)).total, outcome.status) == (54, Status.GRADED)
 
 

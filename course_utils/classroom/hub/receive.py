@@ -5,7 +5,8 @@ import sys
 from pathlib import Path
 
 from ...grading import Course
-from ..lms.roster import Student, enrol
+from ...grading.records.enrolment import enrol
+from ...grading.records.student import Student
 from ..student.materials import copy_missing, files_under
 from .layout import Hub
 from .publishing import publish_on_hub

@@ -13,7 +13,7 @@ from filelock import FileLock
 
 from ...base.compute.precompile import precompile
 from ...base.errors import InputError
-from ..lms.roster import Student
+from ...grading.records.student import Student
 from ..student.materials import copy_missing, files_under
 from .layout import COURSE_ID, Hub
 

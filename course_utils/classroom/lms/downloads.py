@@ -7,12 +7,14 @@ import zlib
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
+from datetime import UTC, datetime
 from functools import lru_cache, partial
 from pathlib import Path, PurePosixPath
 
 from ...base.errors import InputError
 from ...grading import settings
 from ...grading.notebook.submission import RECEIPTS
+from ...grading.records.times import date_on_disk
 
 MAX_FILES = 50_000
 DAMAGE = (zipfile.BadZipFile, zlib.error, RuntimeError)
@@ -20,10 +22,11 @@ DAMAGE = (zipfile.BadZipFile, zlib.error, RuntimeError)
 
 @dataclass(frozen=True)
 class HandedIn:
-    """One file of a download."""
+    """One file of a download. ``date`` is when it was last changed, as far as that is recorded."""
 
     path: PurePosixPath
     size: int
+    date: datetime
     read: Callable[[], bytes]
 
     @property
@@ -48,21 +51,36 @@ def list_download(download: Path, archives: ExitStack) -> list[HandedIn]:
     opened = lru_cache(1)(lambda file: zipfile.ZipFile(io.BytesIO(file.read())))
     wanted = (inner for file in filter(_is_work, found) for inner in _unpacked(file, opened))
     files = sorted(itertools.islice(wanted, MAX_FILES + 1), key=lambda file: file.path)
-    if not files or len(files) > MAX_FILES:
-        raise InputError(f"{download} holds {f'over {MAX_FILES:,}' if files else 'no'} files.")
+    if not files:
+        raise InputError(f"{download} holds no files.")
+    if len(files) > MAX_FILES:
+        raise InputError(f"{download} holds over {MAX_FILES:,} files.")
     return files
 
 
 def _on_disk(path: Path, folder: Path) -> HandedIn:
     inside = PurePosixPath(path.relative_to(folder).as_posix())
-    return HandedIn(inside, path.stat().st_size, path.read_bytes)
+    return HandedIn(inside, path.stat().st_size, date_on_disk(path), path.read_bytes)
 
 
 def _zipped(archive: Callable[[], zipfile.ZipFile]) -> Iterator[HandedIn]:
+    """The files of a zip file. ``archive`` opens it, when it is listed and again for each read."""
+
+    def read(member: zipfile.ZipInfo) -> bytes:
+        return archive().read(member)
+
     for member in archive().infolist():
         if not member.is_dir():
             path = PurePosixPath(member.filename.replace("\\", "/").lstrip("/"))
-            yield HandedIn(path, member.file_size, partial(lambda m: archive().read(m), member))
+            yield HandedIn(path, member.file_size, _date_in_zip(member), partial(read, member))
+
+
+def _date_in_zip(member: zipfile.ZipInfo) -> datetime:
+    """A zip file names no zone, so take it for this computer's, as unzipping would."""
+    try:
+        return datetime(*member.date_time).astimezone(UTC).replace(tzinfo=None)
+    except ValueError:  # some programs write zeros
+        return datetime(1980, 1, 1)
 
 
 def _unpacked(file: HandedIn, opened: Callable[[HandedIn], zipfile.ZipFile]) -> list[HandedIn]:
@@ -81,12 +99,12 @@ def _unpacked(file: HandedIn, opened: Callable[[HandedIn], zipfile.ZipFile]) -> 
         return [file]
     members.sort(key=lambda member: (not member.is_notebook, len(member.path.parts)))
     kept = [m for m in members if m.path.name not in RECEIPTS][: settings.MAX_FILES]
-    return [replace(member, path=file.path / member.path) for member in kept]
+    return [replace(member, path=file.path / member.path, date=file.date) for member in kept]
 
 
 def _is_work(file: HandedIn) -> bool:
     """False for checkpoints and what operating systems leave in folders."""
     clutter = ("__MACOSX", "__pycache__", "Thumbs.db", "desktop.ini")
-    return file.path.suffix != ".pyc" and not any(
-        part.startswith(".") or part in clutter for part in file.path.parts
-    )
+    if file.path.suffix == ".pyc":
+        return False
+    return not any(part.startswith(".") or part in clutter for part in file.path.parts)

@@ -5,7 +5,7 @@ from collections import Counter
 import pandas as pd
 
 from ...grading import LabResults, Outcome
-from ...grading.records.students import ANONYMOUS
+from ...grading.records.student import ANONYMOUS
 
 
 def marks_table(results: LabResults) -> pd.DataFrame:

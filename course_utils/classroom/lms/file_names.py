@@ -1,163 +1,118 @@
-"""Whose a handed-in file is, from the way Canvas, Moodle or an instructor has named it."""
+"""Read the name of each file in a download, with the roster to settle what is ambiguous."""
 
 import re
-from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, replace
 from pathlib import PurePosixPath
 
 from ...base.words import normalise
-from ...grading.records.students import ANONYMOUS
-from .roster import VALID_ID, Student, described
-
-_MOODLE = re.compile(r"(?P<name>.*?)_(?P<id>\d+)_assignsubmission_[a-z]+_?/?(?P<file>.+)")
-_UPLOAD = r"_(?:(?P<upload>\d{3,})_|(?=(?:link|text)\.html$))(?P<file>.+)"
-_CANVAS = re.compile(r"(?P<name>.*?)_(?P<late>late_)?(?P<id>\d+)" + _UPLOAD, re.I)
-_ANONYMOUS = re.compile(r"(?P<late>LATE_)?anon_(?P<id>[A-Za-z0-9]{5})" + _UPLOAD)
+from ...grading.records.entries import Version
+from ...grading.records.owners import FITS_NOBODY, GroupMembers, Match, match, only
+from ...grading.records.students import People
+from .roster import VALID_ID, described
+from .systems import SYSTEMS
+from .upload import Upload
 
 
 class Unplaced(Exception):
-    """A file's name fits no student, or several. The message says which."""
+    """A name fits no student, or several. The message says which."""
 
 
 @dataclass(frozen=True)
-class Owner:
-    """Whose file it is, its path within their work, and whether Canvas marked it late.
+class Named:
+    """What a file's name says. ``student`` and ``group`` are set if it was named by hand.
 
-    ``number`` is the one in a name from ``lms``, Canvas or Moodle, and ``name`` that by which it
-    takes feedback. ``group`` is what the work is called, if that is not the student's name.
+    ``folders`` are those above an LMS's name, which tell apart two downloads in one folder.
     """
 
-    student: str
-    file: PurePosixPath
-    late: bool | None = None
-    number: str = ""
-    lms: str = ""
-    name: str = ""
+    upload: Upload
+    student: str = ""
     group: str = ""
+    folders: tuple[str, ...] = ()
+
+    def as_version(self) -> Version:
+        """A version with this name, and as yet no files."""
+        upload = self.upload
+        return Version(
+            student=self.student,
+            group=self.group,
+            lms=upload.lms,
+            sender=upload.sender,
+            number=upload.number,
+            login=upload.login,
+            alias=upload.alias,
+            upload=upload.upload,
+            late=upload.late,
+            name=upload.name,
+            clock_time=upload.time,
+        )
 
 
-class Owners:
-    """Match files to a class. Without a roster, a plain file or folder name becomes the id."""
+@dataclass(frozen=True)
+class NameReader:
+    """Reads the names of one lab's files. Without a roster, a plain name becomes the id."""
 
-    def __init__(self, students: Iterable[Student], lab: str, has_roster: bool) -> None:
-        self.lab, self.has_roster = lab, has_roster
-        self.students = {student.id.casefold(): student for student in students}
-        self.by_lms_id: dict[str, set[Student]] = defaultdict(set)
-        self.by_name: dict[str, set[Student]] = defaultdict(set)
-        for student in self.students.values():
-            first, last = student.first_name, student.last_name
-            for text in filter(None, map(normalise, (first + last, last + first, student.email))):
-                self.by_name[text].add(student)
-            if student.lms_id:
-                self.by_lms_id[student.lms_id].add(student)
+    people: People
+    lab: str
+    groups: GroupMembers
 
-    def of(self, path: PurePosixPath) -> Owner:
-        """The owner of a file, given its path inside the download."""
-        return self.all_of(path, {})[0]
+    def read(self, path: PurePosixPath) -> Named:
+        """Raise ``Unplaced`` for a plain name that fits nobody. An LMS's name is always read."""
+        for system in SYSTEMS.values():
+            readings = [each for each in system.read_name(path) if not self._is_an_id(each)]
+            if readings and not self._is_own_page(readings[0], path):
+                upload = max(readings, key=self._fit)
+                return Named(upload, folders=_folders_above(upload, path))
+        return self._read_plain_name(path)
 
-    def all_of(self, path: PurePosixPath, groups: Mapping[str, list[str]]) -> list[Owner]:
-        """Its owner or, if it is named after one of the ``groups``, each member."""
-        for start, part in enumerate(path.parts):
-            rest = "/".join(path.parts[start:])
-            if "_assignsubmission_" in part and (found := _MOODLE.fullmatch(rest)):
-                owner = Owner("", PurePosixPath(found["file"]), lms="moodle")
-                if members := groups.get(group := normalise(found["name"])):
-                    return [replace(owner, student=member, group=group) for member in members]
-                # Moodle splits at underscores, and before 4.1 wants the last one.
-                name = f"{found['name'].replace('_', ' ')}_{found['id']}_assignsubmission_file_"
-                numbered, named = self._fitting(found)
-                group, named = ("", named) if named else self._group_and_member(found, groups)
-                owner = replace(owner, number=found["id"], name=name, group=group)
-                return [replace(owner, student=self._from_moodle(numbered, named))]
-            if found := _ANONYMOUS.fullmatch(part):
-                return [_canvas_owner(ANONYMOUS + found["id"], found, path.parts[start + 1 :])]
-            if (found := _CANVAS.fullmatch(part)) and not self._is_id(found):
-                numbered, named = self._fitting(found)
-                student = self._from_canvas(numbered, named)
-                owner = _canvas_owner(student, found, path.parts[start + 1 :])
-                owner = replace(owner, group="" if named else normalise(found["name"]))
-                members = groups.get(owner.group, [student])
-                if student not in members:
-                    raise Unplaced(f"its number fits {student}, who is not in that group")
-                others = (member for member in members if member != student)
-                return [owner, *(replace(owner, student=m, number="", name="") for m in others)]
-        return self._from_plain_name(path, groups)
+    def _is_an_id(self, upload: Upload) -> bool:
+        """Whether this is ``ID_12_2030_lab.ipynb``, and only looks like one of Canvas's names."""
+        if upload.lms != "canvas" or self.people.numbered(upload.number):
+            return False
+        return self.people.find(upload.sender) is not None
 
-    def of_row(self, row: dict[str, str]) -> str:
-        """The student in a row of a sheet: by id, else by email, number and name together."""
-        ids, person = described(row)
-        by_id = [self.students[id.casefold()] for id in ids if id.casefold() in self.students]
-        named = self.by_name.get(normalise(person.first_name + person.last_name), set())
-        if person.email:  # a namesake with another address is someone else
-            named = {student for student in named if not student.email}
-        by_email = self.by_name.get(normalise(person.email), set())
-        by_email = {s for s in by_email if s.email.casefold() == person.email.casefold()}
-        numbered = self.by_lms_id.get(person.lms_id, set())
-        return _only(by_email or set(by_id[:1]) or named & numbered or named)
+    def _is_own_page(self, upload: Upload, path: PurePosixPath) -> bool:
+        """Whether this is ``ID/index.html``, and only looks like Brightspace's list of files."""
+        is_list = upload.is_receipt and not upload.login
+        return is_list and any(self.people.find(folder) for folder in path.parent.parts)
 
-    def check_number(self, owner: Owner, numbers: Collection[str]) -> None:
-        """``numbers`` are all those that led to this student. Each belongs to another person."""
-        if len(numbers) > 1 and owner.number != self.students[owner.student.casefold()].lms_id:
-            listed = " and ".join(sorted(numbers))
-            raise Unplaced(f"{owner.student}'s name comes with the numbers {listed}")
+    def _fit(self, upload: Upload) -> tuple[bool, int]:
+        """A reading that fits someone is best, and then one with the longest login."""
+        found = match(Named(upload).as_version(), self.people, self.groups)
+        if not found.students:
+            return False, 0
+        return True, len(upload.login)
 
-    def _is_id(self, found: re.Match[str]) -> bool:
-        """Whether this is ``id_12_2030_lab.ipynb`` and only looks like one of Canvas's names."""
-        return found["id"] not in self.by_lms_id and found["name"].casefold() in self.students
-
-    def _fitting(self, found: re.Match[str]) -> tuple[set[Student], set[Student]]:
-        """Those with the file's number, and those with its name."""
-        if not (self.by_name or self.by_lms_id):
-            raise Unplaced("names from Canvas or Moodle need a roster: run `course roster FILE`")
-        named = self.by_name.get(normalise(found["name"]), set())
-        return self.by_lms_id.get(found["id"], set()), named
-
-    def _group_and_member(
-        self, found: re.Match[str], groups: Mapping[str, list[str]]
-    ) -> tuple[str, set[Student]]:
-        """Older versions of Moodle give each member a copy, named ``Group-Full Name``."""
-        for hyphen in re.finditer("-", found["name"]):
-            group = normalise(found["name"][: hyphen.start()])
-            named = self.by_name.get(normalise(found["name"][hyphen.end() :]), set())
-            if members := {student for student in named if student.id in groups.get(group, ())}:
-                return group, members
-        return "", set()
-
-    def _from_moodle(self, numbered: set[Student], named: set[Student]) -> str:
-        """The name must fit. A number lasts for one assignment, and may be a group's."""
-        if numbered and not numbered & named:
-            raise _disagreement(numbered, named)
-        return _only(numbered & named or named)
-
-    def _from_canvas(self, numbered: set[Student], named: set[Student]) -> str:
-        """A number lasts, so it serves unless the name is another student's."""
-        if numbered and named and not numbered & named:
-            raise _disagreement(numbered, named)
-        return _only(numbered or {student for student in named if not student.lms_id})
-
-    def _from_plain_name(self, path: PurePosixPath, groups: Mapping[str, list[str]]) -> list[Owner]:
+    def _read_plain_name(self, path: PurePosixPath) -> Named:
         """The student whom the folders and the file are named after, or else the group."""
         texts = [self._without_lab(part) for part in path.parts]
-        fits = {place: fit for place, text in enumerate(texts) if (fit := self._called(text))}
-        teams = {place: name for place, name in enumerate(map(normalise, texts)) if name in groups}
+        fits = {place: self._called(text) for place, text in enumerate(texts)}
+        fits = {place: students for place, students in fits.items() if students}
         if fits:
-            place = min(fits)
-            student = _only(set.intersection(*fits.values()) or set.union(*fits.values()))
-        elif teams:
-            place, group = min(teams.items())
-            return [Owner(member, _inside(path, place), group=group) for member in groups[group]]
-        elif self.has_roster:
-            raise Unplaced("it fits nobody on the roster")
-        else:
-            place = next((place for place, text in enumerate(texts) if text), 0)
-            if not VALID_ID.fullmatch(student := texts[place].replace(" ", "_")):
-                raise Unplaced("its name holds no student id")
-        return [Owner(student, _inside(path, place))]
+            agreed = set.intersection(*fits.values()) or set.union(*fits.values())
+            student = _one_student(only(agreed))
+            is_by_full_name = not any(
+                self.people.find(texts[place]) or "@" in texts[place] for place in fits
+            )
+            upload = _plain_upload(path, min(fits))
+            if is_by_full_name:
+                upload = replace(upload, sender=texts[min(fits)])
+            return Named(upload, student)
+        for place, text in enumerate(texts):
+            if normalise(text) in self.groups:
+                return Named(_plain_upload(path, place), group=normalise(text))
+        if self.people.has_roster:
+            raise Unplaced(FITS_NOBODY)
+        place = next((place for place, text in enumerate(texts) if text), 0)
+        student = texts[place].replace(" ", "_")
+        if not VALID_ID.fullmatch(student):
+            raise Unplaced("its name holds no student id")
+        return Named(_plain_upload(path, place), student)
 
-    def _called(self, text: str) -> set[Student]:
-        by_id = self.students.get(text.casefold())
-        return {by_id} if by_id else self.by_name.get(normalise(text), set())
+    def _called(self, text: str) -> set[str]:
+        student = self.people.find(text)
+        if student:
+            return {student.id}
+        return self.people.named(text)
 
     def _without_lab(self, part: str) -> str:
         short = self.lab.partition("_")[0]
@@ -166,31 +121,36 @@ class Owners:
         return text.strip(" _-")
 
 
-def _inside(path: PurePosixPath, place: int) -> PurePosixPath:
-    """The path within the folder at this place, or the file's name if it is the file."""
-    return PurePosixPath(*path.parts[place + 1 :] or [path.name])
+def student_in_row(row: dict[str, str], people: People) -> str:
+    """The student in a row of a sheet: by email, else by id, else by name and number."""
+    ids, person = described(row)
+    by_email = people.with_email(person.email)
+    if by_email:
+        return _one_student(only(by_email))
+    for student_id in ids:
+        student = people.find(student_id)
+        if student:
+            return student.id
+    named = people.named(person.first_name + person.last_name)
+    if person.email:  # a namesake with another address is someone else
+        named = {each for each in named if not people.students[each.casefold()].email}
+    return _one_student(only(named & people.numbered(person.lms_id) or named))
 
 
-def _canvas_owner(student: str, found: re.Match[str], inside: tuple[str, ...]) -> Owner:
-    """Canvas numbers a file that is uploaded again, and a module has no hyphen."""
-    file = PurePosixPath(re.sub(r"-\d+(?=\.py$)", "", found["file"]), *inside)
-    name = found[0] if found["upload"] else ""  # a link or a text takes no file in return
-    return Owner(student, file, bool(found["late"]), found["id"], "canvas", name)
+def _one_student(found: Match) -> str:
+    if found.problem:
+        raise Unplaced(found.problem)
+    return found.students[0]
 
 
-def upload_number(name: str) -> str:
-    """Canvas's number for a file, which is the same in anonymous and named downloads."""
-    found = _ANONYMOUS.fullmatch(name) or _CANVAS.fullmatch(name)
-    return found["upload"] if found else ""
+def _plain_upload(path: PurePosixPath, place: int) -> Upload:
+    """The file's path within the folder at this place, or its name if that place is the file."""
+    inside = path.parts[place + 1 :] or (path.name,)
+    return Upload("", PurePosixPath(*inside))
 
 
-def _disagreement(numbered: set[Student], named: set[Student]) -> Unplaced:
-    by_number, by_name = (" and ".join(sorted(s.id for s in fit)) for fit in (numbered, named))
-    return Unplaced(f"its number fits {by_number}, but its name fits {by_name or 'nobody'}")
-
-
-def _only(students: set[Student]) -> str:
-    ids = sorted(student.id for student in students)
-    if len(ids) != 1:
-        raise Unplaced(f"it fits {' and '.join(ids)}" if ids else "it fits nobody on the roster")
-    return ids[0]
+def _folders_above(upload: Upload, path: PurePosixPath) -> tuple[str, ...]:
+    for place, part in enumerate(path.parts):
+        if all(text in part for text in (upload.sender, upload.number, upload.alias)):
+            return path.parts[:place]
+    return ()

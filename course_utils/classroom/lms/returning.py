@@ -16,9 +16,9 @@ from ...base.errors import InputError
 from ...base.saving import replacing
 from ...grading import Course, LabResults, Status, read_results, write_feedback
 from ...grading.notebook.master import Master, Role, read_master
+from ...grading.records.corrections import note_solutions_returned
 from ...grading.records.term_file import LabTerms, read_term
-from ...grading.records.times import now
-from ..deadlines import shown
+from ...grading.records.times import now, shown
 
 
 @dataclass(frozen=True)
@@ -36,7 +36,7 @@ def return_feedback(course: Course, lab: str, with_solutions: bool = False) -> R
     """Write the pages afresh, and zip them under the names that the work came with."""
     master, results = read_master(course, lab), read_results(course, lab)
     terms = read_term(course).labs[lab]
-    systems = {receipt.lms for receipt in terms.receipts.values() if receipt.name}
+    systems = {each.upload.lms for each in results.outcomes if each.upload and each.upload.name}
     if len(systems) != 1:
         raise InputError(
             f"Feedback is named after the download of {lab} from either Canvas or Moodle. Import "
@@ -53,7 +53,7 @@ def return_feedback(course: Course, lab: str, with_solutions: bool = False) -> R
         zipfile.ZipFile(scratch, "w", zipfile.ZIP_DEFLATED) as zip,
     ):
         for outcome in (o for o in results.outcomes if o.status is not Status.MISSING):
-            student, receipt = outcome.student, terms.receipts.get(outcome.student)
+            student, receipt = outcome.student, outcome.upload
             page = course.feedback(lab, student) / f"{master.name}.html"
             if page not in pages or (outcome.marks and outcome.total is None):
                 done.left_out[student] = "it is not fully marked yet"
@@ -66,6 +66,8 @@ def return_feedback(course: Course, lab: str, with_solutions: bool = False) -> R
                     zip.writestr(name, content)
                 done.students.append(student)
                 done.in_doubt.extend([student] * (outcome.status is Status.NEEDS_A_LOOK))
+    if with_solutions:
+        note_solutions_returned(course, lab)
     return done
 
 

@@ -2,17 +2,13 @@
 
 import re
 import warnings
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from ...base.errors import InputError
 from ...base.words import name, normalise
 from ...data import NoHeader, read_cells
-
-if TYPE_CHECKING:
-    from ...grading import Course
+from ...grading.records.student import Student
 
 MAX_STUDENTS = 20_000
 
@@ -33,17 +29,6 @@ WORKSHEET_TIMES = ("lastmodifiedsubmission", "zuletztgeandertabgabe")
 
 #: An id names a folder, and nbgrader reads ``+`` and wildcards in it as its own.
 VALID_ID = re.compile(r"\w[\w.@'-]{0,99}")
-
-
-@dataclass(frozen=True)
-class Student:
-    """One row of a roster. ``lms_id`` is the number in Canvas's or Moodle's file names."""
-
-    id: str
-    first_name: str = ""
-    last_name: str = ""
-    email: str = ""
-    lms_id: str = ""
 
 
 def read_roster(
@@ -119,74 +104,6 @@ def described(row: dict[str, str]) -> tuple[list[str], Student]:
     """Every cell of a row that could be an id, and its other details."""
     ids = [_student(row, heading).id for heading in _IDS + _EMAILS if row.get(heading)]
     return ids, _student(row, "")
-
-
-def as_enrolled(course: "Course", students: Iterable[Student]) -> list[Student]:
-    """The students, with the id that they already have where theirs was cut from an address.
-
-    Raises
-    ------
-    InputError
-        If such an id belongs to someone with another address and another name.
-    """
-    everyone = enrolled(course)[0]
-    by_id = {student.id.casefold(): student for student in everyone}
-    by_email = {student.email.casefold(): student for student in everyone}
-
-    def recognised(new: Student) -> Student:
-        if new.id != new.email.partition("@")[0]:
-            return new
-        if not (known := by_id.get(new.id.casefold())):
-            known = by_email.get(new.email.casefold(), new)
-            return replace(new, id=known.id)
-        called = {normalise(person.first_name + person.last_name) for person in (new, known)}
-        if known.email.casefold() not in ("", new.email.casefold()) and len(called) > 1:
-            raise InputError(
-                f"{name(new.email)} would get the id {name(known.id)}, which {name(known.email)} "
-                "has. Give them another id, or if they are one student, change the address in "
-                "Formgrader's Manage Students."
-            )
-        return new
-
-    return [recognised(student) for student in students]
-
-
-def enrol(course: "Course", students: Iterable[Student]) -> list[str]:
-    """Add students to the gradebook or fill in their details, and give the new ids.
-
-    Nobody is removed, and an empty cell erases nothing.
-    """
-    from nbgrader.api import Student as Record
-
-    added = []
-    with course.gradebook() as gradebook:
-        records = {record.id.casefold(): record for record in gradebook.students}
-        for student in students:
-            record = records.get(student.id.casefold())
-            if record is None:
-                record = Record(id=student.id)
-                gradebook.db.add(record)
-                added.append(student.id)
-            record.first_name = student.first_name or record.first_name or ""  # not a bare id
-            record.last_name = student.last_name or record.last_name
-            record.email = student.email or record.email
-            record.lms_user_id = student.lms_id or record.lms_user_id
-        gradebook.db.commit()
-    return added
-
-
-def enrolled(course: "Course") -> tuple[list[Student], bool]:
-    """Everyone who is in the gradebook or has handed in work, and whether there is a roster.
-
-    Grading enters a bare id for each student with work. Any other entry came from a roster.
-    """
-    from ...grading.records.students import class_list
-
-    with_work = {student for lab in course.labs() for student in course.submitters(lab)}
-    with course.gradebook() as gradebook:
-        details = {id: list(row.values()) for id, row in class_list(gradebook, with_work).items()}
-    students = [Student(id, *(text or "" for text in row)) for id, row in details.items()]
-    return students, any(id not in with_work or set(row) != {None} for id, row in details.items())
 
 
 def _is_header(cells: list[str]) -> bool:

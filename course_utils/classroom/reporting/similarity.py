@@ -20,7 +20,7 @@ from ...grading import Course
 from ...grading.notebook.master import Master, Role, file_digest, read_master
 from ...grading.notebook.restore import Step, restore, solved
 from ...grading.notebook.submission import Submission, Unreadable, find_notebook, list_submission
-from ...grading.records.term_file import read_term
+from ...grading.results import read_results
 
 #: By kind: the tokens in a shingle, and the fewest shared shingles that make an answer match.
 LENGTH = {"code": 12, "text": 6}
@@ -58,7 +58,7 @@ class Document:
 def similar_pairs(course: Course, lab: str, earlier: Sequence[Path] = ()) -> pd.DataFrame:
     """A row for each pair that matches somewhere, with the most matches first."""
     master = read_master(course, lab)
-    groups = {s: receipt.group for s, receipt in read_term(course).labs[lab].receipts.items()}
+    groups = {o.student: o.version.group for o in read_results(course, lab).outcomes if o.version}
     work = [(list_submission(course, lab, student), "") for student in course.submitters(lab)]
     work += [
         (submission, str(folder)) for folder in earlier for submission in _earlier(folder, lab)

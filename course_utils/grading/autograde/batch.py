@@ -1,31 +1,37 @@
 """Grade a class: kernels run side by side, and one thread reads submissions and saves marks."""
 
-import hashlib
 import json
 from collections.abc import Collection, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass, replace
-from datetime import datetime
 from importlib.metadata import version
 from pathlib import Path, PurePosixPath
+from typing import Any
 
 from tqdm import tqdm
 
 from ... import exercises
 from ...base.errors import InputError
+from ...exercises.personal import same_student
 from ..course import Course
 from ..notebook.master import Master, file_digest, read_master
 from ..notebook.restore import Work, restore
 from ..notebook.submission import Submission, Unreadable, find_notebook, list_submission
-from ..records.gradebook import Writer, register, stored_grades
-from ..records.grading_file import Record, read_record, write_record
-from ..records.resubmission import standing_record, time_doubts
+from ..records.gradebook import Writer
+from ..records.graded_cells import register
+from ..records.grades import stored_grades
+from ..records.grading_file import Record, read_record, with_earlier_marks, write_record
+from ..records.hand_ins import digest_of
+from ..records.marks_by_hand import marks_by_student
+from ..records.standings import Standings
+from ..records.submitted import update_submitted
 from ..results import LabResults, charged_results
 from ..sandbox.client import Sandbox
 from .autograded import build_notebook, with_answers, write_autograded
-from .execute import Runs, execute
+from .execute import execute
 from .master_check import rehearse
+from .runs import NotebookRun
 from .scoring import mark, variants_shown
 
 
@@ -52,61 +58,99 @@ def grade_lab(
         For ``course grade``, which starts one ahead. It serves one call.
     """
     master = read_master(course, lab)
-    chosen = course.submitters(lab, students)
-    if not chosen:
-        whose = "any student" if students == "*" else repr(students)
-        folder = course.submitted(lab, "<student>")
-        raise InputError(f"There is no submission of {lab} from {whose}. They go in {folder}.")
     with course.lock(), course.gradebook() as gradebook:
+        standings = update_submitted(course, gradebook, master)
+        chosen = course.submitters(lab, students)
+        if not chosen:
+            whose = "any student" if students == "*" else repr(students)
+            folder = course.submitted(lab, "<student>")
+            raise InputError(f"There is no submission of {lab} from {whose}. They go in {folder}.")
         register(course, gradebook, master)
-        jobs = list(_changed(course, master, chosen, stored_grades(gradebook, lab), force))
+        grades = stored_grades(gradebook, lab)
+        grader = _grader_digest(course)
+        jobs = [_job(course, master, standings, each, grades, grader) for each in chosen]
+        if not force:
+            jobs = [job for job in jobs if not _is_done(course, master, job)]
         if jobs:
+            writer = Writer(gradebook, master, marks_by_student(standings))
             with closing(sandbox or Sandbox()) as sandbox:
-                _Batch(course, master, sandbox, Writer(gradebook, master)).grade(jobs, progress)
+                _Batch(course, master, sandbox, writer).grade(jobs, progress)
         gradebook.db.expire_all()
         return replace(charged_results(course, gradebook, master), graded_now=len(jobs))
 
 
 @dataclass(frozen=True)
 class _Job:
-    """A submission to grade, the digests of what its marks come from, and its last record.
+    """A submission to grade.
 
-    ``scores`` and ``timestamp`` are what the gradebook holds of an earlier run.
+    Attributes
+    ----------
+    digests
+        A record with only the digests of what the marks will come from.
+    previous, scores
+        The record of the last grading, and the automatic marks that the gradebook holds.
+    own_ids
+        The ids that the notebook may rightly have: the student's, former ones, and their group's.
+    is_previous_lost
+        Whether the version that was last graded was overwritten before the record was started.
     """
 
     submission: Submission
-    digests: tuple[str, str, str]
+    digests: Record
     previous: Record | None
     scores: dict[str, float | None]
-    timestamp: datetime | None
+    own_ids: list[str]
+    is_previous_lost: bool
 
     def stamped(self, record: Record) -> Record:
-        submission, master, grader = self.digests
-        return replace(record, submission=submission, master=master, grader=grader)
-
-
-def _changed(
-    course: Course, master: Master, students: list[str], stored: dict, force: bool
-) -> Iterator[_Job]:
-    grader = _grader_digest(course)
-    for student in students:
-        submission = list_submission(course, master.lab, student)
-        folder = course.autograded(master.lab, student)
-        record, notebook = read_record(folder), folder / f"{master.name}.ipynb"
-        if record and not record.maxima:  # release 0.1.0 kept these in the notebook alone
-            with suppress(OSError, ValueError):
-                record = with_answers(record, json.loads(notebook.read_bytes()))
-        rows = stored.get(student, {})
-        scores = {item: row.auto_score for item, row in rows.items()}
-        timestamp = next((row.timestamp for row in rows.values()), None)
-        job = _Job(
-            submission, (submission.digest(), master.digest, grader), record, scores, timestamp
+        digests = self.digests
+        return replace(
+            record, submission=digests.submission, master=digests.master, grader=digests.grader
         )
-        if record and not force and not record.failure and job.stamped(record) == record:
-            is_whole = scores == record.scores and notebook.exists()
-            if is_whole or (record.unreadable and not record.scores):
-                continue
-        yield job
+
+
+def _job(
+    course: Course,
+    master: Master,
+    standings: Standings,
+    student: str,
+    grades: dict[str, dict[str, Any]],
+    grader: str,
+) -> _Job:
+    submission = list_submission(course, master.lab, student)
+    previous = _last_record(course.autograded(master.lab, student), master)
+    counted = standings.counted[student].version
+    own_ids = standings.people.ids_of(student)
+    if counted.group:
+        own_ids += standings.groups.get(counted.group, ())
+    is_previous_lost = False
+    if previous and counted.problem:
+        readable = {each.files for each in standings.versions.values() if not each.problem}
+        is_previous_lost = previous.submission not in readable
+    # The ids are part of the digest, since work that changes hands has someone else's id in it.
+    digests = Record(submission.digest(), master.digest, digest_of((grader, own_ids)))
+    scores = {item: row.auto_score for item, row in grades.get(student, {}).items()}
+    return _Job(submission, digests, previous, scores, own_ids, is_previous_lost)
+
+
+def _last_record(folder: Path, master: Master) -> Record | None:
+    record = read_record(folder)
+    if record and not record.maxima:  # release 0.1.0 kept these in the notebook alone
+        with suppress(OSError, ValueError):
+            notebook = json.loads((folder / f"{master.name}.ipynb").read_bytes())
+            record = with_answers(record, notebook)
+    return record
+
+
+def _is_done(course: Course, master: Master, job: _Job) -> bool:
+    """Whether the last grading was of the same work and tests, and is still stored whole."""
+    previous = job.previous
+    if previous is None or previous.failure or job.stamped(previous) != previous:
+        return False
+    if previous.unreadable and not previous.scores:
+        return True
+    notebook = course.autograded(master.lab, job.submission.student) / f"{master.name}.ipynb"
+    return job.scores == previous.scores and notebook.exists()
 
 
 def _grader_digest(course: Course) -> str:
@@ -118,29 +162,34 @@ def _grader_digest(course: Course) -> str:
         settings.submission_seconds,
         settings.memory_mb,
     )
-    helpers = [file_digest(path) for path in sorted(Path(exercises.__file__).parent.glob("*.py"))]
-    return hashlib.sha256(
-        repr((version("clustering-course"), limits, helpers)).encode()
-    ).hexdigest()
+    helpers = [file_digest(path) for path in sorted(Path(exercises.__file__).parent.rglob("*.py"))]
+    return digest_of((version("clustering-course"), limits, helpers))
 
 
 class _Batch:
+    """One run of grading. The master is graded first, and must earn full marks."""
+
     def __init__(self, course: Course, master: Master, sandbox: Sandbox, writer: Writer) -> None:
-        self.course, self.master, self.sandbox, self.writer = course, master, sandbox, writer
+        self.course = course
+        self.master = master
+        self.sandbox = sandbox
+        self.writer = writer
         self.is_personal = bool(variants_shown(rehearse(course, master, sandbox)))
 
     def grade(self, jobs: list[_Job], progress: bool) -> None:
         """Keep every worker busy, with only a few submissions in memory at a time."""
         workers = self.course.settings.workers
-        running: dict[Future[Runs], tuple[_Job, Work]] = {}
+        running: dict[Future[NotebookRun], tuple[_Job, Work]] = {}
         waiting = jobs[::-1]
         hide = None if progress else True
         bar = tqdm(total=len(jobs), desc=self.master.lab, disable=hide, leave=False)
         with bar, self.pool(workers) as pool:
             while waiting or running:
                 while waiting and len(running) < 2 * workers:
-                    with self.guarding(job := waiting.pop()):
-                        if work := self.read(job):
+                    job = waiting.pop()
+                    with self.guarding(job):
+                        work = self.read(job)
+                        if work:
                             running[pool.submit(self.run, work)] = job, work
                 for future in wait(running, return_when=FIRST_COMPLETED).done:
                     job, work = running.pop(future)
@@ -188,23 +237,28 @@ class _Batch:
             return None
         work = restore(cells, self.master)
         work.files = self.files(submission, name)
-        work.reasons += reasons + time_doubts(submission, job.previous, job.timestamp)
+        work.reasons += reasons
         work.doubts += [(None, text) for text in submission.left_out[:3]]
         return work
 
-    def run(self, work: Work) -> Runs:
+    def run(self, work: Work) -> NotebookRun:
         return execute(work, self.master, self.sandbox, self.course.settings)
 
-    def finish(self, job: _Job, work: Work, runs: Runs) -> None:
+    def finish(self, job: _Job, work: Work, runs: NotebookRun) -> None:
         notebook = build_notebook(self.master, work, runs)
-        record = with_answers(mark(work, runs, job.submission.student, self.is_personal), notebook)
+        typed = variants_shown(runs)
+        used = [own for own in job.own_ids if any(same_student(each, own) for each in typed)]
+        student = used[0] if used else job.submission.student
+        record = with_answers(mark(work, runs, student, self.is_personal), notebook)
         blank = {step.slot.id for step in work.steps if step.slot and step.is_blank}
         with self.saving(job, record, blank) as folder:
             write_autograded(folder, self.master.name, notebook, work.files)
 
     def save_unreadable(self, job: _Job, problem: str) -> None:
-        """An earlier version's marks and notebook stay, until a file comes that can be read."""
-        standing = standing_record(job.previous, job.scores, problem, self.master.digest)
+        """The marks of an earlier version that is lost stay, until a readable file comes."""
+        standing = None
+        if job.is_previous_lost:
+            standing = with_earlier_marks(job.previous, job.scores, problem, self.master.digest)
         with self.saving(job, standing or Record(unreadable=problem)) as folder:
             if not standing:
                 write_autograded(folder, self.master.name, None, self.files(job.submission))
@@ -212,7 +266,8 @@ class _Batch:
     @contextmanager
     def saving(self, job: _Job, record: Record, blank: Collection[str] = ()) -> Iterator[Path]:
         """The block's files, then marks, then the record: a run killed between does it again."""
-        submission, record = job.submission, job.stamped(record)
+        submission = job.submission
+        record = job.stamped(record)
         folder = self.course.autograded(self.master.lab, submission.student)
         self.note_failure(job, "grading was interrupted")
         yield folder

@@ -18,20 +18,26 @@ from nbgrader import utils
 from ...base.words import names
 from ...exercises.personal import VARIANT_MIMETYPE
 from ..course import Course
+from ..records.times import parse_utc
 from ..settings import LARGEST_FILE, LARGEST_SUBMISSION, MAX_CELLS, MAX_FILES, MAX_SOURCE
 from . import syntax
 from .master import Master, Role, file_digest, role_of
 
 DEEPEST_FOLDER = 20
 TIMESTAMP = "timestamp.txt"
+SECRET = "submission_secret.txt"
 #: What nbgrader's exchange adds to a submission, and needs again beside the feedback.
-RECEIPTS = (TIMESTAMP, "submission_secret.txt")
+RECEIPTS = (TIMESTAMP, SECRET)
 #: Where release 0.1.0 kept Canvas's late mark.
 LATE_MARKER = "late.txt"
 
 
 class Unreadable(Exception):
     """There is nothing to grade. The message says why."""
+
+
+class AnotherLab(Unreadable):
+    """There is a notebook, but it is not this lab's."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,11 +62,15 @@ class Cell:
 
 @dataclass
 class Submission:
-    """The regular files in a student's folder by their path, and those left out, with why."""
+    """The regular files in a student's folder by their path, and those left out, with why.
+
+    ``zone`` is the course's own, which settles an abbreviation in the timestamp.
+    """
 
     student: str
     files: dict[str, Path] = field(default_factory=dict)
     left_out: list[str] = field(default_factory=list)
+    zone: str = "UTC"
 
     def digest(self) -> str:
         parts = [(name, file_digest(path)) for name, path in self.files.items()]
@@ -69,23 +79,30 @@ class Submission:
     def timestamp(self) -> datetime | None:
         """When it was handed in, in UTC, if that is recorded in a form that can be read."""
         try:
-            return utils.parse_utc(self.files[TIMESTAMP].read_text("utf-8-sig").strip())
+            return parse_utc(self.files[TIMESTAMP].read_text("utf-8-sig"), self.zone)
         except (KeyError, ValueError, OverflowError):
             return None
 
 
 def list_submission(course: Course, lab: str, student: str) -> Submission:
+    """The files of a student's folder in ``submitted/``."""
+    return list_files(course, course.submitted(lab, student), student)
+
+
+def list_files(course: Course, folder: Path, student: str) -> Submission:
     """Links are never followed: one could point at the master or at a classmate's work."""
-    folder, submission = course.submitted(lab, student), Submission(student)
+    submission = Submission(student, zone=course.config.Exchange.get("timezone", "UTC"))
     room = LARGEST_SUBMISSION
     for number, path in enumerate(_entries(folder, course.directory.ignore)):
-        name = path.relative_to(folder).as_posix()
         if number == MAX_FILES:
             submission.left_out.append(f"files after the first {MAX_FILES:,} were left out")
             break
+        name = path.relative_to(folder).as_posix()
         if not os.path.islink(path) and not os.access(path, os.R_OK):
             submission.left_out.append(f"{name!r} cannot be opened")
-        elif not stat.S_ISREG((status := path.lstat()).st_mode):
+            continue
+        status = path.lstat()
+        if not stat.S_ISREG(status.st_mode):
             submission.left_out.append(f"{name!r} is a link or a device, not a file")
         elif status.st_size > min(LARGEST_FILE, room):
             submission.left_out.append(f"{name!r} is too large ({status.st_size / 1e6:,.0f} MB)")
@@ -100,8 +117,9 @@ def _entries(folder: Path, ignore: list[str]) -> Iterator[Path]:
     for parent, folders, files in os.walk(folder):
         links = [name for name in folders if os.path.islink(os.path.join(parent, name))]
         kept = {name for name in folders + files if not any(fnmatch(name, p) for p in ignore)}
-        is_deep = len(Path(parent).relative_to(folder).parts) >= DEEPEST_FOLDER
-        folders[:] = [] if is_deep else sorted(kept.intersection(folders) - {"__MACOSX"})
+        folders[:] = sorted(kept.intersection(folders) - {"__MACOSX"})
+        if len(Path(parent).relative_to(folder).parts) >= DEEPEST_FOLDER:
+            folders.clear()
         first = {name for name in files if name in RECEIPTS or name.endswith(".ipynb")}
         for name in sorted(kept.intersection(files + links), key=lambda n: (n not in first, n)):
             yield Path(parent, name)
@@ -109,25 +127,40 @@ def _entries(folder: Path, ignore: list[str]) -> Iterator[Path]:
 
 def find_notebook(submission: Submission, master: Master) -> tuple[str, list[Cell], list[str]]:
     """The name and the cells of the file that holds this lab, and any doubts about the choice."""
-    expected = f"{master.name}.ipynb"
-    fitting, problems = {}, {}
+    fitting = {}
+    problems = {}
     for name, path in submission.files.items():
-        is_named = ".ipynb" in name.lower()
-        if is_named or (name not in RECEIPTS and path.suffix.lower() in ("", ".json", ".txt")):
+        is_named_as_notebook = ".ipynb" in name.lower()
+        has_lost_its_ending = name not in RECEIPTS and path.suffix.lower() in ("", ".json", ".txt")
+        if is_named_as_notebook or has_lost_its_ending:
             try:
                 fitting[name] = _of_this_lab(read_cells(path), master)
             except Unreadable as problem:
-                if is_named:
-                    problems[name] = f"{name!r} {problem}"
+                if is_named_as_notebook:
+                    problems[name] = problem
     if not fitting:
-        others = [name for name in submission.files if name not in RECEIPTS]
-        none = f"there is no notebook, only {names(others)}" if others else "there are no files"
-        raise Unreadable("; ".join([*problems.values(), *submission.left_out][:3]) or none)
+        raise _nothing_to_grade(submission, problems)
+    expected = f"{master.name}.ipynb"
     best = max(fitting, key=lambda name: (_answered(fitting[name], master), name == expected))
-    doubts = [f"{problems[expected]}, so {best!r} was graded"] if expected in problems else []
+    doubts = []
+    if expected in problems:
+        doubts.append(f"{expected!r} {problems[expected]}, so {best!r} was graded")
     if len(fitting) > 1:
         doubts.append(f"several notebooks fit ({names(fitting)}); {best!r} was graded")
     return best, fitting[best], doubts
+
+
+def _nothing_to_grade(submission: Submission, problems: dict[str, Unreadable]) -> Unreadable:
+    reasons = [f"{name!r} {problem}" for name, problem in problems.items()] + submission.left_out
+    why = "; ".join(reasons[:3])
+    if any(isinstance(problem, AnotherLab) for problem in problems.values()):
+        return AnotherLab(why)
+    if reasons:
+        return Unreadable(why)
+    others = [name for name in submission.files if name not in RECEIPTS]
+    if others:
+        return Unreadable(f"there is no notebook, only {names(others)}")
+    return Unreadable("there are no files")
 
 
 def read_cells(path: Path) -> list[Cell]:
@@ -135,8 +168,9 @@ def read_cells(path: Path) -> list[Cell]:
     try:
         notebook = json.loads(path.read_bytes())
     except (ValueError, RecursionError):
-        is_empty = path.stat().st_size == 0
-        raise Unreadable("is empty" if is_empty else "is cut short or is not a notebook") from None
+        if path.stat().st_size == 0:
+            raise Unreadable("is empty") from None
+        raise Unreadable("is cut short or is not a notebook") from None
     cells = _at(notebook, "cells")
     if not isinstance(cells, list) or not all(isinstance(cell, dict) for cell in cells):
         raise Unreadable("is not a notebook in format 4")
@@ -150,12 +184,14 @@ def read_cells(path: Path) -> list[Cell]:
 
 def _cell(cell: dict[str, Any]) -> Cell:
     outputs = cell.get("outputs")
-    shown = outputs if isinstance(outputs, list) else []
-    variants = [_text(_at(output, "data", VARIANT_MIMETYPE, "student")) for output in shown]
+    if not isinstance(outputs, list):
+        outputs = []
+    variants = [_text(_at(output, "data", VARIANT_MIMETYPE, "student")) for output in outputs]
     source = _text(cell.get("source")).replace("\r\n", "\n").replace("\r", "\n")
     about: Any = _at(cell, "metadata", "nbgrader")
     kind = _text(_at(about, "cell_type") or cell.get("cell_type"))
-    role, is_as_handed_out = Role.EXTRA if kind == "code" else Role.TEXT, False
+    role = Role.EXTRA if kind == "code" else Role.TEXT
+    is_as_handed_out = False
     with suppress(AttributeError, KeyError, TypeError, ValueError):  # no sound nbgrader metadata
         released = from_dict({"cell_type": kind, "source": source, "metadata": {"nbgrader": about}})
         role = role_of(released)
@@ -175,14 +211,21 @@ def _cell(cell: dict[str, Any]) -> Cell:
 
 
 def _at(value: Any, *keys: str) -> Any:
+    """The value under these keys in nested dicts, or None if any is missing."""
     for key in keys:
-        value = value.get(key) if isinstance(value, dict) else None
+        if not isinstance(value, dict):
+            return None
+        value = value.get(key)
     return value
 
 
 def _text(value: Any) -> str:
-    text = "".join(map(str, value)) if isinstance(value, list) else value
-    return text.encode(errors="replace").decode() if isinstance(text, str) else ""
+    """A notebook's text, which is a string or a list of lines, as a string that can be saved."""
+    if isinstance(value, list):
+        value = "".join(map(str, value))
+    if not isinstance(value, str):
+        return ""
+    return value.encode(errors="replace").decode()
 
 
 def _of_this_lab(cells: list[Cell], master: Master) -> list[Cell]:
@@ -195,7 +238,7 @@ def _of_this_lab(cells: list[Cell], master: Master) -> list[Cell]:
     wanted = [slot.wanted for slot in master.slots if slot.wanted]
     if 2 * sum(not sets.isdisjoint(asked) for asked in wanted) > len(wanted):
         return cells
-    raise Unreadable(f"is a notebook, but not {master.lab}")
+    raise AnotherLab(f"is a notebook, but not {master.lab}")
 
 
 def _answered(cells: list[Cell], master: Master) -> int:

@@ -45,7 +45,7 @@ def stored_outcomes(
         master = read_master(course, assignment.name)
     except InputError:
         return read_outcomes(course, gradebook, assignment.name, _stored_items(assignment), None)
-    return read_outcomes(course, gradebook, assignment.name, master.items, master.digest)
+    return read_outcomes(course, gradebook, assignment.name, master.items, master)
 
 
 def _stored_items(assignment: Assignment) -> tuple[Item, ...]:

@@ -1,14 +1,17 @@
 """What the gradebook has no column for: grading.json, beside each autograded notebook."""
 
 import json
-from dataclasses import asdict, dataclass, field, fields
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field, fields, replace
 from pathlib import Path
 
-from ...base.errors import InputError
 from ...base.saving import write_text
+from ...base.versions import check_format_version
+from .counting import DAMAGED
 
 FILE = "grading.json"
 VERSION = 1
+OUTDATED = "the master has changed since that version was graded"
 
 
 @dataclass(frozen=True)
@@ -34,17 +37,41 @@ class Record:
     unreadable: str = ""
     failure: str = ""
 
+    @property
+    def has_earlier_marks(self) -> bool:
+        """Whether its marks are those of an earlier version that the record of hand-ins lacks."""
+        return bool(self.unreadable and self.scores)
+
+
+def with_earlier_marks(
+    earlier: Record | None, stored: Mapping[str, float | None], problem: str, master: str
+) -> Record | None:
+    """For an unreadable version: the earlier one's record, if the gradebook still has its marks.
+
+    ``stored`` are the gradebook's, where items may have come or gone since. ``master`` is the
+    present master's digest.
+    """
+    if not (earlier and earlier.scores and stored):
+        return None
+    if any(earlier.scores.get(item) != score for item, score in stored.items()):
+        return None
+    reasons = [reason for reason in earlier.reasons if not reason.startswith(DAMAGED)]
+    reasons.append(f"{DAMAGED}: {problem}")
+    if earlier.master != master and OUTDATED not in reasons:
+        reasons.append(OUTDATED)
+    return replace(earlier, unreadable=problem, failure="", reasons=reasons)
+
 
 def read_record(folder: Path) -> Record | None:
     """The folder's record, unless it is absent or damaged."""
     try:
         stored = json.loads((folder / FILE).read_bytes())
-        is_newer = stored["version"] > VERSION
-        record = Record(**{f.name: stored[f.name] for f in fields(Record) if f.name in stored})
+        version = stored["version"]
+        known = [each.name for each in fields(Record) if each.name in stored]
+        record = Record(**{name: stored[name] for name in known})
     except (FileNotFoundError, ValueError, KeyError, TypeError):
         return None
-    if is_newer:
-        raise InputError(f"{folder / FILE} was written by a later release. Upgrade to read it.")
+    check_format_version(version, VERSION, folder / FILE)
     return record
 
 

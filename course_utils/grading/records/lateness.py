@@ -1,26 +1,37 @@
 """How late work is, and what that costs. Both are worked out whenever marks are read."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
+from nbgrader import api
 from nbgrader.preprocessors import AssignLatePenalties
 
+from ...base.words import count
 from ..course import Course
-from .term_file import LabTerms, Receipt
+from .entries import SUBMITTED, Version
+from .hand_in_times import HandInTime
+from .term_file import LabTerms, read_term
+from .times import is_place, shown, to_wall_clock
 
-DAY = 24 * 3600
-NO_TIME = "it has no hand-in time, so lateness is unknown: give it with `course deadline`"
-MARKED_LATE = "Canvas marked it late, so {}: give its hand-in time with `course deadline`"
+DAY = timedelta(days=1)
+GIVE_TIME = "give its hand-in time with `course deadline`"
+NO_TIME = f"it has no hand-in time, so lateness is unknown: {GIVE_TIME}"
+REPEATED_HOUR = "it came in the hour that repeats when the clocks go back"
 
 
 @dataclass(frozen=True)
 class Lateness:
-    """``seconds`` is 0 if it is late by an unknown time. ``doubt`` calls for a look."""
+    """How late a version is.
+
+    ``seconds`` is 0 if it is late by an unknown time. ``charged_seconds`` are those after the
+    grace period, and ``days`` the days begun since then. ``doubt`` calls for a look.
+    """
 
     is_late: bool = False
     seconds: float = 0.0
     charged_seconds: float = 0.0
+    days: int = 0
     doubt: str = ""
 
 
@@ -41,39 +52,100 @@ class Deadline:
         method = config.LateSubmissionPlugin.get("penalty_method", "none")
         return method != "none" or "plugin_class" in config.AssignLatePenalties
 
+    @property
+    def zone(self) -> str:
+        """The place of the due date, or else of the course, or "" if neither names one."""
+        home = self.course.config.Exchange.get("timezone", "")
+        if not self.terms.zone and is_place(home):
+            return home
+        return self.terms.zone
+
     def due_for(self, student: str, extension: timedelta | None = None) -> datetime | None:
         """The latest of the class's date, the student's own, and one extended in nbgrader."""
         if self.duedate is None:
             return None
+        dates = [self.duedate + (extension or timedelta())]
         own = self.terms.extensions.get(student.casefold())
-        extended = self.duedate + (extension or timedelta())
-        return max(extended, datetime.fromisoformat(own)) if own else extended
+        if own:
+            dates.append(datetime.fromisoformat(own))
+        return max(dates)
 
-    def lateness(self, due: datetime | None, time: datetime | None, receipt: Receipt) -> Lateness:
-        """Go by the hand-in time; failing that by Canvas's mark, or an import that was in time."""
-        if due and time:
-            seconds = max(0.0, (time - due).total_seconds())
-            return Lateness(seconds > 0, seconds, max(0, seconds - 60 * self.terms.grace_minutes))
-        if due and receipt.imported and datetime.fromisoformat(receipt.imported) <= due:
+    def lateness(self, due: datetime | None, when: HandInTime, version: Version | None) -> Lateness:
+        """Go by the hand-in time; failing that by an import that was in time, or Canvas's mark."""
+        if due and when.time:
+            return self._by_time(due, when.time, when)
+        if version is None or (due and version.entered <= due):
             return Lateness()
-        if not self.has_policy or receipt.late is False:
-            return Lateness(bool(receipt.late))
-        if not receipt.late:
-            needs_time = due and (receipt.imported or self.terms.percent_a_day)
-            return Lateness(doubt=NO_TIME if needs_time else "")
-        if due != self.duedate:
-            return Lateness(True, doubt=MARKED_LATE.format("it may have missed its extension"))
-        return Lateness(True, 0, DAY, MARKED_LATE.format("it is charged for one day"))
+        if not self.has_policy or version.late is False:
+            return Lateness(is_late=bool(version.late))
+        if version.late:
+            return self._by_late_mark(due)
+        # nbgrader's own plugin lets work pass that was copied in without a time.
+        needs_time = version.source != SUBMITTED or self.terms.percent_a_day
+        if due and needs_time:
+            return Lateness(doubt=NO_TIME)
+        return Lateness()
 
-    def penalty(self, student: str, points: float, maximum: float, seconds: float) -> float:
-        if not seconds:
+    def penalty(self, student: str, points: float, maximum: float, lateness: Lateness) -> float:
+        """The points that it costs, which are never more than it earned."""
+        if not lateness.charged_seconds:
             return 0.0
         if self.terms.percent_a_day is not None:
-            penalty = math.ceil(seconds / DAY) * self.terms.percent_a_day * maximum / 100
+            penalty = lateness.days * self.terms.percent_a_day * maximum / 100
         else:
             step = AssignLatePenalties(config=self.course.config)
-            step.assignment_id, step.student_id = self.lab, student
+            step.assignment_id = self.lab
+            step.student_id = student
             step.db_url = self.course.directory.db_url
             plugin = step.plugin_class(parent=step)
-            penalty = plugin.late_submission_penalty(student, points, seconds)
+            penalty = plugin.late_submission_penalty(student, points, lateness.charged_seconds)
         return float(min(max(penalty or 0.0, 0.0), points))
+
+    def explain(self, due: datetime | None, time: datetime | None, lateness: Lateness) -> str:
+        """How a penalty arose, in words for the student."""
+        if due and time:
+            text = f"It was due {shown(due, self.zone)}, and came {shown(time, self.zone)}."
+        else:
+            text = "Canvas marked it late."
+        if not self.terms.percent_a_day:
+            return text
+        grace = ""
+        if time and self.terms.grace_minutes:
+            grace = f" after {self.terms.grace_minutes:g} minutes' grace"
+        return (
+            f"{text} That counts as {count(lateness.days, 'day')} begun{grace}, and each costs "
+            f"{self.terms.percent_a_day:g}% of the lab's points."
+        )
+
+    def _by_time(self, due: datetime, time: datetime, when: HandInTime) -> Lateness:
+        lateness = self._after(due, time)
+        doubt = when.doubt
+        if when.or_later and self._after(due, when.or_later).days != lateness.days:
+            doubt = REPEATED_HOUR
+        if doubt and self.has_policy:
+            return replace(lateness, doubt=f"{doubt}: {GIVE_TIME}")
+        return lateness
+
+    def _after(self, due: datetime, time: datetime) -> Lateness:
+        """A day ends at the same time by the wall clock, though it may have 23 or 25 hours."""
+        if time <= due:
+            return Lateness()
+        seconds = (time - due).total_seconds()
+        end_of_grace = due + timedelta(minutes=self.terms.grace_minutes)
+        if time <= end_of_grace:
+            return Lateness(is_late=True, seconds=seconds)
+        by_the_clock = to_wall_clock(time, self.zone) - to_wall_clock(end_of_grace, self.zone)
+        days = max(1, math.ceil(by_the_clock / DAY))
+        return Lateness(True, seconds, (time - end_of_grace).total_seconds(), days)
+
+    def _by_late_mark(self, due: datetime | None) -> Lateness:
+        if due != self.duedate:
+            doubt = f"Canvas marked it late, so it may have missed its extension: {GIVE_TIME}"
+            return Lateness(is_late=True, doubt=doubt)
+        doubt = f"Canvas marked it late, so it is charged for one day: {GIVE_TIME}"
+        return Lateness(is_late=True, charged_seconds=DAY.total_seconds(), days=1, doubt=doubt)
+
+
+def deadline_of(course: Course, gradebook: api.Gradebook, lab: str) -> Deadline:
+    duedate = gradebook.db.query(api.Assignment.duedate).filter_by(name=lab).scalar()
+    return Deadline(course, lab, duedate, read_term(course).labs[lab])

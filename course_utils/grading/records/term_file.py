@@ -1,57 +1,64 @@
-"""What the gradebook has no column for in a term: term.json, in the course folder."""
+"""The instructor's decisions that the gradebook has no column for: term.json."""
 
 import json
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any
 
 from ...base.errors import InputError
 from ...base.saving import write_text
+from ...base.versions import check_format_version
 from ..course import Course
 
 FILE = "term.json"
-VERSION = 1
-
-
-@dataclass
-class Receipt:
-    """How a student's work came in. Times are ISO text in UTC.
-
-    ``lms`` is ``"canvas"`` or ``"moodle"``, and ``name`` the one by which it takes feedback.
-    ``number`` is the student's in that name, and ``download`` a digest of the files it last gave.
-    ``late`` is Canvas's word on it. That and the times hold only for the files with ``digest``.
-    """
-
-    digest: str = ""
-    imported: str = ""
-    handed_in: str = ""
-    late: bool | None = None
-    lms: str = ""
-    name: str = ""
-    group: str = ""
-    number: str = ""
-    download: str = ""
+VERSION = 2
 
 
 @dataclass
 class LabTerms:
-    """A lab's late policy, its due date's zone, extended due dates by folded id, and receipts."""
+    """What holds for one lab. Students are named by their id in lower case.
+
+    ``zone`` is that of the due date, and ``extensions`` are due dates as ISO text in UTC.
+    ``rulings`` say who is ``"excused"`` from the lab in the term's total, and who gets ``"zero"``.
+    ``receipts`` are from format version 1, and wait here until the record of hand-ins has them.
+    """
 
     percent_a_day: float | None = None
     grace_minutes: float = 0.0
     zone: str = ""
     extensions: dict[str, str] = field(default_factory=dict)
-    receipts: dict[str, Receipt] = field(default_factory=dict)
+    rulings: dict[str, str] = field(default_factory=dict)
+    receipts: dict[str, dict[str, Any]] = field(default_factory=dict)
 
 
 @dataclass
 class Term:
-    """``released`` are the labs in the students' wheel, and ``build`` is its number."""
+    """What holds for the whole term.
+
+    Attributes
+    ----------
+    released, build
+        The labs in the students' wheel, and its number.
+    weights
+        The labs that count towards the total. If there are none, every lab with work counts alike.
+    dropped
+        The ids, in lower case, of the students who have left.
+    former_ids
+        A student's id, by each login in lower case that it has replaced.
+    numbers
+        A student's id, by each number that a roster has given them. Moodle's change with each lab.
+    """
 
     released: list[str] = field(default_factory=list)
     build: int = 0
     labs: dict[str, LabTerms] = field(default_factory=lambda: defaultdict(LabTerms))
+    weights: dict[str, float] = field(default_factory=dict)
+    dropped: list[str] = field(default_factory=list)
+    former_ids: dict[str, str] = field(default_factory=dict)
+    numbers: dict[str, str] = field(default_factory=dict)
 
 
 def read_term(course: Course) -> Term:
@@ -59,22 +66,32 @@ def read_term(course: Course) -> Term:
     path = course.root / FILE
     if not path.exists():
         return Term()
-    try:
+    with refusing_damage(path):
         stored = json.loads(path.read_bytes())
-        if stored["version"] > VERSION:
-            raise ValueError("a later release wrote it")
-        term = Term(stored["released"], stored["build"])
-        for lab, terms in stored["labs"].items():
-            receipts = {student: Receipt(**r) for student, r in terms["receipts"].items()}
-            term.labs[lab] = LabTerms(**terms | {"receipts": receipts})
-    except (ValueError, KeyError, TypeError, AttributeError) as error:
-        raise InputError(f"{path} cannot be read: {error}.") from None
+        check_format_version(stored.pop("version"), VERSION, path)
+        labs = stored.pop("labs")
+        term = Term(**stored)
+        for lab, terms in labs.items():
+            term.labs[lab] = LabTerms(**terms)
     return term
 
 
 @contextmanager
 def editing_term(course: Course) -> Iterator[Term]:
     """Saved if the block ends without an error. Hold the course's lock meanwhile."""
-    yield (term := read_term(course))
+    term = read_term(course)
+    yield term
     labs = {lab: asdict(terms) for lab, terms in term.labs.items()}
-    write_text(json.dumps({"version": VERSION, **vars(term), "labs": labs}), course.root / FILE)
+    stored = {"version": VERSION, **vars(term), "labs": labs}
+    write_text(json.dumps(stored, indent=1), course.root / FILE)
+
+
+@contextmanager
+def refusing_damage(path: Path) -> Iterator[None]:
+    """Turn what a damaged JSON file raises into a message that names the file."""
+    try:
+        yield
+    except InputError:
+        raise
+    except (ValueError, KeyError, TypeError, AttributeError) as error:
+        raise InputError(f"{path} cannot be read: {error}. Restore it from a backup.") from None

@@ -1,0 +1,184 @@
+"""Whose each version is. It is worked out from the roster as it stands, whenever it is needed."""
+
+import re
+from collections import defaultdict
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from ...base.words import normalise
+from .entries import Version
+from .student import ANONYMOUS
+from .students import People
+
+FITS_NOBODY = "it fits nobody on the roster"
+NEEDS_A_ROSTER = "names from an LMS need a roster: run `course roster FILE`"
+
+GroupMembers = dict[str, list[str]]
+
+
+@dataclass(frozen=True)
+class Match:
+    """Whose a version is.
+
+    ``students`` are one student, or a group's members, or nobody. ``problem`` says why it is
+    nobody's, or why it may not be theirs. ``candidates`` are then those whose it could be.
+    """
+
+    students: tuple[str, ...] = ()
+    group: str = ""
+    problem: str = ""
+    candidates: tuple[str, ...] = ()
+
+
+def match_versions(
+    versions: Sequence[Version], people: People, groups: GroupMembers
+) -> dict[str, Match]:
+    """The owners of a lab's versions, by id. Each version can be evidence about the others."""
+    matches = {version.id: match(version, people, groups) for version in versions}
+    matches |= _namesakes(versions, matches, people)
+    named_by_hand = {
+        version.notebooks or version.files: matches[version.id]
+        for version in versions
+        if not version.lms and not matches[version.id].problem
+    }
+    for version in versions:
+        found = matches[version.id]
+        if not found.problem and not version.alias:
+            continue
+        # The instructor has renamed a file that could not be placed, and imported it again.
+        renamed = named_by_hand.get(version.notebooks or version.files)
+        matches[version.id] = renamed or _or_first_owner(version, found, people)
+    return matches
+
+
+def match(version: Version, people: People, groups: GroupMembers) -> Match:
+    """Whom a version's own name fits."""
+    if version.alias:
+        return Match((ANONYMOUS + version.alias,))
+    if not version.lms:
+        return _match_plain_name(version, people, groups)
+    if version.lms == "canvas":
+        return _match_canvas(version, people, groups)
+    group = normalise(version.sender)
+    by_login = people.find(version.login)
+    if by_login:
+        return Match((by_login.id,))
+    if group in groups:
+        return _members(group, people, groups)
+    return _match_full_name(version, people, groups)
+
+
+def only(students: Collection[str]) -> Match:
+    """The student, if there is exactly one."""
+    ids = tuple(sorted(students))
+    if len(ids) == 1:
+        return Match(ids)
+    if ids:
+        return Match(problem=f"it fits {' and '.join(ids)}", candidates=ids)
+    return Match(problem=FITS_NOBODY)
+
+
+def _match_plain_name(version: Version, people: People, groups: GroupMembers) -> Match:
+    """A file that was named by hand is that student's, unless a namesake has enrolled since."""
+    if version.group in groups:
+        return _members(version.group, people, groups)
+    if not version.student:
+        return Match(problem=FITS_NOBODY)
+    if version.sender:
+        return only(people.named(version.sender))
+    student = people.current_id(version.student)
+    if version.is_copied or version.is_from_exchange:
+        return Match((student,))
+    known = people.find(student)
+    return Match((known.id if known else student,))
+
+
+def _match_canvas(version: Version, people: People, groups: GroupMembers) -> Match:
+    """Canvas's number for a person lasts, so it serves unless the name is another student's."""
+    if not people.has_details:
+        return Match(problem=NEEDS_A_ROSTER)
+    numbered = people.numbered(version.number)
+    named = people.named(version.sender)
+    if numbered and named and not numbered & named:
+        return _disagreement(numbered, named)
+    group = "" if named else normalise(version.sender)
+    if group in groups:
+        members = _members(group, people, groups)
+        if numbered and numbered.isdisjoint(members.students):
+            who = " and ".join(sorted(numbered))
+            problem = f"its number fits {who}, who is not in that group"
+            return Match(problem=problem, candidates=tuple(sorted({*numbered, *members.students})))
+        return members
+    unnumbered = {student for student in named if not people.students[student.casefold()].lms_id}
+    return replace(only(numbered or unnumbered), group=group)
+
+
+def _match_full_name(version: Version, people: People, groups: GroupMembers) -> Match:
+    """The name must fit. A number tells namesakes apart, but may also be a group's."""
+    if not people.has_details:
+        return Match(problem=NEEDS_A_ROSTER)
+    named = people.named(version.sender)
+    group = ""
+    if not named:
+        group, named = _group_and_member(version.sender, people, groups)
+    numbered = people.numbered(version.number)
+    if numbered and not numbered & named:
+        return _disagreement(numbered, named)
+    return replace(only(numbered & named or named), group=group)
+
+
+def _group_and_member(sender: str, people: People, groups: GroupMembers) -> tuple[str, set[str]]:
+    """Older versions of Moodle give each member a copy, named ``Group-Full Name``."""
+    for hyphen in re.finditer("-", sender):
+        group = normalise(sender[: hyphen.start()])
+        if group in groups:
+            members = _members(group, people, groups).students
+            named = people.named(sender[hyphen.end() :]).intersection(members)
+            if named:
+                return group, named
+    return "", set()
+
+
+def _members(group: str, people: People, groups: GroupMembers) -> Match:
+    found = map(people.find, groups[group])
+    return Match(tuple(sorted({student.id for student in found if student})), group)
+
+
+def _disagreement(numbered: set[str], named: set[str]) -> Match:
+    by_number = " and ".join(sorted(numbered))
+    by_name = " and ".join(sorted(named)) or "nobody"
+    problem = f"its number fits {by_number}, but its name fits {by_name}"
+    return Match(problem=problem, candidates=tuple(sorted(numbered | named)))
+
+
+def _namesakes(
+    versions: Sequence[Version], matches: Mapping[str, Match], people: People
+) -> dict[str, Match]:
+    """New matches where one name comes with two numbers, and so is that of two people."""
+    numbered: dict[tuple[str, str], list[Version]] = defaultdict(list)
+    for version in versions:
+        found = matches[version.id]
+        is_by_name = version.number and not version.login and not found.group
+        if is_by_name and found.students:
+            numbered[version.lms, found.students[0]].append(version)
+    corrected: dict[str, Match] = {}
+    for (_, student), theirs in numbered.items():
+        numbers = sorted({version.number for version in theirs})
+        if len(numbers) == 1:
+            continue
+        own = [number for number in numbers if student in people.numbered(number)]
+        problem = f"{student}'s name comes with the numbers {' and '.join(numbers)}"
+        doubtful = Match(problem=problem, candidates=() if own else (student,))
+        corrected |= {version.id: doubtful for version in theirs if version.number not in own}
+    return corrected
+
+
+def _or_first_owner(version: Version, found: Match, people: People) -> Match:
+    """Leave a version with the student whom it once fitted, while it fits nobody better."""
+    first_owner = people.find(version.student)
+    if first_owner is None or version.alias:
+        return found
+    if first_owner.id in found.candidates:
+        return replace(found, students=(first_owner.id,))
+    has_changed_name = found.problem == FITS_NOBODY and not people.named(version.sender)
+    return Match((first_owner.id,)) if has_changed_name else found
