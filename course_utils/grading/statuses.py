@@ -179,7 +179,7 @@ class OutcomeReader:
             return ("another version counts than the one that was graded",)
         if graded.unreadable and not graded.scores:
             return None
-        if self.master and graded.master != self.master.digest:
+        if self.master and graded.master not in self.master.digests:
             return ("the master has changed since grading",)
         return None if has_every_item else ()
 

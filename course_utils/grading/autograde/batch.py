@@ -30,7 +30,7 @@ from ..results import LabResults, charged_results
 from ..sandbox.client import Sandbox
 from .autograded import build_notebook, with_answers, write_autograded
 from .execute import execute
-from .master_check import rehearse
+from .master_check import check_master
 from .runs import NotebookRun
 from .scoring import mark, variants_shown
 
@@ -174,7 +174,7 @@ class _Batch:
         self.master = master
         self.sandbox = sandbox
         self.writer = writer
-        self.is_personal = bool(variants_shown(rehearse(course, master, sandbox)))
+        self.is_personal = bool(variants_shown(check_master(course, master, sandbox)))
 
     def grade(self, jobs: list[_Job], progress: bool) -> None:
         """Keep every worker busy, with only a few submissions in memory at a time."""
