@@ -10,18 +10,9 @@ from nbgrader.api import Student
 from course_utils.classroom.lms import roster
 from course_utils.grading import grade_lab, read_results
 from course_utils.grading.notebook.master import read_master
-from course_utils.grading.plugins.patches import patches
 from tests.grading.tiny_lab import LAB, only
 
 NOON_IN_NEW_YORK = datetime(2027, 3, 1, 17)
-
-
-@pytest.fixture
-def patched(room, monkeypatch):
-    """nbgrader as its own commands have it, for the length of one test."""
-    for owner, name, replacement in patches(room.course.config):
-        assert hasattr(owner, name), "nbgrader no longer has what this patch replaces"
-        monkeypatch.setattr(owner, name, replacement)
 
 
 def test_opening_a_course_patches_nothing(room):
