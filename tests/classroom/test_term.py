@@ -85,7 +85,8 @@ def test_moodle_in_german_across_a_change_of_the_clocks(room):
     assert [text in solutions for text in ("2 * x", HIDDEN_INPUT, "BEGIN")] == [True, False, False]
 
     bring(room, {f"{folders['ann']}/a.ipynb": work(room, "ann", answer_1="mean = 3.0")})
-    assert "ann (60 points): it has no hand-in time" in course("grade tiny")
+    said = course("grade tiny")
+    assert "ann (60 points): it came after the worked solutions went out; it has no hand-in" in said
 
 
 def test_canvas_from_its_late_mark_to_the_terms_total(room):

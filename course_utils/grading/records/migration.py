@@ -55,7 +55,9 @@ def _enter(
         time = entered - timedelta(microseconds=age)
         version = Version(student=student, source=SOURCE, entered=time, is_copied=True)
         version = describe_files(replace(version, file_date=time), submission, master)
-        if receipt and _download_digest(submission) == receipt["download"]:
+        # Moodle gives all of a student's uploads one name, and Canvas each a name of its own.
+        was_on_moodle = age > 0 and receipt.get("lms") == "moodle"
+        if was_on_moodle or _download_digest(submission) == receipt.get("download"):
             version = _as_uploaded(version, receipt)
         elif submission is present and receipt:
             late = receipt["late"] if is_unchanged else None
