@@ -34,8 +34,13 @@ def chosen_prices(
 ) -> tuple[pd.DataFrame, str]:
     """The prices that a command's options ask for, and where they are from."""
     first, last = first_and_last(options["start"], options["end"])
-    tickers = [t.strip() for given in options["tickers"] or () for t in given.split(",")]
+    tickers = []
+    for given in options["tickers"] or ():
+        tickers += [ticker.strip() for ticker in given.split(",")]
     reading = {key: options[key] for key in READ_PRICES if options[key] not in (None, [])}
+    unused = set(reading)
+    if has_side_files:
+        unused -= set(EVERY_FILE)
     if file is not None:
         if tickers and not file.exists():
             raise InputError(f"There is no file at {file}. Separate tickers with commas: A,B,C.")
@@ -47,12 +52,14 @@ def chosen_prices(
             wanted = dict.fromkeys(find(ticker, labels, "ticker") for ticker in tickers if ticker)
             prices = prices.iloc[:, list(wanted)].dropna(how="all")
         origin = file.resolve().name
-    elif unused := reading.keys() - set(EVERY_FILE if has_side_files else ()):
+    elif unused:
         raise InputError(f"{flag_of(min(unused))} is for reading a file. Name one.")
     elif tickers:
-        prices, origin = data.download_prices(" ".join(tickers), first, last), "Yahoo Finance"
+        prices = data.download_prices(" ".join(tickers), first, last)
+        origin = "Yahoo Finance"
     else:
-        prices, origin = bundled(), "the bundled data"
+        prices = bundled()
+        origin = "the bundled data"
     if prices.loc[first:last].empty:
         span = f"{name(prices.index[0])} to {name(prices.index[-1])}"
         raise InputError(f"No prices lie between --start and --end. They run from {span}.")
@@ -75,13 +82,17 @@ def read_side_file(read: Callable[..., Contents], options: Mapping[str, Any]) ->
 
 def five_years_before(end: str | None) -> pd.Timestamp:
     """The start of the five years that end on ``end``, or today."""
-    return (first_and_last(None, end)[1] or pd.Timestamp.now()) - pd.DateOffset(years=5)
+    _, last = first_and_last(None, end)
+    if last is None:
+        last = pd.Timestamp.now()
+    return last - pd.DateOffset(years=5)
 
 
 def check_outputs(options: Mapping[str, Any], *inputs: Path | None) -> None:
     """Refuse, before any work is done, to write over anything but an earlier result."""
     for kind, endings in {"labels": [".csv"], "report": [".html", ".htm"]}.items():
-        flag, output = f"--{kind}", options[kind]
+        flag = f"--{kind}"
+        output = options[kind]
         if output is None:
             continue
         for given in (path.expanduser() for path in inputs if path):
@@ -97,7 +108,8 @@ def check_outputs(options: Mapping[str, Any], *inputs: Path | None) -> None:
             raise InputError(
                 f"{flag} takes the name of a {endings[0]} file to write, not {output}."
             )
-    if (labels := options["labels"]) and labels.exists() and labels.stat().st_size:
+    labels = options["labels"]
+    if labels and labels.exists() and labels.stat().st_size:
         with labels.open("rb") as existing:
             if not existing.read(100).removeprefix(b"\xef\xbb\xbf").startswith(_OUR_LABELS):
                 raise InputError(
@@ -122,11 +134,14 @@ def deliver(
         text = re.sub(r"\bsee \.(left_out|jumps)\b", "listed in the report", text)
         return with_flags(text, options)
 
-    _say("\n\n".join([f"{title} (from {origin})", *(worded(str(part)) for part in summary)]))
-    if path := options["labels"]:
+    paragraphs = [worded(str(part)) for part in summary]
+    _say("\n\n".join([f"{title} (from {origin})", *paragraphs]))
+    path = options["labels"]
+    if path:
         write_csv(labels, path)
         _say(f"Wrote {path}")
-    if report := options["report"]:
+    report = options["report"]
+    if report:
         import matplotlib
 
         matplotlib.use("Agg")

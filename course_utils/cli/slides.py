@@ -19,8 +19,10 @@ def slides(
     from ..classroom.student.materials import is_lesson, lessons
 
     if not notebooks:
-        given = {n: p for n, p in lessons().items() if is_lesson(n)}
-        notebooks = [name if name.is_file() else path for name, path in given.items()]
+        notebooks = []
+        for own_copy, installed in lessons().items():
+            if is_lesson(own_copy):
+                notebooks.append(own_copy if own_copy.is_file() else installed)
     if len({notebook.stem for notebook in notebooks}) < len(notebooks):
         raise InputError("Two of these notebooks have one name, so their decks would too.")
     for notebook in notebooks:

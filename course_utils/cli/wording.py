@@ -21,7 +21,10 @@ def with_flags(text: str, parameters: Collection[str]) -> str:
     """``splits='keep'`` as ``--splits keep``, for each of these parameters."""
 
     def reworded(match: re.Match[str]) -> str:
-        return _flag(match[1], match[3]) if match[1] in parameters else match[0]
+        parameter, _, value = match.groups()
+        if parameter in parameters:
+            return _flag(parameter, value)
+        return match[0]
 
     return re.sub(r"""\b([a-z_]+)=(['"]?)(\w+)\2""", reworded, text)
 

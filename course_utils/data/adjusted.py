@@ -12,7 +12,8 @@ import pandas as pd
 
 def mark_adjusted(prices: pd.DataFrame, tickers: Iterable[object]) -> pd.DataFrame:
     """The same table, with these tickers on record as adjusted."""
-    if known := sorted(map(str, tickers)):
+    known = sorted(map(str, tickers))
+    if known:
         prices.attrs["adjusted"] = json.dumps(known)
     return prices
 
@@ -20,4 +21,6 @@ def mark_adjusted(prices: pd.DataFrame, tickers: Iterable[object]) -> pd.DataFra
 def adjusted_tickers(prices: pd.DataFrame | pd.Series) -> frozenset[str]:
     """The tickers on record as adjusted."""
     record = prices.attrs.get("adjusted")
-    return frozenset(json.loads(record) if isinstance(record, str) and record[:1] == "[" else ())
+    if isinstance(record, str) and record.startswith("["):
+        return frozenset(json.loads(record))
+    return frozenset()

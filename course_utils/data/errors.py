@@ -15,11 +15,18 @@ class AmbiguousInput(InputError):
     """Input that can be read once the caller gives one more argument.
 
     ``argument`` and ``examples`` let a command word the remedy with its own flag.
+
+    Examples
+    --------
+    >>> print(AmbiguousInput("01/02/2024 may be either of two days.", "date_order", "dmy", "mdy"))
+    01/02/2024 may be either of two days. Pass date_order='dmy' or date_order='mdy'.
     """
 
     def __init__(self, cause: str, argument: str, *examples: object) -> None:
         super().__init__(cause, argument, *examples)
-        self.cause, self.argument, self.examples = cause, argument, examples
+        self.cause = cause
+        self.argument = argument
+        self.examples = examples
 
     def __str__(self) -> str:
         remedy = " or ".join(f"{self.argument}={example!r}" for example in self.examples)
@@ -27,7 +34,15 @@ class AmbiguousInput(InputError):
 
 
 class NoHeader(InputError):
-    """No row passed the caller's test for the header."""
+    """No row passed the caller's test for the header.
+
+    Catch it around ``read_table`` or ``read_cells`` to tell the user which columns are needed.
+
+    Examples
+    --------
+    >>> issubclass(NoHeader, InputError)
+    True
+    """
 
 
 def check_size(size: int, limit: int, unit: str) -> None:

@@ -52,11 +52,16 @@ class MadeUpTicker:
 
 
 @pytest.fixture
-def prepare_folder(root, tmp_path, monkeypatch):
-    """Work in a course folder with one submission. Call it to add the files that code names."""
+def scratch(tmp_path, monkeypatch):
+    """Work in an empty folder, with a stand-in for Yahoo."""
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr("yfinance.Ticker", MadeUpTicker)
     monkeypatch.setattr("platformdirs.user_cache_path", lambda *_, **__: tmp_path / "cache")
+
+
+@pytest.fixture
+def prepare_folder(root, tmp_path, scratch):
+    """Work in a course folder with one submission. Call it to add the files that code names."""
     copy_course(root, tmp_path, [LAB])
     hand_in(tmp_path, LAB, read_answers(root, LAB)[0], "ada")
 

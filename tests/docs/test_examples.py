@@ -1,6 +1,7 @@
 """The Python blocks of today's pages and of each release's, and the docstrings' examples."""
 
 import doctest
+import inspect
 import re
 import textwrap
 from importlib import import_module
@@ -72,11 +73,24 @@ def test_a_pages_examples_run(page, prepare_folder):
 
 
 @pytest.mark.parametrize("name", modules_with_examples())
-def test_docstring_examples_give_what_they_show(name):
+def test_docstring_examples_give_what_they_show(name, scratch):
     module = import_module(name)
     source = Path(module.__file__).read_text(encoding="utf-8")
     failed, attempted = doctest.testmod(module)
     assert (failed, attempted) == (0, len(re.findall(r"^ *>>> ", source, re.MULTILINE)))
+
+
+@pytest.mark.parametrize("package", [".clustering", ".data", ".features"])
+def test_every_public_function_and_class_has_an_example(package):
+    module = import_module(f"course_utils{package}")
+    public = {name: getattr(module, name) for name in module.__all__}
+    defined = {
+        name: value
+        for name, value in public.items()
+        if inspect.isfunction(value) or inspect.isclass(value)
+    }
+    assert defined
+    assert [name for name, value in defined.items() if ">>> " not in (value.__doc__ or "")] == []
 
 
 def test_blocks_share_their_names_and_only_fragments_are_left_out():

@@ -2,6 +2,7 @@
 
 from functools import cache
 from pathlib import Path
+from typing import Literal
 
 import pandas as pd
 
@@ -29,6 +30,11 @@ def load_index(start: str | None = "2005") -> pd.Series:
 
     ``start=None`` begins in 1990. The index leaves out dividends, so its returns are about
     two points a year below an investor's.
+
+    Examples
+    --------
+    >>> float(load_index().loc["2020-03-23"])
+    2237.4
     """
     return _dated("sp500_index.csv.gz").loc[start:, "SP500"].rename("S&P 500")
 
@@ -38,24 +44,35 @@ def load_long_stocks(start: str | None = "2005") -> pd.DataFrame:
 
     All 20 survived to 2022, which flatters their returns. ``start=None`` begins in 1990, but
     RRC's price is stale for long stretches of the 1990s.
+
+    Examples
+    --------
+    >>> load_long_stocks().columns[:3].tolist()
+    ['AAPL', 'AMD', 'BAC']
     """
     prices = _dated("long_stocks.csv.gz").loc[start:]
     return mark_adjusted(prices, prices.columns)
 
 
-def load_stocks(size: int = 54) -> pd.DataFrame:
+def load_stocks(size: Literal[54, 233] = 54) -> pd.DataFrame:
     """Daily closes of 54 or 233 US stocks, 2003 to 2007, a column a ticker.
 
     The 233 are those of :func:`load_raw_stocks` with no daily move of 18% or more. That
     removes the splits, but also the wildest stocks. The 54 are drawn from the 233: each sector
     gets places in proportion to its size, filled at even steps along its sorted tickers.
     All are survivors, and dividends are left out.
+
+    Examples
+    --------
+    >>> load_stocks().shape
+    (1258, 54)
     """
     if size not in (54, 233):
         raise InputError(f"size must be 54 or 233, not {size!r}. load_raw_stocks() has all 452.")
     companies = _companies()
+    chosen = companies.index[companies[f"in_{size:.0f}"]]
     prices = _parsed("huge_prices.csv.gz")
-    return prices.loc[:, prices.columns.isin(companies.index[companies[f"in_{size:.0f}"]])].copy()
+    return prices.loc[:, prices.columns.isin(chosen)].copy()
 
 
 def load_raw_stocks() -> pd.DataFrame:
@@ -63,12 +80,23 @@ def load_raw_stocks() -> pd.DataFrame:
 
     A two-for-one split shows as a fall of 50%. Dividends are left out, and all 452 are
     survivors. The source has no dates: its 1,258 rows are set on the index's trading days.
+
+    Examples
+    --------
+    >>> load_raw_stocks().shape
+    (1258, 452)
     """
     return _dated("huge_prices.csv.gz")
 
 
 def load_sectors() -> pd.Series:
-    """The sector of each of the 452 stocks, by ticker."""
+    """The sector of each of the 452 stocks, by ticker.
+
+    Examples
+    --------
+    >>> load_sectors()["XOM"]
+    'Energy'
+    """
     return _companies()["sector"]
 
 
@@ -81,12 +109,24 @@ def load_monthly() -> pd.DataFrame:
         ``market_excess`` and ``risk_free`` are the month's returns, and ``aaa`` and ``baa``
         yearly corporate bond yields, all as fractions. ``core_cpi`` is a price level. It starts
         in 1957, is as later revised, and was published only in the following month.
+
+    Examples
+    --------
+    >>> load_monthly().columns.tolist()
+    ['market_excess', 'risk_free', 'aaa', 'baa', 'core_cpi']
     """
     return _dated("monthly.csv.gz")
 
 
 def load_breast_cancer() -> tuple[pd.DataFrame, pd.Series]:
-    """scikit-learn's Wisconsin data: 569 tumours by 30 features, and 1 where benign."""
+    """scikit-learn's Wisconsin data: 569 tumours by 30 features, and 1 where benign.
+
+    Examples
+    --------
+    >>> X, y = load_breast_cancer()
+    >>> X.shape, int(y.sum())
+    ((569, 30), 357)
+    """
     from sklearn import datasets
 
     return datasets.load_breast_cancer(return_X_y=True, as_frame=True)
@@ -98,8 +138,16 @@ def large_us_stocks() -> pd.Series:
     All were in the S&P 500 in 2026 and have traded since January 2013. They were picked as
     today's household names, so their past returns flatter the market's.
     ``download_prices(large_us_stocks().index, "2020")`` fetches their prices.
+
+    Examples
+    --------
+    >>> large_us_stocks()["KO"]
+    'Consumer Staples'
     """
-    sectors = {t: sector for sector, tickers in _LARGE_STOCKS.items() for t in tickers.split()}
+    sectors = {}
+    for sector, tickers in _LARGE_STOCKS.items():
+        for ticker in tickers.split():
+            sectors[ticker] = sector
     return pd.Series(sectors, name="sector").rename_axis("ticker")
 
 

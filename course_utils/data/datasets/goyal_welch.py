@@ -35,6 +35,17 @@ def load_goyal_welch(
     DataFrame
         The ``COLUMNS`` as floats, a row a month, dated at month ends, oldest first. A series is
         NaN before it begins.
+
+    Examples
+    --------
+    >>> from tempfile import TemporaryDirectory
+    >>> rows = ["yyyymm," + ",".join(COLUMNS), "194501" + ",0.5" * len(COLUMNS)]
+    >>> with TemporaryDirectory() as folder:
+    ...     path = Path(folder) / "monthly.csv"
+    ...     _ = path.write_text("\\n".join(rows))
+    ...     table = load_goyal_welch(path)
+    >>> table.shape, str(table.index[0].date())
+    ((1, 14), '1945-01-31')
     """
     try:
         table = read_table(
@@ -71,10 +82,12 @@ def check_months(dates: pd.Index) -> None:
 def _wanted_columns(table: pd.DataFrame) -> pd.DataFrame:
     spelling = {normalise(column): column for column in ("yyyymm", *COLUMNS)}
     table = table.rename(columns=lambda label: spelling.get(normalise(label), label))
-    if absent := [column for column in COLUMNS if column not in table]:
+    absent = [column for column in COLUMNS if column not in table]
+    if absent:
         raise InputError(f"There is no column {names(absent)}, which the predictors need.")
     table = table[list(spelling.values())]
-    if twice := repeated(table.columns):
+    twice = repeated(table.columns)
+    if twice:
         raise InputError(f"More than one column is called {twice}. Keep one.")
     for column, values in table.items():
         if values.dtype.kind != "f":

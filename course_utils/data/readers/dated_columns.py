@@ -74,7 +74,8 @@ def dates_of(
     where = partial(grid.where, position=position)
     parsed = parse_dates(grid.columns[position], order, timezone, where)
     dates = parsed.distinct[parsed.codes]
-    if (bad := np.flatnonzero(dates.isna() & kept)).size:
+    bad = np.flatnonzero(dates.isna() & kept)
+    if bad.size:
         text = parsed.texts[parsed.codes[bad[0]]].as_py()
         raise InputError(
             f"{where(bad[0])} holds {name(text[:40])}, which is not a date. "

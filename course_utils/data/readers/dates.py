@@ -4,7 +4,7 @@ import functools
 import re
 import zoneinfo
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -15,6 +15,8 @@ from ...base.errors import InputError
 from ...base.validation.arguments import check_option
 from ...base.words import name
 from ..errors import AmbiguousInput
+
+DateOrder = Literal["dmy", "mdy", "ymd"]
 
 _WORD = r"[^\W\d_]"
 _PART = rf"(?:\d{{1,4}}|{_WORD}{{3,10}})"
@@ -27,7 +29,8 @@ _STAMP = re.compile(
 _DAY_COUNT = re.compile(r"\d{5}(?:[.,]\d+)?")
 _UNIX_TIME = re.compile(r"(\d{9,10}?)(?:000){0,3}")
 _YEAR_MONTH = re.compile(r"((?:18|19|20)\d\d)(0[1-9]|1[012])")
-_YEAR, _SHORT = r"(?:18|19|20)\d\d", r"m?\d\d?"
+_YEAR = r"(?:18|19|20)\d\d"
+_SHORT = r"m?\d\d?"
 _DASHED_DATE = re.compile(
     rf"{_YEAR}-{_SHORT}(-\d\d?)?|({_SHORT}-)?{_SHORT}-{_YEAR}|{_SHORT}-{_SHORT}-\d\d|m\d\d?-\d\d"
 )
@@ -94,7 +97,8 @@ def parse_dates(
     A month, quarter or year stands for its last day.
     """
     encoded = pc.dictionary_encode(cells.cast(pa.string())).combine_chunks()
-    codes, texts = encoded.indices.to_numpy(), pc.utf8_trim_whitespace(encoded.dictionary)
+    codes = encoded.indices.to_numpy()
+    texts = pc.utf8_trim_whitespace(encoded.dictionary)
 
     def quote(code: int) -> str:
         return f"{where(int((codes == code).argmax()))} holds {name(texts[code].as_py()[:40])}"
@@ -114,7 +118,8 @@ def parse_dates(
             f"{quote(0)}. Counted from 1900, as spreadsheets do, such dates put trading days on "
             "weekends. Save them as dates like 2024-01-31."
         )
-    local, zoned = pd.DatetimeIndex(clock), ~np.isnan(offsets)
+    local = pd.DatetimeIndex(clock)
+    zoned = ~np.isnan(offsets)
     if timezone is not None and zoned.any():
         utc = (local - pd.to_timedelta(offsets, unit="min")).tz_localize("UTC")
         local = utc.tz_convert(timezone).tz_localize(None).as_unit("us").where(zoned, local)
@@ -135,24 +140,32 @@ def _stamp(cell: str) -> _Stamp:
     cell = _WHOLE.sub(r"\1", cell)
     if _DAY_COUNT.fullmatch(cell):
         return _Stamp("1899-12-30", _COUNTED, round(86_400 * float(cell.replace(",", "."))))
-    if unix := _UNIX_TIME.fullmatch(cell):
+    unix = _UNIX_TIME.fullmatch(cell)
+    if unix:
         return _Stamp("1970-01-01", "Y-n-n", int(unix[1]), 0)
-    if month := _YEAR_MONTH.fullmatch(cell):
+    month = _YEAR_MONTH.fullmatch(cell)
+    if month:
         return _Stamp(f"{month[1]}-{month[2]}", "Y-n")
-    if quarter := _QUARTER.fullmatch(cell):
-        return _Stamp(f"{quarter[1] or quarter[4]}-{3 * int(quarter[2] or quarter[3])}", "Y-n")
+    quarter = _QUARTER.fullmatch(cell)
+    if quarter:
+        year = quarter[1] or quarter[4]
+        last_month = 3 * int(quarter[2] or quarter[3])
+        return _Stamp(f"{year}-{last_month}", "Y-n")
     if re.fullmatch(_YEAR, cell):
         return _Stamp(f"{cell}-12", "Y-n")
-    if (parts := _STAMP.fullmatch(cell)) is None:
+    parts = _STAMP.fullmatch(cell)
+    if parts is None:
         return _Stamp()
     hour, minute, second = (int(parts[unit] or 0) for unit in ("hour", "minute", "second"))
     if parts["half"]:
-        hour = hour % 12 + 12 * (parts["half"].lower() == "pm")
+        hour %= 12
+        if parts["half"].lower() == "pm":
+            hour += 12
     date = _dashed(parts["date"])
-    shape = re.sub(r"\d+", lambda digits: "Y" if len(digits[0]) > 2 else "n", date)
-    return _Stamp(
-        date, shape, 3600 * hour + 60 * minute + second, _offset_minutes(parts["zone"] or "")
-    )
+    shape = re.sub(r"\d{3,}", "Y", date)
+    shape = re.sub(r"\d+", "n", shape)
+    seconds = 3600 * hour + 60 * minute + second
+    return _Stamp(date, shape, seconds, _offset_minutes(parts["zone"] or ""))
 
 
 def _dashed(date: str) -> str:
@@ -169,31 +182,31 @@ def _month(word: str) -> int | None:
     from babel.dates import get_month_names
 
     for language in _LANGUAGES:
-        months = {
-            month
-            for width in ("wide", "abbreviated")
-            for context in ("format", "stand-alone")
-            for month, full in get_month_names(width, context, language).items()
-            if full.lower().startswith(word)
-        }
+        months = set()
+        for width in ("wide", "abbreviated"):
+            for context in ("format", "stand-alone"):
+                for month, full in get_month_names(width, context, language).items():
+                    if full.lower().startswith(word):
+                        months.add(month)
         if len(months) == 1:
             return months.pop()
-    return 3 if word == "mrz" else None  # as German spreadsheets write March
+    if word == "mrz":  # as German spreadsheets write March
+        return 3
+    return None
 
 
 def _calendar_days(
     dates: np.ndarray, shapes: np.ndarray, order: str | None, quote: Callable[[int], str]
 ) -> np.ndarray:
     certain = _read_as(_CERTAIN, dates, shapes)
-    readings = {
-        kind: np.where(np.isnat(certain), _read_as(_ORDERS[kind], dates, shapes), certain)
-        for kind in ([order] if order else _ORDERS)
-    }
+    readings = {}
+    for kind, formats in _ORDERS.items():
+        if order in (None, kind):
+            readings[kind] = np.where(np.isnat(certain), _read_as(formats, dates, shapes), certain)
     failures = {kind: np.isnat(days).sum() for kind, days in readings.items()}
     if min(failures.values()) == len(dates):
-        return (
-            pd.DatetimeIndex(_read_as(_MONTHS, dates, shapes)) + pd.offsets.MonthEnd(0)
-        ).to_numpy()
+        months = pd.DatetimeIndex(_read_as(_MONTHS, dates, shapes))
+        return (months + pd.offsets.MonthEnd(0)).to_numpy()
     best = {kind: readings[kind] for kind in readings if failures[kind] == min(failures.values())}
     if "ymd" in best and len(best) > 1:
         # With two-digit years most columns can also be read backwards, but then fall out of order.
@@ -204,7 +217,8 @@ def _calendar_days(
     days, *others = best.values()
     _refuse_half_converted(days, ~np.isnat(certain), quote)
     for other in others:
-        if (differ := np.flatnonzero((days < other) | (days > other))).size:
+        differ = np.flatnonzero((days < other) | (days > other))
+        if differ.size:
             at = int(differ[0])
             cause = (
                 f"{quote(at)}, which may be {days[at].item().date()} or {other[at].item().date()}."
@@ -225,7 +239,8 @@ def _read_as(formats: tuple[str, ...], dates: np.ndarray, shapes: np.ndarray) ->
         if "%y" in spelling:
             past = ~(read.year > pd.Timestamp.now().year + 1)
             read = read.where(past, read - pd.DateOffset(years=100))
-            if not _in_order(read.to_numpy()) and (years := np.unique(read.dropna().year)).size > 1:
+            years = np.unique(read.dropna().year)
+            if years.size > 1 and not _in_order(read.to_numpy()):
                 # A history from '26 to '00 starts in 1926: its years leave the least gap that way.
                 gap = np.diff(years, append=years[0] + 100).argmax()
                 read = read.where(~(read.year > years[gap]), read - pd.DateOffset(years=100))
@@ -259,7 +274,10 @@ def _offset_minutes(zone: str) -> float:
     if not zone.startswith(("+", "-")):
         return np.nan
     digits = zone[1:].replace(":", "")
-    return int(zone[0] + "1") * (60 * int(digits[:2]) + int(digits[2:] or 0))
+    minutes = 60 * int(digits[:2]) + int(digits[2:] or 0)
+    if zone.startswith("-"):
+        return -minutes
+    return minutes
 
 
 def _misses_a_weekday(dates: pd.DatetimeIndex) -> bool:

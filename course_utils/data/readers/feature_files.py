@@ -13,8 +13,9 @@ from ...base.errors import InputError
 from ...base.words import count, fold, name, names
 from ..errors import NoHeader
 from .dated_columns import date_position, dates_of, holds_dates
-from .dates import check_date_options
+from .dates import DateOrder, check_date_options
 from .labels import find
+from .numbers import DecimalMark
 from .sheet import open_sheet
 from .tables import Grid
 
@@ -23,7 +24,16 @@ _ROW_NAME = re.compile(r"id|index|row|row[ _]?(id|number)|unnamed: \d+", re.IGNO
 
 @dataclass(frozen=True, eq=False)
 class FeatureTable:
-    """``X`` (rows, features) and ``y`` (rows,), and a sentence on each thing left out."""
+    """``X`` (rows, features) and ``y`` (rows,), and a sentence on each thing left out.
+
+    ``read_features`` returns one.
+
+    Examples
+    --------
+    >>> table = FeatureTable(pd.DataFrame({"size": [10, 30]}), pd.Series([1, 0]))
+    >>> table.X.shape, table.notes
+    ((2, 1), ())
+    """
 
     X: pd.DataFrame
     y: pd.Series
@@ -36,8 +46,8 @@ def read_features(
     *,
     drop: Sequence[str] = (),
     date_column: str | None = None,
-    date_order: str | None = None,
-    decimal: str | None = None,
+    date_order: DateOrder | None = None,
+    decimal: DecimalMark | None = None,
     sheet: str | None = None,
     encoding: str | None = None,
 ) -> FeatureTable:
@@ -47,6 +57,17 @@ def read_features(
     column of dates becomes the index and sorts the rows, so that they are split in time order.
     Names, row numbers, totals and rows with no target are left out, and ``notes`` says so. The
     other arguments are those of :func:`read_prices`.
+
+    Examples
+    --------
+    >>> from tempfile import TemporaryDirectory
+    >>> rows = ["id,size,beta,won", "1,10,0.5,1", "2,30,1.5,0"]
+    >>> with TemporaryDirectory() as folder:
+    ...     path = Path(folder) / "trades.csv"
+    ...     _ = path.write_text("\\n".join(rows))
+    ...     table = read_features(path, "won")
+    >>> table.X.columns.tolist(), table.notes
+    (['size', 'beta'], ("Left out (row numbers): 'id'.",))
     """
     check_date_options(date_order, None)
     with open_sheet(path, sheet, encoding) as opened:
@@ -57,19 +78,23 @@ def read_features(
                 grid = Grid.of(opened, lambda row: wanted in map(fold, row))
         grid = grid.without_footer()
         goal = find(target, grid.labels)
-        dropped = {
-            find(label, grid.labels) for label in ([drop] if isinstance(drop, str) else drop)
-        }
+        if isinstance(drop, str):
+            drop = [drop]
+        dropped = {find(label, grid.labels) for label in drop}
         rest = [p for p in range(len(grid.labels)) if p != goal and p not in dropped]
         dated = date_position(grid, rest) if date_column is None else find(date_column, grid.labels)
 
-        features, left_out = {}, {}
+        features = {}
+        left_out = {}
         for position in rest:
             if position == dated:
                 continue
             label = grid.labels[position]
-            values = None if holds_dates(grid, position) else grid.values(position, decimal)
-            if reason := _unfit(label, values):
+            values = None
+            if not holds_dates(grid, position):
+                values = grid.values(position, decimal)
+            reason = _unfit(label, values)
+            if reason:
                 left_out[label or f"column {position + 1}"] = reason
             else:
                 features[label] = values
@@ -83,25 +108,31 @@ def read_features(
         known = y.notna().to_numpy()
         if not known.any():
             raise InputError(f"The target, {name(y.name)}, is empty.")
-        X, unknown = pd.DataFrame(features, index), int((~known).sum())
-        if totals := _ends_in_totals(pd.concat([X, y], axis=1)):
+        X = pd.DataFrame(features, index)
+        unknown = int((~known).sum())
+        totals = _ends_in_totals(pd.concat([X, y], axis=1))
+        if totals:
             known = known & (index != index[-1])
-        X, y = X[known], y[known]
+        X = X[known]
+        y = y[known]
         if dated is not None:
             # Only the order of the rows matters, so moments from all zones go on one clock.
             dates = dates_of(grid, dated, date_order, "UTC", known)
-            X, y = (part.set_axis(dates).sort_index(kind="stable") for part in (X, y))
+            X = X.set_axis(dates).sort_index(kind="stable")
+            y = y.set_axis(dates).sort_index(kind="stable")
 
-    notes = [
-        f"Left out ({reason}): {names([c for c in left_out if left_out[c] == reason], 10)}."
-        for reason in dict.fromkeys(left_out.values())
-    ]
+    notes = []
+    for reason in dict.fromkeys(left_out.values()):
+        columns = [label for label in left_out if left_out[label] == reason]
+        notes.append(f"Left out ({reason}): {names(columns, 10)}.")
     if unknown:
         notes.append(f"Left out (no target): {count(unknown, 'row')}.")
     if totals:
         notes.append(f"Left out (totals or averages): row {index[-1]}.")
     whole = y.dtype.kind == "f" and (y % 1 == 0).all() and y.abs().max() < 2**53
-    return FeatureTable(X, y.astype(int) if whole else y, tuple(notes))
+    if whole:
+        y = y.astype(int)
+    return FeatureTable(X, y, tuple(notes))
 
 
 def _unfit(label: str, values: np.ndarray | None) -> str | None:
@@ -112,7 +143,9 @@ def _unfit(label: str, values: np.ndarray | None) -> str | None:
         return "dates"
     if values.dtype.kind != "f":
         texts = pd.Series(values)
-        return "names, not categories" if texts.nunique() > texts.count() / 2 else None
+        if texts.nunique() > texts.count() / 2:
+            return "names, not categories"
+        return None
     if np.isnan(values).all():
         return "empty"
     whole = (values == values.round()).all()
@@ -124,9 +157,10 @@ def _unfit(label: str, values: np.ndarray | None) -> str | None:
 def _ends_in_totals(table: pd.DataFrame) -> bool:
     """Whether each number in the last row is the sum or the mean of those above, as rounded."""
     numbers = table.select_dtypes("number")
-    above, last = numbers.iloc[:-1], numbers.iloc[-1].dropna()
+    above = numbers.iloc[:-1]
+    last = numbers.iloc[-1].dropna()
     # Each value was rounded by up to half of its last digit; errors add up as a square root.
-    digit = last.map(lambda value: 10.0 ** -len(f"{value:.9f}".rstrip("0").split(".")[1]))
+    digit = last.map(_last_digit)
     digit = np.minimum(digit, above.std() / 100)
     is_sum = (last - above.sum()).abs() <= digit * len(above) ** 0.5
     is_mean = (last - above.mean()).abs() <= digit
@@ -135,3 +169,9 @@ def _ends_in_totals(table: pd.DataFrame) -> bool:
     # Columns of 0 and 1 could match by chance, but not with a value that they never hold.
     is_new = (above[last.index] != last).all().any()
     return bool(len(above) >= 10 and len(matches) >= 2 and matches.all() and is_new)
+
+
+def _last_digit(value: float) -> float:
+    """The worth of a number's last digit: 0.01 for 1.25."""
+    decimals = f"{value:.9f}".rstrip("0").split(".")[1]
+    return 10.0 ** -len(decimals)

@@ -48,7 +48,9 @@ _WORDS = {
     Field.TICKER: """ticker tickers symbol symbols tic permno ric isin security instrument stock
         asset code stockcode tscode""",
 }
-_FIELDS = {word: field for field, words in _WORDS.items() for word in words.split()}
+_FIELDS: dict[str, Field] = {}
+for _field, _words in _WORDS.items():
+    _FIELDS.update(dict.fromkeys(_words.split(), _field))
 _UNITS = re.compile(r"\s[(\[].*[)\]]\W*$|^\d\. |\s(in )?(usd|eur|gbp|chf|jpy)$")
 _JOINT = re.compile(r"[\s._,:|/-]+")
 
@@ -72,14 +74,17 @@ def may_be_ticker(label: str) -> bool:
 
 def split_label(label: str) -> tuple[str, Field] | None:
     """The ticker and field of ``AAPL.Adjusted``, ``Close_AAPL`` or ``('Close', 'AAPL')``."""
-    label = label.strip("()").replace("'", "") if label.startswith("('") else label
+    if label.startswith("('"):
+        label = label.strip("()").replace("'", "")
     splits = []
     for joint in _JOINT.finditer(label):
-        left, right = label[: joint.start()], label[joint.end() :]
+        left = label[: joint.start()]
+        right = label[joint.end() :]
         splits += [(left, right), (right, left)]
     # The longest field first, so that "AAPL Adj Close" is not the close of "AAPL Adj".
     for ticker, word in sorted(splits, key=lambda split: -len(split[1])):
-        if ticker and (field := field_of(word)) in (*PRICES, Field.OTHER):
+        field = field_of(word)
+        if ticker and field in (*PRICES, Field.OTHER):
             return ticker, field
     return None
 
@@ -95,7 +100,8 @@ def parse_words(cells: pa.ChunkedArray) -> tuple[np.ndarray, list[str]]:
     word_of, words = pd.factorize(np.array(list(map(fold, typings)), dtype=object))
     if len(words) == len(typings):
         return codes, typings
-    commonest = {word_of[t]: typings[t] for t in np.argsort(-np.bincount(codes), stable=True)[::-1]}
+    rarest_first = np.argsort(-np.bincount(codes), stable=True)[::-1]
+    commonest = {word_of[typing]: typings[typing] for typing in rarest_first}
     return word_of[codes], [commonest[word] for word in range(len(words))]
 
 
@@ -103,7 +109,8 @@ def find(wanted: str, labels: Sequence[str], noun: str = "column") -> int:
     """The position of a label, in another letter case if need be."""
     if wanted in labels:
         return labels.index(wanted)
-    if fold(wanted) in (folded := [fold(label) for label in labels]):
+    folded = [fold(label) for label in labels]
+    if fold(wanted) in folded:
         return folded.index(fold(wanted))
     present = dict.fromkeys(filter(None, labels))
     raise InputError(f"No {noun} is called {name(wanted)}. There are {names(present, 12)}.")

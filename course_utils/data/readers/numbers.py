@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable
+from typing import Literal
 
 import numpy as np
 import pyarrow as pa
@@ -11,6 +12,8 @@ from ...base.errors import InputError
 from ...base.words import name
 from ..errors import AmbiguousInput
 from .sheet import COMMON_GAPS, Sheet
+
+DecimalMark = Literal[".", ","]
 
 # These patterns are read both by Python's re and by Arrow's RE2.
 _MISSING = r"(?i)^(|\.+|-+|–|—|\?|n\.?[/ ]?a\.?|nan|nat|<na>|null|none|nd|#n/a.*|#nv|#n/[dbv])$"
@@ -70,7 +73,10 @@ def parse_numbers(
     if cells.type != pa.string():
         return cells.to_numpy()
     decimal = sheet.decimal or decimal
-    if decimal != "," and (plain := _plain(cells)) is not None:
+    plain = None
+    if decimal != ",":
+        plain = _plain(cells)
+    if plain is not None:
         # One cell such as 12.5 shows that the point is the decimal mark.
         spread = cells.take(np.arange(0, len(cells), len(cells) // 50 + 1)).to_pylist()
         if (
@@ -88,7 +94,8 @@ def parse_numbers(
     def quote(position: int) -> str:
         return f"{where(position)} holds {name(cells[position].as_py().strip()[:40])}"
 
-    if not (fitting := fits["."] | fits[","]).all():
+    fitting = fits["."] | fits[","]
+    if not fitting.all():
         raise InputError(
             f"{quote(int(fitting.argmin()))}, which is not a number. Mend it or leave it empty."
         )
@@ -98,7 +105,8 @@ def parse_numbers(
             f"{quote(int(fits[decimal].argmin()))}, but the decimal mark of the other numbers "
             f"is {name(decimal)}. Write them all one way."
         )
-    text = pc.replace_substring(text, "," if decimal == "." else ".", "")
+    thousands = "," if decimal == "." else "."
+    text = pc.replace_substring(text, thousands, "")
     text = pc.replace_substring(_without(text, _SPACE), ",", ".")
     values = pc.if_else(missing, None, text).cast(pa.float64()).to_numpy()
     return np.where(percent, values / 100, values)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Literal
 
 import numpy as np
 import pandas as pd
@@ -12,7 +13,8 @@ from ...base.validation.prices import as_prices
 from ...base.words import name
 from ..adjusted import adjusted_tickers, mark_adjusted
 from ..errors import MAX_BYTES, MAX_VALUES, check_size, naming
-from .dates import check_date_options
+from .dates import DateOrder, check_date_options
+from .numbers import DecimalMark
 from .price_grid import PriceGrid
 from .price_layout import find_layout
 from .sheet import PARQUET, TEXT, WORKBOOKS, open_sheet
@@ -24,9 +26,9 @@ def read_prices(
     column: str | Sequence[str] | None = None,
     date_column: str | None = None,
     ticker_column: str | None = None,
-    date_order: str | None = None,
-    decimal: str | None = None,
-    duplicates: str | None = None,
+    date_order: DateOrder | None = None,
+    decimal: DecimalMark | None = None,
+    duplicates: Literal["first", "last"] | None = None,
     timezone: str | None = None,
     sheet: str | None = None,
     encoding: str | None = None,
@@ -67,6 +69,17 @@ def read_prices(
     ------
     InputError
         If the file is ambiguous, damaged, too large, or holds returns.
+
+    Examples
+    --------
+    >>> from tempfile import TemporaryDirectory
+    >>> rows = ["Date;KO;XOM", "30.01.2024;59,90;104,85", "31.01.2024;59,49;102,81"]
+    >>> with TemporaryDirectory() as folder:
+    ...     path = Path(folder) / "prices.csv"
+    ...     _ = path.write_text("\\n".join(rows))
+    ...     prices = read_prices(path)
+    >>> prices["KO"].tolist()
+    [59.9, 59.49]
     """
     if duplicates is not None:
         check_option(duplicates, "duplicates", ("first", "last"))
@@ -81,13 +94,19 @@ def read_prices(
             return grid.prices()
 
     path = Path(path).expanduser()
-    prices = _joined({file: read(file) for file in _files(path)}) if path.is_dir() else read(path)
+    if path.is_dir():
+        tables = {file: read(file) for file in _files(path)}
+        prices = _joined(tables)
+    else:
+        prices = read(path)
     with naming(path):
         return mark_adjusted(as_prices(prices), adjusted_tickers(prices))
 
 
 def _stem(file: Path) -> str:
-    return Path(file.stem).stem if file.suffix.lower() == ".gz" else file.stem
+    if file.suffix.lower() == ".gz":
+        return Path(file.stem).stem
+    return file.stem
 
 
 def _files(folder: Path) -> list[Path]:
@@ -113,8 +132,13 @@ def _joined(tables: dict[Path, pd.DataFrame]) -> pd.DataFrame:
     adjusted: set[str] = set()
     for file, table in tables.items():
         known = adjusted_tickers(table)
-        adjusted |= {_stem(file)} if by_file and known else known
-        for ticker in [_stem(file)] if by_file else table.columns:
+        tickers = list(table.columns)
+        if by_file:
+            tickers = [_stem(file)]
+            if known:
+                known = frozenset(tickers)
+        adjusted |= known
+        for ticker in tickers:
             if ticker in origins:
                 raise InputError(
                     f"{name(ticker)} is in both {origins[ticker].name} and {file.name}. "

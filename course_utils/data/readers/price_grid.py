@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property, partial
+from itertools import chain, product
 
 import numpy as np
 import pandas as pd
@@ -46,16 +47,25 @@ class PriceGrid:
     def columns(self) -> dict[int, pa.ChunkedArray]:
         """The columns that the layout needs, by position."""
         layout = self.layout
-        priced = [source.position for sources in layout.blocks.values() for source in sources]
+        priced = [source.position for source in chain(*layout.blocks.values())]
         worded = {*layout.blocks, *layout.keys, layout.field_column}
         positions = sorted(position for position in {*priced, *worded} if position is not None)
-        top = (row[p] for row in self.sheet.head[layout.first_row :][:10] for p in priced[:10])
-        marks = {self.decimal} if self.decimal else shown_marks(top)
-        numeric = [p for p in priced if p not in worded] if len(marks) == 1 else []
+        if self.decimal:
+            marks = {self.decimal}
+        else:
+            top = self.sheet.head[layout.first_row :][:10]
+            marks = shown_marks(row[position] for row, position in product(top, priced[:10]))
+        # Columns can be read straight into numbers once their decimal mark is known.
+        numeric = []
+        if len(marks) == 1:
+            numeric = [position for position in priced if position not in worded]
         read = self.sheet.columns(positions, layout.first_row, numeric, min(marks, default="."))
         columns = dict(zip(positions, read, strict=True))
         if layout.keyed or layout.field_column is not None:
-            for position in [*layout.blocks, *layout.keys[: layout.keyed]]:
+            named_once = list(layout.blocks)
+            if layout.keyed:
+                named_once.append(layout.keys[0])
+            for position in named_once:
                 columns[position] = self._filled_down(columns[position], position)
         return columns
 
@@ -90,7 +100,8 @@ class PriceGrid:
 
         key = self._key(day, len(days), rows)
         if key is None:
-            tickers, slot = [source.ticker or self.default_name for source in sources], day
+            tickers = [source.ticker or self.default_name for source in sources]
+            slot = day
             offered = [source.field for source in sources]
         else:
             if len({source.field for source in sources}) < len(sources):
@@ -100,10 +111,14 @@ class PriceGrid:
                 )
             owner, owners = key
             check_size(len(owners) * len(days), MAX_VALUES, "prices (dates times tickers)")
-            tickers, slot = owners * len(sources), owner.astype(int) * len(days) + day
-            offered = [source.field for source in sources for _ in owners]
+            tickers = owners * len(sources)
+            slot = owner.astype(int) * len(days) + day
+            offered = []
+            for source in sources:
+                offered += [source.field] * len(owners)
 
-        layers, fields = [], []
+        layers = []
+        fields = []
         for field, chosen in self._rows_by_field(rows).items():
             own_dates = dates._replace(codes=stamps[chosen])
             layers.append(
@@ -133,7 +148,8 @@ class PriceGrid:
             raise InputError(f"Row {self.sheet.cut_off} stops short. Was the file cut off?")
         if not undated.any():
             return slice(None)
-        rows, texts = np.flatnonzero(~undated), dates.texts.to_pylist()
+        rows = np.flatnonzero(~undated)
+        texts = dates.texts.to_pylist()
         worded = np.array([re.fullmatch(r"[^\W\d]\D*", text) is not None for text in texts])
         suspects = np.flatnonzero(undated)
         if rows.size:
@@ -142,7 +158,8 @@ class PriceGrid:
             cells = self.columns[source.position].take(suspects).to_pylist()
             for row, cell in zip(suspects.tolist(), cells, strict=True):
                 text = texts[dates.codes[row]]
-                cell, label = str(cell).strip(), self.layout.labels[source.position]
+                cell = str(cell).strip()
+                label = self.layout.labels[source.position]
                 if text == self.layout.labels[date]:
                     if cell not in (label, ""):
                         raise InputError(
@@ -151,8 +168,10 @@ class PriceGrid:
                         )
                 elif is_number(cell):
                     held = f"holds {name(text[:40])}, which is not a date like the others"
+                    if not text:
+                        held = "is empty"
                     raise InputError(
-                        f"{self._where(row, date)} {held if text else 'is empty'}, "
+                        f"{self._where(row, date)} {held}, "
                         "but the row has a price. Mend or delete the row."
                     )
         return rows
@@ -175,11 +194,16 @@ class PriceGrid:
                 )
 
         def where(cell: int) -> str:
-            row = cell % size if isinstance(rows, slice) else rows[cell % size]
-            return self._where(row, sources[texts[cell // size]].position)
+            column, row = divmod(cell, size)
+            if not isinstance(rows, slice):
+                row = rows[row]
+            return self._where(row, sources[texts[column]].position)
 
         if texts and size:
-            cells = pa.chunked_array([chunk for n in texts for chunk in columns[n].chunks])
+            chunks = []
+            for number in texts:
+                chunks += columns[number].chunks
+            cells = pa.chunked_array(chunks)
             numbers = parse_numbers(cells, self.sheet, self.decimal, where)
             values[texts] = numbers.reshape(len(texts), size)
         return values
@@ -279,7 +303,9 @@ def _pivot(
         grid[:, slots] = values
         return grid.reshape(len(tickers), len(days))
     times = dates.distinct.to_numpy()[dates.codes]
-    order = np.argsort(times, kind="stable")[:: -1 if duplicates == "first" else 1]
+    order = np.argsort(times, kind="stable")
+    if duplicates == "first":
+        order = order[::-1]
     for source, (placed, prices) in enumerate(zip(grid, values, strict=True)):
         rows = order[~np.isnan(prices[order])]
         last = rows[~pd.Index(slots[rows]).duplicated(keep="last")]
@@ -302,7 +328,9 @@ def _pivot(
 
 
 def _taken(column: pa.ChunkedArray, rows: np.ndarray | slice) -> pa.ChunkedArray:
-    return column if isinstance(rows, slice) else column.take(rows)
+    if isinstance(rows, slice):
+        return column
+    return column.take(rows)
 
 
 def _best_fields(

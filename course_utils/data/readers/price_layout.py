@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import NamedTuple
 
 from ...base.errors import InputError
@@ -57,10 +58,12 @@ def find_layout(
     first = _first_data_row(head, dated[0])
     above = [p for p in range(first) if any(head[p])][-4:]
     top = _label_row(head, above, dated[0])
-    header = [""] * len(head[0]) if top is None else sheet.header(top)
-    header = ["" if re.match(r"Unnamed: \d", label) else label for label in header]
+    header = [""] * len(head[0])
+    below = []
+    if top is not None:
+        header = [_without_placeholder(label) for label in sheet.header(top)]
+        below = [head[p] for p in above if p > top]
     context = [head[p] for p in above if p != top]
-    below = [head[p] for p in above if top is not None and p > top]
     header = _unmerged_header(header, below, dated[0])
     labels = [label or f"column {p + 1}" for p, label in enumerate(header)]
     rows = [row for row in head[first:] if row[dated[0]] or any(map(is_number, row))]
@@ -75,34 +78,38 @@ def find_layout(
     texts = dict.fromkeys(p for p in others if _is_text(cells[p]))
     field_column = next((p for p in texts if _holds_fields(filled(p))), None)
     priced = [label for label in header if field_of(label) in PRICES]
-    # Over decimals, or with no price beside it, "Stock" or "TIC" heads a column of prices.
-    keys = [
-        p
-        for p in others
-        if field_of(header[p]) is Field.TICKER
-        and (
-            p in texts
-            or (
-                any(not (may_be_ticker(w) and may_be_ticker(header[p])) for w in priced)
-                and all(map(str.isalnum, cells[p]))
-            )
-            or not all(map(is_number, filled(p)))
-        )
-    ]
+
+    def holds_tickers(position: int) -> bool:
+        if field_of(header[position]) is not Field.TICKER:
+            return False
+        if position in texts or not all(map(is_number, filled(position))):
+            return True
+        # Over decimals, or with no price beside it, "Stock" or "TIC" heads a column of prices.
+        if not all(map(str.isalnum, cells[position])):
+            return False
+        if may_be_ticker(header[position]):
+            return not all(map(may_be_ticker, priced))
+        return bool(priced)
+
+    keys = [p for p in others if holds_tickers(p)]
     if ticker_column is not None:
         keys = [find(ticker_column, labels)]
     keys.sort(key=lambda p: not re.search("tic|symbol", header[p].lower()))
     keyed = bool(keys)
-    keys = keys[:1] or [p for p in texts if p != field_column]
-    # A named column of text stays, as its numbers may begin further down.
-    values = [
-        p
-        for p in others
-        if p != field_column
-        and not (keyed and p in keys)
-        and (header[p] or _holds_prices(filled(p)))
-        and not (header[p].lower() in _COUNTERS and _counts(filled(p)))
-    ]
+    keys = keys[:1]
+    if not keyed:
+        keys = [p for p in texts if p != field_column]
+
+    def holds_values(position: int) -> bool:
+        if position == field_column or (keyed and position in keys):
+            return False
+        if not header[position]:
+            return _holds_prices(filled(position))
+        # A named column of text stays, as its numbers may begin further down.
+        numbers_the_rows = header[position].lower() in _COUNTERS and _counts(filled(position))
+        return not numbers_the_rows
+
+    values = [p for p in others if holds_values(p)]
     sources, guessed = _price_sources(values, texts, header, labels, column, keyed)
     if not keyed:
         sources = _with_tickers(sources, context, header)
@@ -111,6 +118,13 @@ def find_layout(
         own = max((p for p in dated if p < source.position), default=dated[0])
         blocks.setdefault(own, []).append(source)
     return Layout(first, labels, blocks, keys, keyed, field_column, guessed)
+
+
+def _without_placeholder(label: str) -> str:
+    """pandas writes "Unnamed: 3" where a column had no label."""
+    if re.match(r"Unnamed: \d", label):
+        return ""
+    return label
 
 
 def _is_text(cells: Sequence[str]) -> bool:
@@ -150,15 +164,14 @@ def _date_columns(head: list[Row], wanted: str | None) -> list[int]:
         return [find(wanted, next(labelled, filled[0]))]
     sample = filled[len(filled) // 2 :: max(len(filled) // 12, 1)] + filled[1:2]
     # Bare numbers are dates only under a label that says so.
-    named = {
-        position
-        for row in list(filter(any, head))[:12]
-        for position, cell in enumerate(row)
-        if not cell[:1].isdigit()
-        and cell
-        and field_of(cell) is Field.DATE
-        and not (may_be_ticker(cell) and position)
-    }
+    named = set()
+    for row in list(filter(any, head))[:12]:
+        for position, cell in enumerate(row):
+            is_word = cell != "" and not cell[0].isdigit()
+            if not is_word or field_of(cell) is not Field.DATE:
+                continue
+            if position == 0 or not may_be_ticker(cell):
+                named.add(position)
     found = {}
     for position, cells in enumerate(zip(*sample, strict=True)):
         counted = position in named
@@ -199,15 +212,14 @@ def _first_data_row(head: list[Row], date: int) -> int:
         return position > 0 and field_of(head[position - 1][date]) is Field.DATE
 
     # A dated line of export details has labels before the next date. A row of data has not.
-    first = next(
-        (
-            p
-            for p, following in zip(dated, [*dated[1:], 0], strict=True)
-            if has_number(p)
-            and (is_labelled(p) or not any(map(is_labels, range(p + 1, following))))
-        ),
-        dated[0],
-    )
+    first = dated[0]
+    for position, following in pairwise([*dated, 0]):
+        if not has_number(position):
+            continue
+        if is_labelled(position) or not any(map(is_labels, range(position + 1, following))):
+            first = position
+            break
+
     # Rows with only gaps are data too, and so are rows whose date is mistyped or missing.
     numeric = [p for p, cell in enumerate(head[first]) if is_number(cell) and p != date]
     earlier = filled[: filled.index(first)]
@@ -249,10 +261,11 @@ def _unmerged_header(header: Row, below: list[Row], date: int) -> Row:
     """The labels, with fields that a workbook merges over their tickers spread out again."""
     if not below or not any(field_of(label) in PRICES for label in header):
         return header
-    return [
-        label if p != date and below[0][p] else header[p]
-        for p, label in enumerate(_unmerged(header))
-    ]
+    labels = list(header)
+    for position, label in enumerate(_unmerged(header)):
+        if position != date and below[0][position]:
+            labels[position] = label
+    return labels
 
 
 def _chosen_dates(dated: list[int], header: Row, labels: list[str], rows: list[Row]) -> list[int]:
@@ -271,7 +284,8 @@ def _chosen_dates(dated: list[int], header: Row, labels: list[str], rows: list[R
     if apart and len(widths) == 1:
         return ordered
     found = [labels[position] for position in ordered]
-    if all(row[p] == row[ordered[0]] for row in rows for p in ordered):
+    columns = [[row[position] for row in rows] for position in ordered]
+    if all(column == columns[0] for column in columns):
         return ordered[:1]
     raise AmbiguousInput(f"Several columns hold dates: {names(found)}.", "date_column", found[0])
 
@@ -295,11 +309,14 @@ def _price_sources(
     """The columns to read, and whether they are a guess."""
     if isinstance(column, str):
         label = labels[find(column, labels)]
-        ticker = None if field_of(label) or label not in header else label
+        ticker = None
+        if label in header and not field_of(label):
+            ticker = label
         kind = Field.ADJUSTED if field_of(label) is Field.ADJUSTED else Field.PRICE
         return [Source(p, ticker, kind) for p, other in enumerate(labels) if other == label], False
     if column is not None:
-        return [Source(p, labels[p]) for p in (find(label, labels) for label in column)], False
+        positions = [find(label, labels) for label in column]
+        return [Source(p, labels[p]) for p in positions], False
 
     fields = _fields({p: header[p] for p in values}, texts, keyed)
     unknown = [p for p in values if fields[p] is None and p not in texts]
@@ -311,12 +328,17 @@ def _price_sources(
         if rivals and field is Field.PRICE and not quoted:
             # "Value" beside AAPL and MSFT may be the price, or just one more series.
             rivals |= {labels[p]: labels[p] for p in unknown if may_be_ticker(labels[p])}
-        if len(found := list(rivals.values())) > 1:
+        found = list(rivals.values())
+        if len(found) > 1:
             raise AmbiguousInput(f"The price may be any of {names(found)}.", "column", *found[:2])
     if priced:
         return priced, False
 
-    splits = {p: split for p in values if (split := split_label(header[p]))}
+    splits = {}
+    for position in values:
+        split = split_label(header[position])
+        if split is not None:
+            splits[position] = split
     joined = [Source(p, *split) for p, split in splits.items() if split[1] in PRICES]
     owners = {source.ticker for source in joined}
     with_bars = any(ticker in owners and field is Field.OTHER for ticker, field in splits.values())
@@ -347,9 +369,12 @@ def _fields(labels: dict[int, str], texts: Collection[int], keyed: bool) -> dict
     capitals = any(map(str.isupper, unknown))
     if not any(map(may_be_ticker, unknown)) and list(map(fold, words.values())) == ["value"]:
         return dict.fromkeys(fields)  # beside Growth or Momentum, Value is one more fund
-    return fields | {
-        p: None for p, w in words.items() if may_be_ticker(w if capitals else w.upper())
-    }
+    for position, word in words.items():
+        if not capitals:
+            word = word.upper()
+        if may_be_ticker(word):
+            fields[position] = None
+    return fields
 
 
 def _with_tickers(sources: list[Source], context: list[Row], header: Row) -> list[Source]:
@@ -358,8 +383,10 @@ def _with_tickers(sources: list[Source], context: list[Row], header: Row) -> lis
         return sources
     several = len({source.field for source in sources}) < len(sources)
     # A row that calls itself Ticker first, then the rows nearest to the data.
-    declared = [row for row in context if field_of(row[0]) is Field.TICKER]
-    for row in declared + (context[::-1] if several else []):
+    candidates = [row for row in context if field_of(row[0]) is Field.TICKER]
+    if several:
+        candidates += context[::-1]
+    for row in candidates:
         spread = _unmerged(row)
         named = [source._replace(ticker=spread[source.position]) for source in sources]
         distinct = {(source.ticker, source.field) for source in named if source.ticker}

@@ -113,14 +113,17 @@ class TextSheet(Sheet):
         reader = csv.reader(self._lines(), delimiter=self.separator, skipinitialspace=True)
         try:
             for row in reader:
-                yield [] if row and row[0].lower() == "sep=" else row
+                if row and row[0].lower() == "sep=":
+                    row = []
+                yield row
         except csv.Error:
             raise InputError(
                 f"A cell that reaches line {reader.line_num} is too long. Is a quote left open?"
             ) from None
 
     def header(self, position: int) -> Row:
-        labels, below = self.head[position], self.head[position + 1 :]
+        labels = self.head[position]
+        below = self.head[position + 1 :]
         width = self._widths[position]
         longer = [row for row in below if any(row[width:])]
         if not longer:
@@ -148,7 +151,10 @@ class TextSheet(Sheet):
         even = max(positions) < width == max(self._widths[max(start - 1, 0) : start + 1], default=0)
         if even and not self._spaced:
             text = dict.fromkeys(positions, pa.string())
-            for types in [text | dict.fromkeys(numeric, pa.float64())] * bool(numeric) + [text]:
+            attempts = [text]
+            if numeric:  # numbers first, and text if some cell is no number
+                attempts.insert(0, text | dict.fromkeys(numeric, pa.float64()))
+            for types in attempts:
                 with suppress(pa.ArrowInvalid):
                     return self._even_columns(types, start, width, mark)
         # Rows differ in length, which only this slower reader takes.
@@ -224,7 +230,9 @@ def _as_utf8(path: Path, encoding: str | None) -> bytes:
         else:
             data = path.read_bytes()
         text = data.decode(encoding or "UTF-8")
-        return text.encode() if encoding else data
+        if encoding:
+            return text.encode()
+        return data
     except (gzip.BadGzipFile, EOFError, zlib.error) as error:
         raise InputError(f"It cannot be unpacked: {error}.") from None
     except UnicodeError:
@@ -296,8 +304,10 @@ class ParquetSheet(Sheet):
         indexed = any(frame.index.names) or frame.index.dtype.kind != "i"
         labels = frame.iloc[:0].rename(columns=str).to_csv(index=indexed)
         header = list(csv.reader(io.StringIO(labels)))
-        levels = range(frame.index.nlevels if indexed else 0)
-        self._columns = [frame.index.get_level_values(level).to_series() for level in levels]
+        self._columns = []
+        if indexed:
+            for level in range(frame.index.nlevels):
+                self._columns.append(frame.index.get_level_values(level).to_series())
         self._columns += [values for _, values in frame.items()]
         self._header_rows = len(header)
         top = [map(_as_text, column.array[:HEAD_ROWS].tolist()) for column in self._columns]
@@ -329,8 +339,13 @@ def _columns_of(rows: Iterable[Row], positions: Sequence[int]) -> list[pa.Chunke
     rows = iter(rows)
     chunks: list[list[pa.Array]] = [[] for _ in positions]
     width = max(positions) + 1
-    while batch := list(itertools.islice(rows, max(500_000 // width, 100))):
-        cells = list(zip(*(row + [""] * (width - len(row)) for row in batch), strict=False))
+    batch_size = max(500_000 // width, 100)
+    while True:
+        batch = list(itertools.islice(rows, batch_size))
+        if not batch:
+            break
+        padded = [row + [""] * (width - len(row)) for row in batch]
+        cells = list(zip(*padded, strict=False))
         for chunk, position in zip(chunks, positions, strict=True):
             chunk.append(pa.array(cells[position], pa.string()))
     return [pa.chunked_array(chunk, pa.string()) for chunk in chunks]

@@ -51,6 +51,17 @@ def read_cells(
     ------
     NoHeader
         If ``is_header`` accepts none of the first 80 rows.
+
+    Examples
+    --------
+    >>> from tempfile import TemporaryDirectory
+    >>> rows = ["Code,Mark", "007,NA"]
+    >>> with TemporaryDirectory() as folder:
+    ...     path = Path(folder) / "marks.csv"
+    ...     _ = path.write_text("\\n".join(rows))
+    ...     cells = read_cells(path)
+    >>> cells.loc[2].tolist()
+    ['007', 'NA']
     """
     with open_sheet(path, sheet, encoding, spaces=False) as opened:
         grid = Grid.of(opened, is_header)
@@ -69,6 +80,17 @@ def read_table(
 
     Missing values are NaN. Notes and a row of totals below the table are left out. ``decimal``
     (``"."`` or ``","``) settles a file whose numbers all look like ``1,234``.
+
+    Examples
+    --------
+    >>> from tempfile import TemporaryDirectory
+    >>> rows = ["Ticker;Size", "KO;1.250,5", "XOM;980,25"]
+    >>> with TemporaryDirectory() as folder:
+    ...     path = Path(folder) / "sizes.csv"
+    ...     _ = path.write_text("\\n".join(rows))
+    ...     table = read_table(path)
+    >>> table["Size"].tolist()
+    [1250.5, 980.25]
     """
     with open_sheet(path, sheet, encoding) as opened:
         grid = Grid.of(opened, is_header).without_footer()
@@ -76,7 +98,19 @@ def read_table(
 
 
 def read_sectors(path: str | Path, *, encoding: str | None = None) -> pd.Series:
-    """Sectors by ticker, from a table with a column of each, such as Symbol and GICS Sector."""
+    """Sectors by ticker, from a table with a column of each, such as Symbol and GICS Sector.
+
+    Examples
+    --------
+    >>> from tempfile import TemporaryDirectory
+    >>> rows = ["Symbol,GICS Sector", "XOM,Energy"]
+    >>> with TemporaryDirectory() as folder:
+    ...     path = Path(folder) / "sectors.csv"
+    ...     _ = path.write_text("\\n".join(rows))
+    ...     sectors = read_sectors(path)
+    >>> sectors.to_dict()
+    {'XOM': 'Energy'}
+    """
     try:
         table = read_cells(path, is_header=lambda r: bool(_sector_columns(r)), encoding=encoding)
     except NoHeader as error:
@@ -88,7 +122,8 @@ def read_sectors(path: str | Path, *, encoding: str | None = None) -> pd.Series:
     codes, words = parse_words(pa.chunked_array([pairs["sector"].tolist()]))
     pairs = pairs.assign(sector=[words[code] for code in codes])
     sectors = pairs.drop_duplicates().set_index("ticker")["sector"]
-    if twice := repeated(sectors.index):
+    twice = repeated(sectors.index)
+    if twice:
         raise InputError(f"{Path(path).name} gives more than one sector for {twice}.")
     return sectors
 
@@ -97,7 +132,9 @@ def _sector_columns(labels: list[str]) -> list[int]:
     """The positions of the tickers and of their sectors, if the labels name both."""
     ticker = ticker_position(labels)
     sectors = [p for p, label in enumerate(labels) if "sector" in label.lower()]
-    return [ticker, sectors[0]] if ticker is not None and sectors else []
+    if ticker is None or not sectors:
+        return []
+    return [ticker, sectors[0]]
 
 
 @dataclass(frozen=True)
@@ -126,7 +163,8 @@ class Grid:
 
     def without_footer(self) -> "Grid":
         """Without the notes and totals below the data, and fit to be read by column name."""
-        if twice := repeated(pd.Index([label for label in self.labels if label])):
+        twice = repeated(pd.Index([label for label in self.labels if label]))
+        if twice:
             raise InputError(f"More than one column is called {twice}. Rename them.")
         end = len(self.row_numbers)
         while end and self._is_footer(end - 1):
@@ -139,7 +177,8 @@ class Grid:
         return Grid(self.sheet, self.labels, columns, self.row_numbers[:end])
 
     def _is_footer(self, row: int) -> bool:
-        cells = [cell for column in self.columns if (cell := str(column[row].as_py()).strip())]
+        cells = [str(column[row].as_py()).strip() for column in self.columns]
+        cells = [cell for cell in cells if cell]
         note = len(cells) == 1 and len(self.columns) > 1 and not cells[0][0].isdigit()
         if note and not is_number(cells[0]):
             return True

@@ -44,9 +44,12 @@ def load_history(folder: Path, symbol: str) -> History | None:
         about = json.loads(table.schema.metadata[b"course"])
         if about["format"] != FORMAT:
             return None
+        start = None
+        if about["start"]:
+            start = pd.Timestamp(about["start"])
         return History(
             pd.Series(table["close"].to_numpy(), pd.DatetimeIndex(table["date"].to_numpy())),
-            about["start"] and pd.Timestamp(about["start"]),
+            start,
             pd.Timestamp(about["fetched"]).tz_convert(about["zone"]),
         )
     except (OSError, pa.ArrowException, KeyError, TypeError, ValueError):
@@ -55,9 +58,12 @@ def load_history(folder: Path, symbol: str) -> History | None:
 
 def store_history(folder: Path, symbol: str, history: History) -> None:
     """Replace the stored history, or warn that it cannot be."""
+    start = None
+    if history.start is not None:
+        start = history.start.isoformat()
     about = {
         "format": FORMAT,
-        "start": history.start and history.start.isoformat(),
+        "start": start,
         "fetched": history.fetched.isoformat(),
         "zone": str(history.fetched.tz),
     }

@@ -26,7 +26,15 @@ _NO_PRICES = "Yahoo has no prices for those dates"
 
 
 class DownloadError(InputError):
-    """Some tickers could not be downloaded. ``failures`` gives the reason for each."""
+    """Some tickers could not be downloaded. ``failures`` gives the reason for each.
+
+    Examples
+    --------
+    >>> try:
+    ...     prices = download_prices(["KO", "XOM"], "2020")
+    ... except DownloadError as error:
+    ...     print("Failed:", list(error.failures))
+    """
 
     failures: dict[str, str]
 
@@ -50,7 +58,9 @@ class _Recorder:
     """
 
     def __init__(self, client: Any) -> None:
-        self.client, self.status, self.text = client, 200, ""
+        self.client = client
+        self.status = 200
+        self.text = ""
 
     def __getattr__(self, attribute: str) -> Any:
         found = getattr(self.client, attribute)
@@ -58,10 +68,13 @@ class _Recorder:
         def recorded(url: str, *arguments: Any, **options: Any) -> Any:
             reply = found(url, *arguments, **options)
             if "/chart/" in url:
-                self.status, self.text = reply.status_code, reply.text
+                self.status = reply.status_code
+                self.text = reply.text
             return reply
 
-        return recorded if attribute in ("get", "cache_get") else found
+        if attribute in ("get", "cache_get"):
+            return recorded
+        return found
 
 
 def download_prices(
@@ -101,20 +114,33 @@ def download_prices(
     ------
     DownloadError
         Naming every ticker that failed, and why. The others stay in the cache.
+
+    Examples
+    --------
+    >>> prices = download_prices(["KO", "XOM"], "2020", "2023")
+    >>> prices.columns.tolist(), str(prices.index[-1].date())
+    (['KO', 'XOM'], '2023-12-29')
     """
     symbols = _symbols(tickers)
     first, last = first_and_last(start, end)
-    default = platformdirs.user_cache_path("clustering-course", appauthor=False) / "yahoo"
-    folder = default if cache is None else Path(cache).expanduser()
-    closes, failures, outage, faults = {}, {}, "", 0
+    if cache is None:
+        cache = platformdirs.user_cache_path("clustering-course", appauthor=False) / "yahoo"
+    folder = Path(cache).expanduser()
+    closes = {}
+    failures = {}
+    outage = ""
+    faults = 0
     with tqdm(symbols, "Yahoo", unit="ticker", disable=not progress, delay=1, leave=False) as bar:
         for ticker in bar:
-            history = None if refresh else load_history(folder, symbols[ticker])
+            history = None
+            if not refresh:
+                history = load_history(folder, symbols[ticker])
             try:
                 if history is None or not history.serves(first, _now()):
                     if outage:
                         raise _NoService(outage)
-                    history, faults = _fetch(symbols[ticker], first, session), 0
+                    history = _fetch(symbols[ticker], first, session)
+                    faults = 0
                     store_history(folder, symbols[ticker], history)
                 closes[ticker] = history.closes.loc[first:last]
                 if closes[ticker].empty:
@@ -122,8 +148,10 @@ def download_prices(
             except _NoPrices as problem:
                 failures[ticker] = str(problem)
             except _Fault as problem:
-                failures[ticker], faults = str(problem), faults + 1
-                outage = str(problem) if faults >= MAX_FAULTS else ""
+                failures[ticker] = str(problem)
+                faults = faults + 1
+                if faults >= MAX_FAULTS:
+                    outage = str(problem)
             except _NoService as problem:
                 failures[ticker] = outage = str(problem)
     if failures:
@@ -141,7 +169,9 @@ def yahoo_symbol(ticker: str) -> str:
 
 def _symbols(tickers: str | Iterable[str]) -> dict[str, str]:
     """Yahoo's symbol for each ticker, leaving out repeats."""
-    given = re.findall(r"[^\s,;]+", tickers) if isinstance(tickers, str) else list(tickers)
+    if isinstance(tickers, str):
+        tickers = re.findall(r"[^\s,;]+", tickers)
+    given = list(tickers)
     if not given:
         raise InputError("Name at least one ticker, such as 'SPY'.")
     check_size(len(given), MAX_TICKERS, "tickers")
@@ -187,16 +217,20 @@ def _bars(symbol: str, start: pd.Timestamp | None, session: Any) -> pd.DataFrame
     from yfinance.exceptions import YFRateLimitError, YFTickerMissingError
 
     # Noon of the day before exists in every zone, which midnight does not when clocks change.
-    span = {"period": "max"} if start is None else {"start": start - pd.Timedelta(hours=12)}
+    span = {"period": "max"}
+    if start is not None:
+        span = {"start": start - pd.Timedelta(hours=12)}
     debug = yfinance.config.debug
     for wait in (0, *WAITS):
         time.sleep(wait)
         # By default yfinance logs its errors and returns an empty table.
-        hidden, debug.hide_exceptions = debug.hide_exceptions, False
+        hidden = debug.hide_exceptions
+        debug.hide_exceptions = False
         last = _Recorder(None)
         try:
             ticker = yfinance.Ticker(symbol, session=session)
-            last.client, ticker._data = getattr(ticker, "_data", None), last
+            last.client = getattr(ticker, "_data", None)
+            ticker._data = last
             bars = ticker.history(**span, auto_adjust=False, actions=False)
         except YFRateLimitError:
             continue
@@ -205,7 +239,10 @@ def _bars(symbol: str, start: pd.Timestamp | None, session: Any) -> pd.DataFrame
             with suppress(AttributeError):
                 yfinance.data.YfData.cache_get.cache_clear()
             status = getattr(getattr(error, "response", None), "status_code", None)
-            status = last.status if last.status >= 400 else status or 200
+            if last.status >= 400:
+                status = last.status
+            elif not status:
+                status = 200
             # yfinance can fail while handling a timeout, which is then the context.
             if any("Timeout" in type(e).__name__ for e in (error, error.__context__)):
                 raise _Fault("Yahoo did not answer in time; try again") from error
@@ -227,11 +264,12 @@ def _bars(symbol: str, start: pd.Timestamp | None, session: Any) -> pd.DataFrame
 
 
 def _failure(failures: dict[str, str], asked: int) -> DownloadError:
-    reasons = [
-        f"{names([t for t in failures if failures[t] == reason], 60)}: {reason}"
-        for reason in dict.fromkeys(failures.values())
-    ]
-    lines = [line if line.endswith("?") else line + "." for line in reasons]
+    lines = []
+    for reason in dict.fromkeys(failures.values()):
+        tickers = [ticker for ticker in failures if failures[ticker] == reason]
+        if not reason.endswith("?"):
+            reason += "."
+        lines.append(f"{names(tickers, 60)}: {reason}")
     error = DownloadError(f"{len(failures)} of {count(asked, 'ticker')} failed. {' '.join(lines)}")
     error.failures = failures
     return error
