@@ -15,15 +15,19 @@ def main(
     write: Annotated[bool, typer.Option(help="Update docs/performance.md.")] = False,
 ) -> None:
     topics = topics or list(TITLES)
-    if unknown := set(topics) - set(TITLES):
+    unknown = set(topics) - set(TITLES)
+    if unknown:
         raise typer.BadParameter(f"{', '.join(unknown)}: the topics are {', '.join(TITLES)}")
     if len(topics) > 1:  # a process each, so that no topic inherits another's threads or memory
-        command = [sys.executable, "-m", "benchmarks", *["--write"] * write]
-        raise typer.Exit(max(subprocess.run([*command, t]).returncode != 0 for t in topics))
+        command = [sys.executable, "-m", "benchmarks"]
+        if write:
+            command.append("--write")
+        statuses = [subprocess.run([*command, topic]).returncode for topic in topics]
+        raise typer.Exit(int(any(statuses)))
     module = importlib.import_module(f"benchmarks.bench_{topics[0]}")
     rows = []
     for row in module.measure():
-        print(line(row), flush=True)
+        print(line(row), row.missed_target(), flush=True)
         rows.append(row)
     if write:
         write_section(topics[0], module.__doc__ or "", rows)

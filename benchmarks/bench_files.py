@@ -3,8 +3,7 @@
 Prices are simulated random walks over ten years of weekdays, and a tenth of the stocks list late.
 `read_prices` is given only the path: it finds the layout and checks the prices. pandas is told
 the layout and makes the same table: `read_csv` with its default engine, then `pivot` for the long
-form and `concat` for the folder. Files are in the system's cache, and the tables must agree. The
-aim is to take at most 1.5 times as long as pandas, a ratio of 0.67.
+form and `concat` for the folder. Files are in the system's cache, and the tables must agree.
 
 Commands are timed from the start of the process to its end. A first run has an empty numba cache.
 A report comes with the file of labels. The larger inputs are simulated.
@@ -149,7 +148,8 @@ def _race(work: str, path: Path, with_pandas: Callable[[Path], pd.DataFrame]) ->
 
 def _process(program: str, *arguments: str, **variables: str) -> tuple[float, float]:
     """The seconds and the peak megabytes, sampled every 10 ms, of a new Python process."""
-    start, peak = time.perf_counter(), 0
+    start = time.perf_counter()
+    peak = 0
     command = [sys.executable, "-c", program, *arguments]
     child = psutil.Popen(command, stdout=subprocess.DEVNULL, env=os.environ | variables)
     while child.poll() is None:

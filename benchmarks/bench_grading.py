@@ -36,7 +36,8 @@ def plain_nbgrader(folder: Path, lab: str, size: int, processes: int) -> tuple[f
 def compare(scratch: Path, lab: str, size: int) -> Iterator[Row]:
     ours = [make_class(scratch / "ours", lab, range(size))]
     seconds = run(ours, "course", "grade", lab)
-    work, our_marks = f"Grade {size} submissions of {lab}", marks(ours)
+    work = f"Grade {size} submissions of {lab}"
+    our_marks = marks(ours)
 
     def against(peer: str, processes: int) -> dict[str, float]:
         theirs, their_marks = plain_nbgrader(scratch / peer, lab, size, processes)
@@ -66,4 +67,7 @@ def measure(size: int = 40) -> Iterator[Row]:
             rows += compare(Path(scratch), master.parent.name, size)
     races = [row for row in rows if isinstance(row, Race) and "nbgrader" in row.peers]
     lowest = min(races, key=lambda race: race.ratio)
-    yield from (replace(lowest, headline=True) if row is lowest else row for row in rows)
+    for row in rows:
+        if row is lowest:
+            row = replace(lowest, headline=True)
+        yield row

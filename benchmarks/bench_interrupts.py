@@ -39,7 +39,8 @@ def interrupted(call: Callable[[], object], after: float) -> tuple[float, float]
     with subprocess.Popen(command, stdout=subprocess.PIPE) as sender:
         assert sender.stdout
         sender.stdout.readline()
-        start, end = time.time(), None
+        start = time.time()
+        end = None
         with suppress(KeyboardInterrupt):
             call()
             end = time.time()
@@ -57,10 +58,13 @@ def longest_wait(call: Callable[[], object]) -> float:
 def measure() -> Iterator[Row]:
     precompile()
     noise = np.random.default_rng(0).normal(size=(300_000, 20))
-    wide, labels = noise.reshape(-1, 300), np.arange(20_000) % 5
-    index, stocks = regimes.simulate_market(50_400).prices, simulated_prices(3000, 10, ragged=True)
+    wide = noise.reshape(-1, 300)
+    labels = np.arange(20_000) % 5
+    index = regimes.simulate_market(50_400).prices
+    stocks = simulated_prices(3000, 10, ragged=True)
     X, y = families(20_000, 80)
-    model = HistGradientBoostingClassifier().fit(X, y := y > 0)
+    y = y > 0
+    model = HistGradientBoostingClassifier().fit(X, y)
     importance = partial(features.cluster_importance, model, X, y, None, progress=False)
     calls: dict[str, Callable[[], object]] = {
         "`kmeans`, 300,000 by 20": partial(cu.kmeans, noise, 20),
@@ -70,9 +74,6 @@ def measure() -> Iterator[Row]:
         "`check_regimes`, 200 years": partial(regimes.check_regimes, cu.find_regimes(index)),
         "`find_peers`, 3,000 stocks by 10 years": partial(cu.find_peers, stocks),
         "`check_peers`, the same": partial(peers.check_peers, cu.find_peers(stocks)),
-        "`risk_parity` in the optimal order, the same": partial(
-            peers.risk_parity, stocks, optimal_order=True, splits="keep"
-        ),
         "`cluster_features`, 5,000 features": partial(cu.cluster_features, families(1000, 5000)[0]),
         "`cluster_importance`, 20,000 rows by 80": importance,
         "`ClusteredMDASelector`, the same": partial(

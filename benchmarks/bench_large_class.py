@@ -49,7 +49,8 @@ def move_to_canvas(folder: Path) -> None:
 
 
 def grade(folder: Path, size: int) -> Iterator[Row]:
-    began, peak = time.perf_counter(), 0
+    began = time.perf_counter()
+    peak = 0
     grading = start(folder, "course", "grade", CORE_LAB)
     while grading.poll() is None:
         peak = max(peak, memory(grading.pid))
@@ -69,7 +70,8 @@ def timed_command(folder: Path, size: int, *command: str) -> Reading:
 def measure(sizes: Sequence[int] = (100, 1000)) -> Iterator[Row]:
     for size in sizes:
         with tempfile.TemporaryDirectory() as scratch:
-            move_to_canvas(folder := make_class(Path(scratch), CORE_LAB, range(size)))
+            folder = make_class(Path(scratch), CORE_LAB, range(size))
+            move_to_canvas(folder)
             run([folder], "course", "roster", "roster.csv")
             yield timed_command(folder, size, "import", CORE_LAB, "submissions.zip")
             yield from grade(folder, size)

@@ -1,5 +1,5 @@
-"""What a user waits for. Each figure is taken in a new process. Start-up is the median of five,
-and its limit is the time that ``import pandas`` takes. A lesson runs in a fresh kernel, start and
+"""What a user waits for. Each figure is taken in a new process. Start-up is the median of five.
+A lesson runs in a fresh kernel, start and
 shutdown included. Compilation is the time to load every compiled function with an empty cache,
 less the time with a full one.
 """

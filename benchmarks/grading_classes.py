@@ -37,7 +37,8 @@ def make_class(folder: Path, lab: str, students: range) -> Path:
 def stated_mark(lab: str, student: str, item: str) -> float:
     """What the lab's simulated answers say that this student of ``make_class`` earns."""
     simulated = read_answers(ROOT, lab)
-    own, blank = simulated[int(student.removeprefix("student_")) % len(simulated)], simulated[1]
+    own = simulated[int(student.removeprefix("student_")) % len(simulated)]
+    blank = simulated[1]
     return blank.loses[item] - own.loses.get(item, 0)
 
 

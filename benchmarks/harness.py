@@ -26,6 +26,12 @@ class Race:
     def ratio(self) -> float:
         return min(self.peers.values()) / self.ours
 
+    def missed_target(self) -> str:
+        """A remark for the terminal. The page shows only what was measured."""
+        if self.ratio < self.wanted:
+            return f"Below the target of {self.wanted:.3g}x."
+        return ""
+
 
 @dataclass(frozen=True)
 class Reading:
@@ -35,6 +41,12 @@ class Reading:
     value: float
     unit: str
     limit: float | None = None
+
+    def missed_target(self) -> str:
+        """A remark for the terminal. The page shows only what was measured."""
+        if self.limit is not None and self.value > self.limit:
+            return f"Above the limit of {self.limit:,.3g} {self.unit}."
+        return ""
 
 
 Row = Race | Reading

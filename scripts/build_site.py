@@ -40,7 +40,7 @@ def public_names() -> dict[str, list[str]]:
             members = vars(import_module(name)).items()
             own = [key for key, value in members if getattr(value, "__module__", "") == name]
             public[name] = [key for key in own if not key.startswith("_")]
-    below = {name for names in public.values() for name in names}
+    below = set().union(*public.values())
     top = import_module("course_utils").__all__
     public["course_utils"] = [name for name in top if name not in below]
     return {module: names for module, names in sorted(public.items()) if names}
@@ -65,7 +65,9 @@ def _directive(module: str, name: str) -> str:
         return f".. automodule:: {value.__name__}\n   :members:\n\n.. currentmodule:: {module}\n\n"
     if inspect.isclass(value):
         return f".. autoclass:: {name}\n   :members:\n\n"
-    return f".. {'autofunction' if callable(value) else 'py:data'}:: {name}\n\n"
+    if callable(value):
+        return f".. autofunction:: {name}\n\n"
+    return f".. py:data:: {name}\n\n"
 
 
 def gather(folder: Path) -> None:

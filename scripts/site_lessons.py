@@ -23,7 +23,10 @@ LINKS = (
 def lesson_page(lesson: Path) -> NotebookNode:
     """Run a lesson in a new kernel, asking for the solution wherever it checks an answer."""
     notebook = nbformat.read(lesson, as_version=4)
-    notebook.cells = [part for cell in notebook.cells for part in _asking_for_solution(cell)]
+    cells = []
+    for cell in notebook.cells:
+        cells += _asking_for_solution(cell)
+    notebook.cells = cells
     with tempfile.TemporaryDirectory() as scratch:
         run_lesson(notebook, lesson, Path(scratch), store_widget_state=False, record_timing=False)
     notebook.cells = [_for_reading(cell) for cell in notebook.cells]
@@ -36,11 +39,14 @@ def lesson_page(lesson: Path) -> NotebookNode:
 
 def _asking_for_solution(cell: NotebookNode) -> list[NotebookNode]:
     """In place of a cell that ends in a check: its stub, if it has one, and its solution."""
-    if cell.cell_type != "code" or not (check := CHECK.search(cell.source)):
+    check = CHECK.search(cell.source)
+    if cell.cell_type != "code" or not check:
         return [cell]
     cell.source = cell.source[: check.start()].rstrip()
     solution = new_code_cell(f"{check[1]}.solution()", metadata={"solution": True})
-    return [solution] if re.match(r"answers? = |\Z", cell.source) else [cell, solution]
+    if re.match(r"answers? = |\Z", cell.source):
+        return [solution]
+    return [cell, solution]
 
 
 def _for_reading(cell: NotebookNode) -> NotebookNode:

@@ -19,7 +19,8 @@ def main(
     outside: Annotated[Path, typer.Option(envvar="COURSE_OUTSIDE_DATA", exists=True)],
     topics: Annotated[list[str] | None, typer.Argument(help=", ".join(TITLES))] = None,
 ) -> None:
-    if unknown := set(topics or ()) - set(TITLES):
+    unknown = set(topics or ()) - set(TITLES)
+    if unknown:
         raise typer.BadParameter(f"{', '.join(unknown)}: the topics are {', '.join(TITLES)}")
     for topic in topics or TITLES:
         text = importlib.import_module(f"{__package__}.{topic}").section(outside).strip()

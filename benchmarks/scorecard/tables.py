@@ -15,7 +15,9 @@ class Row(NamedTuple):
 
 def table(rows: Sequence[Row]) -> str:
     """The methods in columns. A figure that rounds to the best is in bold."""
-    methods = list(dict.fromkeys(method for row in rows for method in row.figures))
+    methods: list[str] = []
+    for row in rows:
+        methods += [method for method in row.figures if method not in methods]
     lines = [["", *methods], ["---", *["--:"] * len(methods)]]
     for measure, figures, best, spec in rows:
         shown = {method: format(figure, spec) for method, figure in figures.items()}
