@@ -23,8 +23,8 @@ from sklearn.mixture import GaussianMixture
 from course_utils import check_clusters, choose_k, kmeans, silhouette_samples
 from course_utils.base.verdicts import SIGNIFICANT
 from course_utils.clustering import kmeans_steps, simulate_blobs
-from course_utils.clustering.checks import REPEATS, STABLE
 from course_utils.clustering.null_models import DRAWS, null_models
+from course_utils.clustering.stability import REPEATS, STABLE
 from course_utils.widgets.clusters import k_slider, start_slider, step_slider
 
 from .harness import Race, Reading, Row, race, timed
@@ -83,11 +83,18 @@ def check_with_scikit_learn(X: np.ndarray, k: int) -> bool:
     resamples = [agreement(fit(rng.choice(X, len(X))).predict(X)) for _ in range(REPEATS)]
     for feature in range(X.shape[1]):
         agreement(fit(np.delete(X, feature, axis=1)).labels_)
-    score, smallest, matches = metrics.silhouette_score(X, labels), np.bincount(labels).min(), []
+    score = metrics.silhouette_score(X, labels)
+    smallest = np.bincount(labels).min()
+    matches = []
     for draw in null_models(X).values():
-        found = [(noise, fit(noise).labels_) for noise in (draw(rng) for _ in range(DRAWS))]
-        scores = [(metrics.silhouette_score(*pair), np.bincount(pair[1]).min()) for pair in found]
-        matches.append(sum(s >= score and 2 * size >= smallest for s, size in scores))
+        as_good = 0
+        for _ in range(DRAWS):
+            noise = draw(rng)
+            found = fit(noise).labels_
+            is_higher = metrics.silhouette_score(noise, found) >= score
+            if is_higher and 2 * np.bincount(found).min() >= smallest:
+                as_good += 1
+        matches.append(as_good)
     stable = min(np.median(starts), np.mean(resamples)) >= STABLE
     return bool(stable and (1 + max(matches)) / (1 + DRAWS) <= SIGNIFICANT)
 
@@ -104,7 +111,8 @@ def race_check(rows: int, features: int, k: int) -> Race:
 
 
 def race_choice(rows: int, features: int) -> Race:
-    X, ks = blobs(rows, features, 4)[0], range(2, 9)
+    X = blobs(rows, features, 4)[0]
+    ks = range(2, 9)
 
     def loop() -> int:
         fits = {k: KMeans(k, n_init=10, random_state=0).fit(X) for k in ks}
@@ -135,7 +143,8 @@ def redraws() -> Iterator[Reading]:
         "k and the silhouette plot": k_slider(X),
     }
     for name, widget in widgets.items():
-        slider, seconds = widget.children[0], []
+        slider = widget.children[0]
+        seconds = []
         for position in range(1, len(slider.options)):
             start = time.perf_counter()
             slider.index = position

@@ -22,6 +22,7 @@ class KMeansClusterer:
 
     name = "k-means"
     is_random = True
+    takes_k = True
 
     def __init__(self, k: int) -> None:
         self.k = k
@@ -29,13 +30,15 @@ class KMeansClusterer:
 
     def first_labels(self, X: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         """The clusters to be checked."""
-        return kmeans(X, self.k, random_state=rng).labels
+        return np.asarray(kmeans(X, self.k, random_state=rng).labels)
 
     def labels(self, X: np.ndarray, rng: np.random.Generator, n_init: int = 10) -> np.ndarray:
         """The clusters of a new fit."""
         return best_fit(X, self.k, n_init=n_init, random_state=rng).labels
 
-    def resampled(self, X: np.ndarray, drawn: np.ndarray, rng: np.random.Generator) -> tuple:
+    def resampled(
+        self, X: np.ndarray, drawn: np.ndarray, rng: np.random.Generator
+    ) -> tuple[slice | np.ndarray, np.ndarray]:
         """Fit the drawn rows. Returns the rows that this fit can label, and their labels."""
         centres = best_fit(X[drawn], self.k, random_state=rng).centres
         return slice(None), best_fit(X, self.k, init=centres, max_iter=0).labels
@@ -57,7 +60,9 @@ class SklearnClusterer:
             )
         self.copy = clone
         self.model = clone(model)
-        last = self.model.steps[-1][1] if hasattr(model, "steps") else self.model
+        last = self.model
+        if hasattr(model, "steps"):  # a pipeline
+            last = self.model.steps[-1][1]
         self.name = type(last).__name__
         settings = last.get_params(deep=False)
         for setting, value in settings.items():
@@ -66,9 +71,13 @@ class SklearnClusterer:
                     f"The {setting} of {self.name} suits only one table, and check_clusters also "
                     f"clusters other rows and features. Leave {setting} at its default."
                 )
-        if k and (counts := [name for name in ("n_clusters", "n_components") if name in settings]):
+        counts = [name for name in ("n_clusters", "n_components") if name in settings]
+        self.takes_k = bool(counts)
+        if k is not None and self.takes_k:
             last.set_params(**{counts[0]: k})
-        self.seeds = {n: v for n, v in model.get_params().items() if n.endswith("random_state")}
+        self.seeds = {
+            name: seed for name, seed in model.get_params().items() if name.endswith("random_state")
+        }
         self.is_random = bool(self.seeds)
         self.thread_pools = ThreadpoolController()
 
@@ -79,10 +88,14 @@ class SklearnClusterer:
     def labels(self, X: np.ndarray, rng: np.random.Generator, n_init: int = 10) -> np.ndarray:
         return self._refit(X, rng)[1]  # with the model's own number of starts
 
-    def resampled(self, X: np.ndarray, drawn: np.ndarray, rng: np.random.Generator) -> tuple:
+    def resampled(
+        self, X: np.ndarray, drawn: np.ndarray, rng: np.random.Generator
+    ) -> tuple[slice | np.ndarray, np.ndarray]:
         rows = np.unique(drawn)  # repeated rows would look like dense clusters
         model, labels = self._refit(X[rows], rng)
-        return (slice(None), model.predict(X)) if hasattr(model, "predict") else (rows, labels)
+        if hasattr(model, "predict"):
+            return slice(None), model.predict(X)
+        return rows, labels
 
     def _refit(self, X: np.ndarray, rng: np.random.Generator) -> tuple[Any, np.ndarray]:
         with warnings.catch_warnings(action="ignore"):  # only the first fit's concern the user
@@ -90,14 +103,16 @@ class SklearnClusterer:
 
     def _fit(self, X: np.ndarray, seeds: dict[str, int]) -> tuple[Any, np.ndarray]:
         model = self.copy(self.model).set_params(**seeds)
+        threads = 1 if X.size < SMALL_TABLE else None
         try:
-            with self.thread_pools.limit(limits=1 if X.size < SMALL_TABLE else None):
-                return model, np.maximum(model.fit_predict(X.copy()), -1).astype(np.intp)
+            with self.thread_pools.limit(limits=threads):
+                labels = model.fit_predict(X.copy())
         except ValueError as error:
             raise InputError(
                 f"{self.name} could not cluster {len(X):,} rows by {X.shape[1]:,} columns, as "
                 f"check_clusters needs it to: {error}"
             ) from error
+        return model, np.maximum(labels, -1).astype(np.intp)
 
 
 Clusterer: TypeAlias = KMeansClusterer | SklearnClusterer

@@ -11,10 +11,6 @@ import pandas as pd
 from scipy.optimize import isotonic_regression
 from scipy.special import fdtri, ndtr, ndtri
 
-from ..base.compute.threads import map_threads
-from .clusterers import Clusterer, cluster_sizes
-from .silhouette import mean_silhouette
-
 Draw = Callable[[np.random.Generator], np.ndarray]
 
 NOISE_NAMES = {
@@ -27,25 +23,6 @@ NOISE_NAMES = {
 DRAWS = 39
 #: Degrees of freedom tried for Student's t. Fewer mean heavier tails; 1 is Cauchy's.
 TAIL_WEIGHTS = np.array([1, 1.5, 2, 2.5, 3, 4, 5])
-
-
-def score_noise(X: np.ndarray, clusterer: Clusterer, rng: np.random.Generator) -> pd.DataFrame:
-    """Cluster ``DRAWS`` tables of each kind of noise.
-
-    Returns a row a table: its ``reference``, ``silhouette`` and ``smallest`` cluster's size.
-    """
-    draws = null_models(X)
-    kinds = [kind for kind in draws for _ in range(DRAWS)]
-
-    def score(job: tuple[str, np.random.Generator]) -> tuple[str, float, int]:
-        kind, rng = job
-        noise = draws[kind](rng)
-        labels = clusterer.labels(noise, rng)
-        return kind, mean_silhouette(noise, labels), min(cluster_sizes(labels), default=0)
-
-    jobs = zip(kinds, rng.spawn(len(kinds)), strict=True)
-    scores = map_threads(score, jobs, clusterer.operations * X.size)
-    return pd.DataFrame(scores, columns=["reference", "silhouette", "smallest"])
 
 
 def null_models(X: np.ndarray) -> dict[str, Draw]:
@@ -66,7 +43,9 @@ def null_models(X: np.ndarray) -> dict[str, Draw]:
         return noise / noise.std(axis=0) * spread
 
     def heavy_tailed(rng: np.random.Generator) -> np.ndarray:
-        return stretched(rng.standard_normal(shape) / rng.chisquare(freedom, (len(X), 1)) ** 0.5)
+        bell = rng.standard_normal(shape)
+        row_scales = rng.chisquare(freedom, (len(X), 1)) ** 0.5
+        return stretched(bell / row_scales)
 
     return {
         "gaussian": lambda rng: stretched(rng.standard_normal(shape)),
@@ -90,7 +69,8 @@ def _one_peak(X: np.ndarray) -> Draw:
     """Each feature with its valleys filled in, tied to the others by a Gaussian copula."""
     X = X[:, np.ptp(X, axis=0) > 0]
     levels = (np.arange(len(X)) + 0.5) / len(X)
-    normal = ndtri(levels)[pd.DataFrame(X).rank().to_numpy(dtype=int) - 1]
+    ranks = pd.DataFrame(X).rank().to_numpy(dtype=int)
+    normal = ndtri(levels)[ranks - 1]
     normal = (normal - normal.mean(axis=0)) / normal.std(axis=0)
     _, singular, directions = np.linalg.svd(normal / np.sqrt(len(X)), full_matrices=False)
     mixing = singular[:, None] * directions
@@ -112,7 +92,8 @@ def _one_peaked_quantiles(values: np.ndarray) -> Callable[[np.ndarray], np.ndarr
     """
     distinct, first, counts = np.unique(values, return_index=True, return_counts=True)
     gaps = np.diff(distinct)
-    widths = np.minimum(np.r_[np.inf, gaps], np.r_[gaps, np.inf]) * (counts > 1)
+    to_neighbour = np.minimum(np.append(np.inf, gaps), np.append(gaps, np.inf))
+    widths = np.where(counts > 1, to_neighbour, 0)
     places = (np.arange(len(values)) - first.repeat(counts) + 0.5) / counts.repeat(counts)
     spread = values + (places - 0.5) * widths.repeat(counts)
     filled = spread[0] + _fill_valleys(spread)
@@ -132,5 +113,8 @@ def _fill_valleys(values: np.ndarray) -> np.ndarray:
     span = max(1, len(values) // 4)
     peak = int((values[span:] - values[:-span]).argmin()) + span // 2
     gaps = np.diff(values)
-    before = isotonic_regression(gaps[:peak], increasing=False).x if peak else []
-    return np.cumsum(np.concatenate(([0], before, isotonic_regression(gaps[peak:]).x)))
+    before = np.empty(0)
+    if peak > 0:
+        before = isotonic_regression(gaps[:peak], increasing=False).x
+    after = isotonic_regression(gaps[peak:]).x
+    return np.cumsum(np.concatenate(([0], before, after)))

@@ -5,9 +5,9 @@ from matplotlib.axes import Axes
 
 from ..base.validation.tables import LabelsLike, TableLike, as_table
 from ..clustering import ClusterCheck, KChoice, silhouette_parts, silhouette_samples
-from ..clustering.checks import STABLE
 from ..clustering.null_models import NOISE_NAMES
 from ..clustering.silhouette import Metric
+from ..clustering.stability import STABLE
 from .clusters import display_numbers, plot_clusters
 from .style import BLUE, GREY, VERMILION, Panels, axes, cluster_colour, grid, lanes, titled
 

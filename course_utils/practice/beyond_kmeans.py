@@ -1,5 +1,6 @@
 """Practice questions on trees, mixtures, HDBSCAN and PCA."""
 
+from itertools import product
 from random import Random
 
 import numpy as np
@@ -14,7 +15,7 @@ from .questions import ChoiceQuestion, NumberQuestion
 
 
 def _linkage_question(low: list[int], high: list[int], method: str) -> NumberQuestion:
-    gaps = [b - a for a in low for b in high]
+    gaps = [b - a for a, b in product(low, high)]
     heights = {"single": min(gaps), "complete": max(gaps), "average": sum(gaps) / len(gaps)}
     return NumberQuestion(
         heights.pop(method),
@@ -94,6 +95,11 @@ def _bics(X: np.ndarray, ks: list[int]) -> list[float]:
     return [GaussianMixture(k, random_state=0).fit(X).bic(X) for k in ks]
 
 
+def _lowest_aic(X: np.ndarray, ks: list[int]) -> int:
+    aics = [GaussianMixture(k, random_state=0).fit(X).aic(X) for k in ks]
+    return ks[np.argmin(aics)]
+
+
 def lowest_bic(X: np.ndarray, ks: list[int]) -> int:
     bics = [GaussianMixture(k, random_state=0).fit(X).bic(X) for k in ks]
     return ks[np.argmin(bics)]
@@ -104,6 +110,7 @@ choosing_by_bic = CodeQuestion(
     cases=lambda: [
         (simulate_blobs([[0, 0], [9, 0], [0, 9]]).to_numpy(), [1, 3, 5]),
         (simulate_blobs([[0, 0]]).to_numpy(), [1, 2, 3]),
+        (simulate_blobs([[0, 0], [2.6, 0]], rows=300).to_numpy(), [1, 2]),  # AIC would say 2
     ],
     why="Unlike the silhouette, BIC is best when it is lowest, and it can choose k = 1.",
     hint="Fit a mixture for each k, and ask it for its bic(X). Return the k with the lowest.",
@@ -112,6 +119,7 @@ choosing_by_bic = CodeQuestion(
         lambda X, ks: np.argmin(_bics(X, ks)): "That is the position in ks. Return the k there.",
         lambda X, ks: ks[np.argmax(_bics(X, ks))]: "That is the highest BIC. Lower is better.",
         lambda X, ks: min(_bics(X, ks)): "That is the lowest BIC. Return its k.",
+        _lowest_aic: "That is AIC, which charges less for each number. Ask for bic(X).",
         lambda X, ks: ks[-1]: "More components always fit better. Choose by bic, which charges.",
     },
 )

@@ -123,7 +123,8 @@ def _outcome(rng: Random) -> tuple[str, ChoiceQuestion]:
     index = rng.randint(40, 70) if right == "b" else rng.randint(85, 99)
     rule = "Above p = 0.05 it is noise. Otherwise it is supported if both indices reach 0.8."
     return (
-        f"Clusters have a p-value of {p:g} against noise. Their ARI is 1 across starts and "
+        f"Clusters with gaps between them have a p-value of {p:g} against noise. "
+        "Their ARI is 1 across starts and "
         f'0.{index} across resamples. Are they "a" supported, "b" unstable or "c" noise?',
         ChoiceQuestion(
             right,

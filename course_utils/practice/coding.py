@@ -53,10 +53,11 @@ class CodeQuestion(Question):
         if not callable(answer):
             raise FormError(f"Give the function itself, with no brackets: {self.answer.__name__}.")
         with warnings.catch_warnings(action="ignore"), redirect_stdout(io.StringIO()):
-            hint = next(filter(None, (self._try(answer, case) for case in self.cases())), None)
-        if hint and ... in getattr(getattr(unwrapped(answer), "__code__", None), "co_consts", ()):
+            hints = (self._try(answer, case) for case in self.cases())
+            first_hint = next(filter(None, hints), None)
+        if first_hint and _has_blank(answer):
             raise FormError(self._invitation())
-        return hint
+        return first_hint
 
     def _try(self, function: Function, case: tuple[Any, ...]) -> str:
         """The hint that one case calls for, or an empty text."""
@@ -81,6 +82,12 @@ class CodeQuestion(Question):
         return self.same(one(*deepcopy(case)), other(*deepcopy(case)))
 
 
+def _has_blank(function: Function) -> bool:
+    """Whether a ``...`` still stands in the function's code."""
+    code = getattr(unwrapped(function), "__code__", None)
+    return code is not None and ... in code.co_consts
+
+
 def _difference(got: Any, wanted: Any) -> str:
     """What is plain from the values, such as a wrong shape or sign."""
     if isinstance(wanted, tuple):
@@ -89,6 +96,8 @@ def _difference(got: Any, wanted: Any) -> str:
         return next(filter(None, map(_difference, got, wanted)), "")
     try:
         expect_array(got, wanted, tolerance=1e-6)
-    except (Miss, TypeError, ValueError) as error:
-        return str(error) if isinstance(error, Miss) else ""
+    except Miss as error:
+        return str(error)
+    except (TypeError, ValueError):
+        pass
     return ""

@@ -5,10 +5,13 @@ from dataclasses import dataclass
 from functools import partial
 from random import Random
 from statistics import mean, median
+from typing import Literal, get_args
 
 from ..base.validation.arguments import check_option
 from ..exercises.question_generator import KINDS, Case, draw_case
 from .questions import NumberQuestion
+
+Kind = Literal["centre", "inertia", "a", "silhouette"]
 
 
 @dataclass(frozen=True, repr=False)
@@ -28,28 +31,29 @@ class FreshQuestion:
         """Print whether the answer is right, with the working or a hint."""
         self.key.check(answer)
 
-    def solution(self) -> None:
+    def solution(self, _answer: object = None) -> None:
         """Print the answer and the working."""
         self.key.solution()
 
 
-def fresh_question(kind: str, seed: int | None = None) -> FreshQuestion:
+def fresh_question(kind: Kind, seed: int | None = None) -> FreshQuestion:
     """A new ``"centre"``, ``"inertia"``, ``"a"`` or ``"silhouette"`` question.
 
     Each call draws other numbers. Give a ``seed`` to get the same ones again.
     """
     check_option(kind, "kind", KINDS)
-    case = draw_case(kind, f"practice {secrets.token_hex() if seed is None else seed}")
+    text = secrets.token_hex() if seed is None else seed
+    case = draw_case(kind, f"practice {text}")
     keys = {"centre": _centre, "inertia": _inertia, "a": _a, "silhouette": _silhouette}
     return FreshQuestion(case, keys[kind](case))
 
 
-def _for_quiz(kind: str, rng: Random) -> tuple[str, NumberQuestion]:
+def _for_quiz(kind: Kind, rng: Random) -> tuple[str, NumberQuestion]:
     question = fresh_question(kind, rng.getrandbits(32))
     return question.case.question, question.key
 
 
-QUIZ = [partial(_for_quiz, kind) for kind in KINDS]
+QUIZ = [partial(_for_quiz, kind) for kind in get_args(Kind)]
 
 
 def _centre(case: Case) -> NumberQuestion:
@@ -68,7 +72,9 @@ def _centre(case: Case) -> NumberQuestion:
 
 
 def _inertia(case: Case) -> NumberQuestion:
-    gaps = [abs(point - mean(points)) for points in case.clusters for point in points]
+    gaps = []
+    for points in case.clusters:
+        gaps += [abs(point - mean(points)) for point in points]
     inertia = sum(gap**2 for gap in gaps)
     return NumberQuestion(
         inertia,

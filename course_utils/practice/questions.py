@@ -22,16 +22,19 @@ class Question:
 
     def check(self, answer: object) -> None:
         """Print whether the answer is right, with the reason or a hint."""
-        print(reply := self.reply(answer))
-        if reply.startswith("Not yet."):
-            if self._missed:
-                more = [text for text in (self.further, self.hint) if text and text not in reply]
-                print(*(f"A further hint: {text}\n" for text in more[:1]), end="")
-                print("To see the worked solution, replace check(...) with solution().")
-            self._missed = True
+        reply = self.reply(answer)
+        print(reply)
+        if not reply.startswith("Not yet."):
+            return
+        if self._missed:
+            unseen = [text for text in (self.further, self.hint) if text not in reply]
+            if unseen:
+                print(f"A further hint: {unseen[0]}")
+            print("To see the worked solution, replace check(...) with solution().")
+        self._missed = True
 
-    def solution(self) -> None:
-        """Print the answer and how to reach it."""
+    def solution(self, _answer: object = None) -> None:
+        """Print the answer and how to reach it. An answer left in the brackets is ignored."""
         print(self.worked())
 
     def reply(self, answer: object) -> str:
@@ -42,7 +45,9 @@ class Question:
             hint = self._hint(answer)
         except FormError as error:
             return str(error)
-        return f"Right. {self.why}" if hint is None else f"Not yet. {hint}"
+        if hint is None:
+            return f"Right. {self.why}"
+        return f"Not yet. {hint}"
 
     def worked(self) -> str:
         """The text that :meth:`solution` prints."""
@@ -71,7 +76,8 @@ class NumberQuestion(Question):
         number = as_number(answer)
         if is_close(number, self.answer, self.tolerance):
             return None
-        if hint := likely_mistake(number, self.mistakes, self.tolerance):
+        hint = likely_mistake(number, self.mistakes, self.tolerance)
+        if hint:
             return hint
         if 0 < abs(self.answer) < 1 < abs(number) and is_close(number / 100, self.answer):
             return "Give a fraction, not a percentage: 0.45 for 45%."
@@ -93,4 +99,6 @@ class ChoiceQuestion(Question):
 
     def _hint(self, answer: object) -> str | None:
         choice = as_choice(answer, sorted([self.answer, *self.mistakes]))
-        return None if choice == self.answer else self.mistakes[choice]
+        if choice == self.answer:
+            return None
+        return self.mistakes[choice]

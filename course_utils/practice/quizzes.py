@@ -57,29 +57,37 @@ class Quiz:
         """Print a hint or the reason for each answer. An exam says only which are ready."""
         replies = self._replies(answers)
         for number, reply in replies.items():
-            hidden = self.exam and reply.startswith(("Right.", "Not yet."))
-            print(f"{number}. {'Ready to be scored.' if hidden else reply}")
-        if replies:
-            print("To finish, replace check with score." if self.exam else self._total(replies))
+            if self.exam and reply.startswith(("Right.", "Not yet.")):
+                reply = "Ready to be scored."
+            print(f"{number}. {reply}")
+        if not replies:
+            return
+        if self.exam:
+            print("To finish, replace check with score.")
+        else:
+            print(self._total(replies))
 
     def score(self, answers: Mapping[int, object]) -> None:
         """Print the score and the worked solutions. An exam keeps its first score."""
         if not (self.exam and self._result):
-            if not (replies := self._replies(answers)):
+            replies = self._replies(answers)
+            if not replies:
                 return
             lines = [self.title, self._total(replies)]
             for number, (_, key) in self.questions.items():
                 right = replies.get(number, "").startswith("Right.")
-                lines.append(f"{number}. {'Right.' if right else 'Missed.'} {key.worked()}")
+                outcome = "Right." if right else "Missed."
+                lines.append(f"{number}. {outcome} {key.worked()}")
             self._result = "\n".join(lines)
         print(self._result)
 
-    def solution(self) -> None:
+    def solution(self, _answers: object = None) -> None:
         """Print the worked solutions. An exam shows them only with its score."""
         if self.exam:
             print(self._result or "An exam shows its solutions with its score.")
         else:
-            print(*(f"{n}. {key.worked()}" for n, (_, key) in self.questions.items()), sep="\n")
+            for number, (_, key) in self.questions.items():
+                print(f"{number}. {key.worked()}")
 
     def _replies(self, answers: Mapping[int, object]) -> dict[int, str]:
         """The reply to each answer given. If there is none, say what to do."""
@@ -106,8 +114,8 @@ def draw_quiz(lessons: str, seed: int | str | None = None, *, exam: bool = False
     if exam and is_blank(seed):
         raise InputError('An exam needs a seed, such as your id: seed="ada".')
     text = secrets.token_hex(3) if is_blank(seed) else fold(seed)
-    drawers = enumerate(QUIZZES[lessons], 1)
-    questions = {number: draw(Random(f"{lessons}/{number}/{text}")) for number, draw in drawers}
-    return Quiz(
-        f"{'Exam' if exam else 'Quiz'} on lessons {lessons}, seed {text!r}", questions, exam
-    )
+    questions = {}
+    for number, draw in enumerate(QUIZZES[lessons], start=1):
+        questions[number] = draw(Random(f"{lessons}/{number}/{text}"))
+    kind = "Exam" if exam else "Quiz"
+    return Quiz(f"{kind} on lessons {lessons}, seed {text!r}", questions, exam)

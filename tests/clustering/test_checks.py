@@ -3,10 +3,11 @@ import pandas as pd
 import pytest
 from sklearn.metrics import silhouette_score
 
-from course_utils import InputError, check_clusters, kmeans
+from course_utils import InputError, check_clusters, kmeans, load_breast_cancer, standardise
 from course_utils.clustering import checks, simulate_blobs, simulate_noise
+from course_utils.clustering.gaps import pairs_without_gap
 from course_utils.clustering.null_models import null_models
-from scripts.calibrate_checks import BLOBS, NOISE, supported
+from scripts.calibrate_checks import BLOBS, FALSE_SPLITS, NOISE, blobs, supported
 
 TRIANGLE = [[0, 0], [8, 0], [4, 7]]
 
@@ -19,7 +20,8 @@ def test_blobs_are_supported_and_the_table_shows_each_check():
     assert check.silhouette == pytest.approx(silhouette_score(X, check.labels))
     assert (check.p_value, check.stability) == (0.025, 1)
     results = {"starts": "pass", "resamples": "pass", "features": "caution", "noise": "pass"}
-    assert check.table()["result"].to_dict() == results
+    assert check.table()["result"].to_dict() == results | {"gaps": "pass"}
+    assert check.supported_k == 3 and not check.borderline
 
 
 def test_a_stripe_is_stable_but_noise():
@@ -55,6 +57,66 @@ def test_dated_random_walks_are_not_clusters_but_dated_spells_are():
         assert not check_clusters(walk, 2).supported
     spells = simulate_noise(rows=400).add(np.arange(400) // 50 % 2 * 6, axis=0).set_axis(dates)
     assert check_clusters(spells, 2).supported
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_a_cut_through_one_blob_fails_and_the_true_k_is_named(seed):
+    true_k = 2 + seed % 4
+    X = blobs(np.random.default_rng(seed), (200, 2 + seed % 3), true_k, gap=10)
+    check = check_clusters(X, true_k + 1, random_state=seed)
+    assert not check.supported and not check.borderline
+    assert check.supported_k == true_k and f"do support k = {true_k}" in repr(check)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_parabola_is_not_three_clusters(seed):
+    rng = np.random.default_rng(seed)
+    x = rng.uniform(-1, 1, 300)
+    X = standardise(np.column_stack([x, x**2]) + rng.normal(0, 0.03, (300, 2)))
+    assert not check_clusters(X, 3, random_state=seed).supported
+
+
+def test_long_clusters_side_by_side_have_a_gap():
+    X = simulate_noise(rows=400).to_numpy() * [10, 1]
+    labels = np.arange(400) % 2
+    assert pairs_without_gap(X + np.outer(labels, [12, 7]), labels) == []
+    assert pairs_without_gap(X + np.outer(labels, [12, 1]), labels) == [(0, 1)]
+
+
+def test_rows_in_time_order_count_as_they_would_with_dates():
+    walk = simulate_noise(rows=400).cumsum()
+    dated = check_clusters(walk.set_axis(pd.bdate_range("2020", periods=400)), 2)
+    assert check_clusters(walk.to_numpy(), 2).tested_rows == dated.tested_rows < 40
+
+
+@pytest.mark.parametrize("key", [lambda X: X.index % 3, lambda X: X["x"]], ids=["group", "feature"])
+def test_a_sorted_table_is_no_time_series(key):
+    X = simulate_blobs(TRIANGLE)
+    check = check_clusters(X.iloc[np.argsort(key(X), kind="stable")], 3)
+    assert check.supported and check.tested_rows == len(X)
+
+
+def test_the_breast_cancer_data_get_one_answer_and_its_close_call_is_named():
+    X = standardise(load_breast_cancer()[0])
+    for seed in range(2):
+        check = check_clusters(X, 2, random_state=seed)
+        assert "gaps" in check.failed and "noise check is borderline" in repr(check)
+
+
+@pytest.mark.slow
+def test_a_verdict_that_changes_with_the_seed_says_borderline():
+    said = []
+    for table in range(16):
+        X = blobs(np.random.default_rng(table), (40, 2), 3, gap=4.5)
+        verdicts = [check_clusters(X, 3, random_state=seed) for seed in range(4)]
+        if len({check.supported for check in verdicts}) > 1:
+            said += [check.verdict.startswith("Borderline") for check in verdicts]
+    assert said and np.mean(said) >= 0.8
+
+
+@pytest.mark.slow
+def test_false_splits_are_rarely_supported():
+    assert supported(FALSE_SPLITS, rows=[200]).mean().item() <= 0.15
 
 
 def test_large_tables_are_sampled(monkeypatch):
