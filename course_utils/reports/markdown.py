@@ -98,6 +98,7 @@ def _formula(latex: str, display_mode: bool = True) -> str:
                 if node.text:
                     node.text = html.unescape(node.text)
                 node.attrib = {k: v for k, v in node.items() if _MATHML_ATTRIBUTE.fullmatch(k)}
+            math.set("alttext", latex)
             return tostring(math, encoding="unicode", short_empty_elements=False)
     return f"<code>{html.escape(latex)}</code>"
 

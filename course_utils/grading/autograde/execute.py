@@ -190,6 +190,3 @@ class _Runner:
         if self.output_left < 0 and run.shown:
             run = replace(run, shown=[("stdout", "[output left out: the notebook shows too much]")])
         return run, is_alive
-
-
-Runs = NotebookRun
