@@ -17,8 +17,8 @@ from ..reports.rendering import render
 from .autograde.autograded import Json, cell_html, output_html
 from .notebook.master import Master, Role
 from .notebook.syntax import HEADING
+from .outcome import Mark, Outcome
 from .records.grading_file import Record
-from .results import Mark, Outcome
 
 COLOUR_CODE = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
 OPENING_SUBHEADING = re.compile(r"\s*#{3,6} +(.+)")

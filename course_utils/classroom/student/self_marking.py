@@ -21,7 +21,7 @@ from ...grading.feedback_page import feedback_page
 from ...grading.notebook.master import Master, read_master
 from ...grading.notebook.restore import restore
 from ...grading.notebook.submission import Cell, Submission, Unreadable, find_notebook, read_cells
-from ...grading.results import Mark, Outcome, Status
+from ...grading.outcome import Mark, Outcome, Status
 from ...grading.sandbox.client import Sandbox
 from ...grading.sandbox.environment import copy_files
 from ...grading.sandbox.unconfined import UnconfinedKernels
