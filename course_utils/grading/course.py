@@ -11,7 +11,7 @@ from pathlib import Path
 import sqlalchemy
 from filelock import FileLock
 from jupyter_core.paths import jupyter_config_path
-from nbgrader.api import Base, Gradebook
+from nbgrader.api import Base, Gradebook, InvalidEntry
 from nbgrader.converters import GenerateAssignment
 from nbgrader.coursedir import CourseDirectory
 from nbgrader.dbutil import ALEMBIC_DIR
@@ -120,10 +120,10 @@ class Course:
                 path.chmod(path.stat().st_mode | shared)
 
     @contextmanager
-    def lock(self) -> Iterator[None]:
-        """Wait for any other run that is writing marks or feedback."""
+    def lock(self, name: str = "gradebook.db") -> Iterator[None]:
+        """Wait for any other run that is writing marks or feedback, or holds the named lock."""
         mode = 0o664 if self.directory.groupshared else 0o644
-        with FileLock(self.root / "gradebook.db.lock", mode=mode):
+        with FileLock(self.root / f"{name}.lock", mode=mode):
             yield
 
     @contextmanager
@@ -138,6 +138,11 @@ class Course:
                 yield gradebook
         except sqlalchemy.exc.DatabaseError as error:
             raise InputError(f"The gradebook cannot be used: {error.orig}.") from error
+        except InvalidEntry as error:  # nbgrader takes a full disk for a fault in the entry
+            cause = error.__context__
+            if isinstance(cause, sqlalchemy.exc.OperationalError):
+                raise InputError(f"The gradebook cannot be used: {cause.orig}.") from error
+            raise
 
 
 class _SettingsLoader(PyFileConfigLoader):

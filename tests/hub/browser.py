@@ -40,12 +40,17 @@ class Visitor:
         self.context.set_default_timeout(PATIENCE * 1000)
         self.outside_requests = []
         self.context.route(self._is_outside, self._refuse)
+        self.script_errors = []
+        self.context.on("weberror", self._note_error)
         self.page = self.context.new_page()
 
     @staticmethod
     def _is_outside(url):
         host = urlsplit(url).hostname
         return bool(host) and host != "127.0.0.1" and not host.endswith(".localhost")
+
+    def _note_error(self, event):
+        self.script_errors.append(f"{event.error.message}\n{event.error.stack}")
 
     def _refuse(self, route):
         self.outside_requests.append(route.request.url)

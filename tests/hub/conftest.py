@@ -61,10 +61,12 @@ def new_machine(scratch, installation, private_clone):
 
 @pytest.fixture(scope="module")
 def running_hub(new_machine, tmp_path_factory):
-    """Two instructors and two simulated students, one of them with a number for an id."""
+    """Two instructors, and simulated students with every kind of id."""
+    from tests.hub.machine import AWKWARD_IDS
+
     machine = new_machine()
     done = machine.set_up(
-        ["student_01", "20270002"],
+        ["student_01", "20270002", *AWKWARD_IDS],
         *("--instructor", "teacher", "--instructor", "Assistant", "--port", free_ports(3)),
     )
     assert done.returncode == 0, done.stderr
@@ -85,7 +87,10 @@ def chromium():
 
 @pytest.fixture
 def visit(chromium, tmp_path):
-    """Open a browser with its own cookies. The last thing each one showed is saved in tmp_path."""
+    """Open a browser with its own cookies. The last thing each one showed is saved in tmp_path.
+
+    The test fails if a page asks for anything outside this machine, or if any script throws.
+    """
     from tests.hub.browser import Visitor
 
     visitors = []
@@ -99,3 +104,4 @@ def visit(chromium, tmp_path):
         visitor.page.screenshot(path=tmp_path / f"visitor{number}.png")
         visitor.context.close()
     assert [url for visitor in visitors for url in visitor.outside_requests] == []
+    assert [error for visitor in visitors for error in visitor.script_errors] == []

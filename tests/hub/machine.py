@@ -11,6 +11,9 @@ from course_utils.classroom.hub import accounts
 from course_utils.classroom.hub.layout import Hub
 from tests.install.support import run
 
+#: Between them, every kind of character that a roster allows.
+AWKWARD_IDS = ("BK202", "Sean.O'Neil@example.edu", "Élève", "_x--Y")
+
 
 @dataclass
 class Machine:
@@ -47,6 +50,7 @@ class Machine:
             f"JUPYTER_CONFIG_PATH={settings / 'hub'}",
             f"JUPYTERHUB_USER={person}",
             f"COURSE_HUB={hub.root}",
+            f"COURSE_DUE_DATES={hub.due_dates(person)}",
         ]
         folder = hub.course if person == hub.owner else hub.home(person)
         command = ["env", "--chdir", folder, *variables, "sh", "-ec", script, "sh", *arguments]

@@ -9,7 +9,8 @@ import nbformat
 import pytest
 
 from course_utils.grading.autograde.simulate import read_answers, simulated_notebook
-from tests.install.support import listening_addresses, run
+from tests.hub.machine import AWKWARD_IDS
+from tests.install.support import listening_addresses, run, wait_for
 
 expect = pytest.importorskip("playwright.sync_api").expect
 pytestmark = pytest.mark.hub
@@ -104,6 +105,22 @@ def test_a_lab_goes_from_release_to_feedback(root, log_in):
     assert marking.evaluate("() => window.ran") is None
 
 
+def test_a_mark_by_hand_is_entered_under_the_assistants_own_name(running_hub, visit):
+    assistant = visit()
+    assistant.submit_login(running_hub.hub.address, "Assistant", running_hub.password("Assistant"))
+    assistant.page.get_by_role("button", name="Authorize").click()
+    assistant.wait_for_welcome()
+    page = assistant.page
+    page.goto(f"{assistant.server}/formgrader/manage_students/student_01/{LAB}")
+    page.locator("td a").click()
+    expect(page.locator("#item_1")).to_have_attribute("placeholder", "10")
+    page.locator("#item_1").fill("3")
+    page.keyboard.press("Escape")
+    expect(page.locator("#standing")).to_contain_text("93 / 100")
+    record = json.loads((running_hub.hub.course / "hand_ins" / LAB / "record.json").read_text())
+    assert [entry["marker"] for entry in record["entries"] if "marker" in entry] == ["Assistant"]
+
+
 def test_nothing_is_handed_in_when_the_answers_on_screen_cannot_be_saved(running_hub, log_in):
     student, inbound = log_in("20270002"), running_hub.hub.exchange / "clustering" / "inbound"
     student.page.goto(f"{student.server}/lab/tree/{LAB}/{LAB}.ipynb?reset")
@@ -115,6 +132,61 @@ def test_nothing_is_handed_in_when_the_answers_on_screen_cannot_be_saved(running
     student.page.locator(".jp-Dialog button").last.click()  # JupyterLab's own error
     expect(student.page.get_by_text("Nothing was handed in")).to_be_visible()
     assert set(inbound.iterdir()) == before
+
+    student.page.unroute("**/api/contents/**/*.ipynb*")
+    student.assignments("fetched").get_by_role("button", name="Submit").click()
+    expect(student.page.locator(".course-receipt")).to_have_text(f"You handed in {LAB}.")
+    expect(student.page.get_by_text("Nothing was handed in")).to_have_count(0)
+
+
+@pytest.mark.parametrize("person", AWKWARD_IDS)
+def test_any_roster_id_logs_in_and_hands_in(log_in, person):
+    student = log_in(person)
+    student.assignments("released").get_by_role("button", name="Fetch").click()
+    student.page.locator("#fetched_assignments_list").get_by_role("button", name="Submit").click()
+    expect(student.page.locator("#submitted_assignments_list")).to_contain_text(LAB)
+
+
+def test_a_student_sees_the_due_date_and_their_own_extension(running_hub, log_in):
+    script = f"""course deadline {LAB} "2020-03-02 17:00 America/New_York" --per-day 10
+        course deadline {LAB} "2100-03-04 09:00" --student BK202"""
+    running_hub.do("teacher", script)
+    teacher = log_in("teacher")
+    teacher.choose("Nbgrader", "Formgrader")
+    teacher.formgrader.get_by_role("row").filter(has_text=LAB).locator(".edit a").click()
+    teacher.formgrader.locator(".modal-duedate").fill("2020-07-01T17:00")
+    teacher.formgrader.get_by_role("button", name="Save").click()
+    file = running_hub.hub.due_dates("student_01")
+    wait_for(lambda: "2020-07-01T21:00" in file.read_text(), "the new due date")
+
+    for person, has_extension in (("BK202", True), ("student_01", False)):
+        student = log_in(person)
+        fetched = student.assignments("fetched")
+        notice = fetched.locator(".course-due-date")
+        expect(notice).to_contain_text("Wednesday 1 July 2020 at 17:00 (America/New_York)")
+        expect(notice).to_contain_text("loses 10%")
+        assert ("extension until" in notice.inner_text()) == has_extension
+        fetched.get_by_role("button", name="Submit").click()
+        verdict = "on time" if has_extension else " late. It was due"
+        expect(fetched.locator(".course-receipt")).to_contain_text(verdict)
+        late = student.page.locator("#submitted_assignments_list strong")
+        assert (late.count() == 0) == has_extension
+    student.page.goto(f"{student.server}/lab/tree/{LAB}/{LAB}.ipynb")
+    student.wait_for_notebook(f"{LAB}.ipynb")
+    student.press_validate()
+    expect(student.page.locator("#validation-message")).to_contain_text("That time has passed")
+
+
+def test_release_feedback_names_ungraded_work_of_any_id_with_no_traceback(log_in):
+    teacher = log_in("teacher")
+    teacher.choose("Nbgrader", "Formgrader")
+    teacher.press_in_formgrader(LAB, "collect")
+    row = teacher.formgrader.get_by_role("row").filter(has_text=LAB)
+    row.locator(".release-feedback a").click()
+    report = teacher.formgrader.locator("#error-modal")
+    for person in AWKWARD_IDS:
+        expect(report).to_contain_text(person)
+    expect(report).not_to_contain_text("Traceback")
 
 
 def test_a_lesson_runs_and_its_widget_responds(root, running_hub, log_in):

@@ -50,6 +50,18 @@ def test_a_student_cannot_open_private_files_by_name(machine):
         assert "Permission denied" in machine.shell("student_02", 'cat "$1"', path).stderr
 
 
+def test_an_extension_is_told_to_its_student_alone(machine):
+    script = f"""course deadline {LAB} "2020-03-02 17:00 UTC" --per-day 10
+        course deadline {LAB} "2100-03-04 09:00 UTC" --student student_01"""
+    machine.do("teacher", script)
+    assert "extension until Thursday 4 March 2100" in machine.do("student_01", "nbgrader list")
+    fetching = machine.do("student_02", f"nbgrader fetch_assignment {LAB}; rm -r {LAB}")
+    assert "2 March 2020" in fetching and "extension" not in fetching
+    theirs = machine.hub.due_dates("student_01")
+    assert "Permission denied" in machine.shell("student_02", 'cat "$1"', theirs).stderr
+    assert "Permission denied" in machine.shell("student_01", 'echo > "$1"', theirs).stderr
+
+
 def test_the_installed_package_holds_no_master(machine):
     search = 'grep -rl --include="*.ipynb" "BEGIN HIDDEN" "$1"/lib/*/site-packages/course_utils'
     assert machine.shell("student_02", search, machine.installation).returncode == 1
@@ -64,7 +76,8 @@ def test_a_student_cannot_replace_the_exchange_or_the_settings(machine):
 
 def test_work_handed_in_under_another_name_is_not_collected(machine):
     genuine = (collected(machine, "student_01") / "submission_secret.txt").read_text()
-    machine.do("student_03", f"nbgrader fetch_assignment {LAB}; nbgrader submit {LAB}")
+    said = machine.do("student_03", f"nbgrader fetch_assignment {LAB}; nbgrader submit {LAB}")
+    assert " late. It was due on Monday 2 March 2020" in said
     for name in ("student_01", "student_02"):
         machine.do("student_03", f"nbgrader submit {LAB} --student {name}")
 

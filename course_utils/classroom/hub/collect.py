@@ -12,6 +12,7 @@ from nbgrader.exchange.default import ExchangeCollect
 from ...base.errors import InputError
 from ...base.words import count
 from ...grading import Course
+from ...grading.records.submitted import enter_submitted
 from .inbox import Delivery, read_inbox
 from .layout import Hub
 
@@ -38,7 +39,7 @@ class CollectEveryVersion(ExchangeCollect):
     def _collect(self, course: Course) -> None:
         lab = self.coursedir.assignment_id
         chosen = self.coursedir.student_id or "*"
-        course.check_lab(lab)
+        enter_submitted(course, lab)
         inbox = read_inbox(Hub.current(), course, lab)
         for name, reason in sorted(inbox.refused.items()):
             self.log.warning("Not collecting %r: %s", name, reason)
@@ -48,6 +49,7 @@ class CollectEveryVersion(ExchangeCollect):
         for deliveries in zip_longest(*queues):
             for delivery in filter(None, deliveries):
                 self._put_in_submitted(delivery, course.submitted(lab, delivery.student))
+            enter_submitted(course, lab)
         hand_ins = count(sum(map(len, queues)), "new hand-in")
         self.log.info("Collected %s of %s, from %s.", hand_ins, lab, count(len(queues), "student"))
 

@@ -11,7 +11,7 @@ from nbgrader.utils import notebook_hash
 
 from ...base.errors import InputError
 from ...base.words import count, names
-from .layout import SECRET, replace_text
+from .layout import replace_text
 
 
 class FreshRelease(ExchangeReleaseFeedback):
@@ -19,6 +19,7 @@ class FreshRelease(ExchangeReleaseFeedback):
 
     def copy_files(self) -> None:
         from ...grading import Course, write_feedback  # a student's server needs none of it
+        from ...grading.notebook.submission import SECRET
 
         lab = self.coursedir.assignment_id
         chosen = self.coursedir.student_id or "*"
@@ -35,7 +36,7 @@ class FreshRelease(ExchangeReleaseFeedback):
             if page is None:
                 waiting.append(student)
             elif (folder / SECRET).is_file():
-                self._release(page, folder)
+                self._release(page, folder, (folder / SECRET).read_text())
                 released += 1
             else:
                 self.log.warning("%s did not hand in on the hub. Send them %s", student, page)
@@ -46,8 +47,7 @@ class FreshRelease(ExchangeReleaseFeedback):
             self.fail(f"{done} Collect and grade the submissions first.")
         self.log.info("%s", done)
 
-    def _release(self, page: Path, submitted: Path) -> None:
-        secret = (submitted / SECRET).read_text()
+    def _release(self, page: Path, submitted: Path, secret: str) -> None:
         html = page.read_text("utf-8")
         handed_in = [path.stem for path in submitted.glob("*.ipynb")]
         for name in {self.coursedir.assignment_id, page.stem, *handed_in}:

@@ -15,10 +15,11 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from ...grading import Course
-from ...grading.notebook.submission import TIMESTAMP, list_submission
+from ...grading.notebook.submission import SECRET, TIMESTAMP
+from ...grading.records.lateness import deadline_of
+from ...grading.records.submitted import read_standings
 from ...grading.records.times import parse_utc
-from ..deadlines import read_deadline
-from .layout import SECRET, Hub
+from .layout import Hub
 
 
 @dataclass(frozen=True)
@@ -69,14 +70,17 @@ def read_inbox(hub: Hub, course: Course, lab: str) -> Inbox:
         else:
             deliveries[delivery.student].append(delivery)
 
-    deadline = read_deadline(course, lab)
+    with course.gradebook() as gradebook:
+        deadline = deadline_of(course, gradebook, lab)
+        standings = read_standings(course, gradebook, lab, None)
     prefers_on_time = course.config.ExchangeCollect.get("before_duedate", False)
     waiting = {}
     for student, theirs in deliveries.items():
         if prefers_on_time:
             theirs = _on_time_if_any(theirs, deadline.due_for(student))
-        collected = list_submission(course, lab, student).timestamp() or datetime.min
-        new = [delivery for delivery in theirs if delivery.time > collected]
+        entered = standings.entered_under(standings.people.current_id(student))
+        collected = {version.time for version in entered}
+        new = [delivery for delivery in theirs if delivery.time not in collected]
         if new:
             waiting[student] = sorted(new, key=lambda delivery: delivery.time)
     return Inbox(waiting, refused)

@@ -15,8 +15,6 @@ from ...base.words import name, names
 
 FORMAT = 1
 COURSE_ID = "clustering"
-#: nbgrader puts this file in each submission, and files the feedback under what it holds.
-SECRET = "submission_secret.txt"
 #: The variable that tells each user's server where the hub's folder is.
 ROOT_VARIABLE = "COURSE_HUB"
 

@@ -93,7 +93,7 @@ def _lab_dates(course: Course, lab: str) -> _LabDates | None:
         due = deadline.due_for(student, granted.get(student))
         if due and due > deadline.duedate:
             extensions[student] = due
-    zone = deadline.terms.zone or course.config.Exchange.get("timezone", "UTC")
+    zone = deadline.zone or "UTC"
     grace = deadline.terms.grace_minutes
     return _LabDates(DueDate(lab, deadline.duedate, zone, _policy(deadline), grace), extensions)
 

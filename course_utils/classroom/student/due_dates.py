@@ -9,15 +9,13 @@ import math
 import os
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass, replace
-from datetime import UTC, datetime, timedelta
+from datetime import datetime, timedelta
 from pathlib import Path
-
-from dateutil import tz
 
 from ...base.errors import InputError
 from ...base.versions import check_format_version
 from ...base.words import count
-from ...grading.records.times import now
+from ...grading.records.times import now, to_wall_clock
 
 VERSION = 1
 CLASS_FILE = "due_date.json"
@@ -74,7 +72,7 @@ class DueDate:
         return f"You handed in {self.lab} {lateness}. It was due on {due}. {self.policy}"
 
     def _shown(self, time: datetime) -> str:
-        local = time.replace(tzinfo=UTC).astimezone(tz.gettz(self.zone))
+        local = to_wall_clock(time, self.zone)
         return f"{local:%A} {local.day} {local:%B %Y at %H:%M} ({self.zone})"
 
 
