@@ -5,6 +5,10 @@ fitting three variances to the same returns on the same dates. Both are given a 
 accuracy must be within a point of each, or better. The ratio depends on the market, since each
 side takes as many rounds as it needs, and it is lower on a short history.
 
+Tracking and forecasting together race `arch`'s GJR-GARCH with Student's t errors on the bundled
+index, with yearly refits on both sides. Our QLIKE for the next day must be within 0.01 of its, or
+better.
+
 The other methods run on 20 years of the index.
 By k-means, `track_regimes` races the same walk forward written with scikit-learn: features, a
 `StandardScaler` and twenty starts of `KMeans` at each quarter's refit. The jump model races
@@ -36,17 +40,21 @@ from course_utils import find_regimes, load_index, track_regimes
 from course_utils.regimes import (
     RegimeModel,
     Regimes,
+    VolatilityForecast,
     backtest_regimes,
     check_regimes,
     compare_regimes,
     forecast_volatility,
     simulate_market,
 )
+from course_utils.regimes.forecast import qlike
 from course_utils.regimes.models import jump
 from course_utils.regimes.models.hmm import MAX_ROUNDS, TOLERANCE
 from course_utils.regimes.models.kmeans import STARTS
+from course_utils.regimes.track import refit_rows
 from course_utils.widgets.regimes import cost_slider, history_slider, penalty_slider
 
+from .garch import garch_variances
 from .harness import Reading, Row, race, timed
 from .regime_peers import Hmmlearn, Statsmodels
 
@@ -159,7 +167,26 @@ def default_race(years: int, models: dict[str, Any], wanted: float, headline: bo
     return race(work, ours, peers, as_accurate, wanted, headline)
 
 
+def forecast_race(years: int) -> Row:
+    prices = load_index(None).iloc[-252 * years :]
+    returns = np.log(prices).diff().dropna()
+    first = returns.index.searchsorted(prices.index[0] + pd.DateOffset(years=2))
+    refits = first + refit_rows(returns.index[first:], "year")
+
+    def ours() -> VolatilityForecast:
+        return forecast_volatility(track_regimes(prices, refit_every="year"))
+
+    def as_accurate(forecast: VolatilityForecast, variances: pd.DataFrame) -> bool:
+        return forecast.losses["combined"].mean() <= qlike(variances, returns).mean().item() + 0.01
+
+    peers = {"arch": partial(garch_variances, returns, refits, 1)}
+    work = f"Track regimes and forecast volatility through {years} years, refitting yearly"
+    return race(work, ours, peers, as_accurate, 10)
+
+
 def races() -> Iterator[Row]:
+    yield forecast_race(30)
+    yield forecast_race(10)
     yield default_race(
         30, {"hmmlearn": Hmmlearn(), "statsmodels": Statsmodels()}, 10, headline=True
     )

@@ -1,4 +1,4 @@
-"""Regimes: tracked on SPY and on simulated markets, and the trial of Shu, Yu and Mulvey."""
+"""Regimes: risk forecasts, known regimes, other libraries, and the trial of Shu, Yu and Mulvey."""
 
 from pathlib import Path
 from typing import Any, Self
@@ -21,10 +21,12 @@ from course_utils.regimes.model_selection import walk_forward
 from course_utils.regimes.models.forward_backward import forward_filter
 
 from ..regime_peers import Hmmlearn, Statsmodels
+from . import regime_truth, risk_forecasts
 from .tables import Row, table
 
 METHODS: dict[str, Any] = {
-    "Default": "student",
+    "Default": "averaged",
+    "student": "student",
     "statsmodels": Statsmodels(),
     "hmmlearn": Hmmlearn(),
     "jumpmodels": TheirJumpModel(3, jump_penalty=10, n_init=3),
@@ -76,7 +78,7 @@ def rows(spy: pd.Series, vix: pd.Series) -> list[Row]:
             "Next month's volatility rank explained",
             {m: rank_explained(tracked[m]) for m in METHODS},
         ),
-        Row("Next day's variance, QLIKE", forecasts, min, ".3f"),
+        Row("Next day's variance by the regimes alone, QLIKE", forecasts, min, ".3f"),
         Row(
             "Switches a year",
             {m: 252 * t.switches / len(t.states) for m, t in tracked.items()},
@@ -133,7 +135,7 @@ def shu_yu_mulvey(spy: pd.Series) -> str:
         Row("Worst drawdown", figures["max_drawdown"].to_dict(), max, ".0%"),
     ]
     return f"""\
-### The claim of Shu, Yu and Mulvey
+## The claim of Shu, Yu and Mulvey
 
 Their paper (2024, arXiv 2402.05272) reports that leaving the market on a two-state jump model's
 signal gives lower volatility and drawdown, and a higher Sharpe ratio, than an HMM or holding. This
@@ -158,19 +160,26 @@ def section(outside: Path) -> str:
         ours, best = np.mean([(accuracy(m), ceiling(m, degrees)) for m in markets], axis=0)
         more.append(f"{ours:.1%} with {tails} returns (the true model gets {best:.1%})")
     return f"""\
+{risk_forecasts.section(outside)}
+
+{regime_truth.section()}
+
+## Regimes beside other libraries
+
 Three regimes, each date labelled from the prices up to it. SPY runs from 1993 to 2026, with refits
 every two years; late 2008 is October to December.
 The simulated rows average {len(SEEDS)} markets of 20 years, refitted
 every seven; fat tails are Student's t with 4 degrees of freedom. statsmodels' Markov switching and
 hmmlearn fit zero-mean normal returns.
-jumpmodels, with three starts, and our three named methods see
+jumpmodels, with three starts, and our last three methods see
 20-day volatility and return.
 The default's constants were chosen on SPY and on other simulated markets.
 
 {table(rows(spy, vix))}
 
-- As [forecasts of the next day's variance](regimes.md#the-volatility-forecast), a constant has a
-  QLIKE of {losses["constant"]:.3f} and an EWMA {losses["EWMA"]:.3f}.
+- As [forecasts of the next day's variance](../regimes.md#the-volatility-forecast), a constant has a QLIKE of
+  {losses["constant"]:.3f}, an EWMA {losses["EWMA"]:.3f} and the combined forecast
+  {losses["combined"]:.3f}.
 - With the VIX as a feature, the default explains {rank_explained(with_vix):.2f} of the rank,
   with a QLIKE of {forecast_volatility(with_vix).losses["regimes"].mean():.3f}.
 - With its usual quarterly refits, on {len(MORE_SEEDS)} simulated markets, the default's accuracy is

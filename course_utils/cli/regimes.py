@@ -1,5 +1,6 @@
 """``course regimes``."""
 
+from collections.abc import Iterable
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -22,20 +23,23 @@ Whole = int | None
 MODEL = {
     "k": Annotated[Whole, option("N", "How many regimes. By default 3.", "--k", "-k")],
     "window": Annotated[Whole, option("N", "Returns in a date's volatility. By default 20.")],
-    "method": Annotated[Text, option("NAME", "student (the default), kmeans, hmm or jump.")],
+    "method": Annotated[
+        Text, option("NAME", "averaged (the default), student, kmeans, hmm or jump.")
+    ],
     "penalty": Annotated[Number, option("COST", "Of a switch, for --method jump. By default 20.")],
 }
-STUDY = {
+TRACKING = {
     "warm_up": Annotated[Whole, option("N", "Returns to learn from before the first label.")],
+}
+TRADING = {
     "cost": Annotated[Number, option("SHARE", "Of each trade. By default 0.001.")],
     "cash_percent": Annotated[
         Text, option("3|FILE:COLUMN", "Yearly interest on cash in percent, fixed or by date.")
     ],
-    "save_model": Annotated[Path | None, option("FILE.json", "Save the fit, for --model.")],
 }
 
 
-@with_options(MODEL | STUDY | shared.SELECTION | shared.OUTPUTS | shared.READ_PRICES)
+@with_options(MODEL | TRACKING | TRADING | shared.SELECTION | shared.OUTPUTS | shared.READ_PRICES)
 def regimes(
     context: typer.Context,
     file: shared.PriceFile = None,
@@ -46,15 +50,24 @@ def regimes(
     choose: Annotated[
         bool, typer.Option("--choose", help="Choose k and any penalty, walking forward.")
     ] = False,
+    horizon: Annotated[int, option("N", "How many periods ahead to forecast.")] = 1,
+    level: Annotated[float, option("SHARE", "Of the value at risk.")] = 0.99,
+    json: Annotated[
+        bool, typer.Option("--json", help="Print each ticker's latest figures for a program.")
+    ] = False,
     model: Annotated[
         Path | None, option("FILE.json", "Label the prices with a saved fit, without refitting.")
+    ] = None,
+    save_model: Annotated[
+        Path | None, option("FILE.json", "Save the fit or, with --model, that model moved on.")
     ] = None,
     seed: shared.Seed = 0,
     **options: Any,
 ) -> None:
-    """Find the market regimes in one price history.
+    """Forecast risk and find the market regimes in a price history.
 
-    With no FILE and no --tickers, it uses the bundled S&P 500 index.
+    One ticker gets a whole study, and several get a row each. With no FILE and no --tickers, it
+    uses the bundled S&P 500 index.
     """
     from .analyse_files import check_outputs, chosen_prices
 
@@ -66,12 +79,13 @@ def regimes(
     bundled = partial(_bundled_index, options["start"])
     prices, origin = chosen_prices(file, options, bundled, bool(side_files))
     if prices.shape[1] > 1:
-        cause = f"Regimes need one ticker, and there are {prices.shape[1]:,}: {names(prices)}."
-        raise data.AmbiguousInput(cause, "tickers", prices.columns[0])
-    if model is None:
-        _print_study(prices, origin, options)
-    else:
+        _refuse_several(prices, options)
+    if model is not None:
         _print_saved_model(model, prices, origin, options)
+    elif json or prices.shape[1] > 1:
+        _print_rows(prices, origin, options)
+    else:
+        _print_study(prices, origin, options)
 
 
 def _print_study(prices: "pd.DataFrame", origin: str, options: dict[str, Any]) -> None:
@@ -80,10 +94,12 @@ def _print_study(prices: "pd.DataFrame", origin: str, options: dict[str, Any]) -
     from .analyse_files import deliver
 
     features = _features(options)
-    settings = {key: options[key] for key in MODEL if options[key] is not None}
+    settings = _given(options, MODEL)
     study = library.study_regimes(
         prices,
         features=features,
+        horizon=options["horizon"],
+        level=options["level"],
         choose=options["choose"],
         warm_up=options["warm_up"],
         cost=options["cost"],
@@ -103,25 +119,82 @@ def _print_study(prices: "pd.DataFrame", origin: str, options: dict[str, Any]) -
     deliver(title, origin, summary, "", labels, lambda: reports.regime_sections(study), options)
 
 
+def _print_rows(prices: "pd.DataFrame", origin: str, options: dict[str, Any]) -> None:
+    from .. import regimes as library
+    from ..reports.regime_summary import current_as_json, current_in_words
+    from .analyse_files import deliver
+
+    _refuse(options, [*TRADING, "choose", "report", "labels"], "with --json")
+    features = _features(options)
+    horizon = options["horizon"]
+    level = options["level"]
+    table = library.current_regimes(
+        prices,
+        horizon=horizon,
+        level=level,
+        features=features,
+        random_state=options["seed"],
+        **_given(options, MODEL | TRACKING),
+    )
+    if options["save_model"]:
+        model = library.RegimeModel(**_given(options, MODEL), random_state=options["seed"])
+        model.fit(prices, features).save(options["save_model"])
+    if options["json"]:
+        typer.echo(current_as_json(table, horizon, level))
+    else:
+        summary = current_in_words(table, horizon, level)
+        deliver(f"Regimes of {len(table):,} tickers", origin, summary, "", table, list, options)
+
+
 def _print_saved_model(
     path: Path, prices: "pd.DataFrame", origin: str, options: dict[str, Any]
 ) -> None:
-    from ..regimes import RegimeModel
-    from ..reports.regime_summary import label_table
+    from ..regimes import RegimeModel, forecast_volatility
+    from ..regimes.current import as_table, current_row
+    from ..reports.regime_summary import current_as_json, label_table
     from .analyse_files import deliver
 
-    _refuse(options, [*MODEL, *STUDY, "report", "choose"], "with --model")
+    _refuse(options, [*MODEL, *TRACKING, *TRADING, "report", "choose"], "with --model")
+    if options["json"]:
+        _refuse(options, ["labels"], "with --json")
     model = RegimeModel.load(path)
-    known = model.track(prices, _features(options))
-    summary = [known.today, *known.history.notes]
-    labels = label_table(model.regimes_, known)
-    deliver(f"Regimes of {prices.columns[0]}", origin, summary, "", labels, list, options)
+    if options["save_model"]:
+        known = model.update(prices, _features(options)).track()
+    else:
+        known = model.track(prices, _features(options))
+    forecast = forecast_volatility(known.prices, options["horizon"])
+    row = current_row(known, forecast, options["level"])
+    summary = [forecast.outlook(options["level"]), known.today, *known.history.notes]
+    if options["save_model"]:
+        model.save(options["save_model"])
+        summary.append(f"Wrote {options['save_model']}")
+    if options["json"]:
+        table = as_table([row], [known.prices.name])
+        typer.echo(current_as_json(table, options["horizon"], options["level"]))
+    else:
+        labels = label_table(model.regimes_, known)
+        deliver(f"Regimes of {known.prices.name}", origin, summary, "", labels, list, options)
+
+
+def _given(options: dict[str, Any], keys: Iterable[str]) -> dict[str, Any]:
+    """Those of these options that the user gave."""
+    given = {}
+    for key in keys:
+        if options[key] is not None and options[key] is not False:
+            given[key] = options[key]
+    return given
 
 
 def _refuse(options: dict[str, Any], unwanted: list[str], occasion: str) -> None:
-    for key in unwanted:
-        if options[key] is not None and options[key] is not False:
-            raise InputError(f"{flag_of(key)} does not apply {occasion}.")
+    for key in _given(options, unwanted):
+        raise InputError(f"{flag_of(key)} does not apply {occasion}.")
+
+
+def _refuse_several(prices: "pd.DataFrame", options: dict[str, Any]) -> None:
+    """Ask for one ticker, if an option needs that."""
+    for key in _given(options, [*TRADING, "choose", "report", "labels", "model", "save_model"]):
+        cause = f"{flag_of(key)} needs one ticker, and there are {prices.shape[1]:,}:"
+        raise data.AmbiguousInput(f"{cause} {names(prices)}.", "tickers", prices.columns[0])
 
 
 def _check_model_target(target: Path | None) -> None:

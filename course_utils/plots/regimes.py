@@ -11,7 +11,7 @@ from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap, to_hex
 from matplotlib.patches import Patch
 
-from ..regimes import RegimeCheck, Regimes, VolatilityForecast
+from ..regimes import RegimeCheck, Regimes, RiskRecord, VolatilityForecast
 from ..regimes.result import regime_names
 from . import style
 from .portfolios import plot_backtest as plot_backtest
@@ -26,6 +26,12 @@ REGIME_COLOURS = {
     "crisis": style.VERMILION,
 }
 RECENT = 250
+_FORECAST_LINES: dict[str, dict[str, Any]] = {
+    "combined": {"color": BLUE, "linewidth": 2, "zorder": 3},
+    "regimes": {"color": style.ORANGE, "linewidth": 1},
+    "constant": {"color": GREY, "linewidth": 1, "linestyle": "--"},
+    "EWMA": {"color": "black", "linewidth": 1},
+}
 _RAMP = LinearSegmentedColormap.from_list("regimes", list(REGIME_COLOURS.values()))
 
 
@@ -134,17 +140,34 @@ def plot_probabilities(
 def plot_forecast(
     forecast: VolatilityForecast, ax: Axes | None = None, *, title: str | None = None
 ) -> Axes:
-    """The three forecasts of volatility on the last 250 dates, with a dot on the latest."""
+    """The forecasts of volatility on the last 250 dates, with a dot on the latest."""
     ax = axes(ax, WIDE)
-    recent = forecast.forecasts.iloc[-RECENT:]
-    for (label, values), colour in zip(recent.items(), (BLUE, GREY, "black"), strict=True):
+    recent = forecast.forecasts.iloc[-RECENT:].dropna(axis=1, how="all")
+    for label, values in recent.items():
         text = f"{label}: {values.iloc[-1]:.1%}"
-        ax.plot(values, color=colour, label=text, marker="o", markevery=[-1], clip_on=False)
+        look = _FORECAST_LINES[label]
+        ax.plot(values, label=text, marker="o", markevery=[-1], clip_on=False, **look)
     ax.set(ylim=(0, None), ylabel="Yearly volatility")
     ax.yaxis.set_major_formatter(ticker.PercentFormatter(1))
     date_axis(ax, recent.index)
     legend_below(ax)
-    return titled(ax, title, f"Volatility forecast for the next {forecast.period}")
+    return titled(ax, title, f"Volatility forecast for the next {forecast.span}")
+
+
+def plot_breaches(record: RiskRecord, ax: Axes | None = None, *, title: str | None = None) -> Axes:
+    """The last 1,000 losses beside the value at risk set for each, with the breaches marked."""
+    ax = axes(ax, WIDE)
+    recent = record.outcomes.iloc[-4 * RECENT :]
+    breached = recent[record.breaches[recent.index]]
+    level = f"{100 * record.level:g}%"
+    ax.plot(recent["loss"], ".", color=GREY, markersize=3, label="loss (a gain is negative)")
+    ax.plot(recent["value_at_risk"], color=BLUE, linewidth=1.2, label=f"{level} value at risk")
+    ax.plot(breached["loss"], "X", color=style.VERMILION, label="breach")
+    ax.set_ylabel(f"Loss over the {record.span}")
+    ax.yaxis.set_major_formatter(ticker.PercentFormatter(1))
+    date_axis(ax, recent.index)
+    legend_below(ax)
+    return titled(ax, title, f"{len(breached):,} of {len(recent):,} losses passed the limit")
 
 
 def plot_transitions(regimes: Regimes, ax: Axes | None = None, *, title: str | None = None) -> Axes:
@@ -193,7 +216,7 @@ def plot_regime_check(
     ax.set_xlabel(f"Share of volatility rank over {ahead} that the regime explains")
     ax.set_ylabel("Shuffles")
     ax.xaxis.set_major_formatter(ticker.PercentFormatter(1))
-    ax.legend(frameon=False)
+    ax.legend(frameon=False, loc="upper center")
     finding = "say" if check.supported else "do not clearly say"
     return titled(ax, title, f"The labels {finding} more than those of shuffled returns")
 

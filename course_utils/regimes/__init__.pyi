@@ -3,6 +3,7 @@ from .checks import RegimeCheck as RegimeCheck
 from .checks import check_regimes as check_regimes
 from .comparison import RegimeComparison as RegimeComparison
 from .comparison import compare_regimes as compare_regimes
+from .current import current_regimes as current_regimes
 from .estimator import RegimeModel as RegimeModel
 from .find import find_regimes as find_regimes
 from .forecast import VolatilityForecast as VolatilityForecast
@@ -10,6 +11,7 @@ from .forecast import forecast_volatility as forecast_volatility
 from .history import regime_features as regime_features
 from .model_selection import RegimeChoice as RegimeChoice
 from .model_selection import choose_regimes as choose_regimes
+from .models.averaged import AveragedHMM as AveragedHMM
 from .models.hmm import HiddenMarkovModel as HiddenMarkovModel
 from .models.jump import JumpModel as JumpModel
 from .models.kmeans import KMeansModel as KMeansModel
@@ -22,3 +24,4 @@ from .simulation import simulate_market as simulate_market
 from .study import RegimeStudy as RegimeStudy
 from .study import study_regimes as study_regimes
 from .track import track_regimes as track_regimes
+from .value_at_risk import RiskRecord as RiskRecord

@@ -13,7 +13,7 @@ from ..base.words import name, names
 from ..markets.backtest import Backtest
 from ..markets.dated_values import as_dated, as_of
 from ..markets.stock_splits import describe_jumps, split_like_jumps
-from .history import Prices, one_series
+from .history import Prices, ShortHistoryError, one_series
 from .result import Regimes
 
 RULE = "regime rule"
@@ -84,7 +84,7 @@ def backtest_regimes(
     wanted = labels.map(exposure).astype(float).reindex(series.index, method="ffill")
     positions = pd.DataFrame({RULE: wanted.shift(delay), HOLD: 1.0}).dropna()
     if len(positions) < 2:
-        raise InputError(
+        raise ShortHistoryError(
             f"The labels ({name(labels.index[0])} to {name(labels.index[-1])}) and the prices "
             "share too few dates to trade on."
         )
@@ -101,8 +101,8 @@ def backtest_regimes(
     jumps = split_like_jumps(gains.to_frame(), periods)
     rule = ", ".join(f"{held:.0%} when {label}" for label, held in exposure.items())
     description = (
-        f"Holding {rule}, from {name(returns.index[0])} to {name(returns.index[-1])}, at a cost of "
-        f"{cost:.2%} of each trade."
+        f"The rule holds {rule}, from {name(returns.index[0])} to {name(returns.index[-1])}. Each "
+        f"trade costs {cost:.2%}, and cash earns {_interest_in_words(cash_rate)}."
     )
     return Backtest(
         returns=returns,
@@ -117,6 +117,14 @@ def backtest_regimes(
         hindsight=hindsight,
         random_state=as_seed(random_state),
     )
+
+
+def _interest_in_words(cash_rate: float | pd.Series) -> str:
+    if isinstance(cash_rate, pd.Series):
+        return f"the given rates, {cash_rate.mean():.2%} a year on average"
+    if cash_rate == 0:
+        return "no interest"
+    return f"{cash_rate:.2%} a year"
 
 
 def _checked_rates(given: float | pd.Series, starts: pd.Index, ends: pd.Index) -> float | pd.Series:

@@ -30,10 +30,11 @@ def find_regimes(
         The number of regimes, from 2 to 12. By default 3, or that of a model given as ``method``.
     window : int
         How many returns a date's volatility and return span (see :func:`regime_features`).
-    method : {"student", "kmeans", "hmm", "jump"}, or a model
-        By default a hidden Markov model of the returns, with heavy tails. The others see the
-        window's volatility and return, standardised: k-means, a Gaussian hidden Markov model,
-        k-means with a penalty for switching, or any object like a :class:`RegimeMethod`.
+    method : {"averaged", "student", "kmeans", "hmm", "jump"}, or a model
+        By default an average of hidden Markov models of the returns, with heavy tails;
+        ``"student"`` is one such model alone. The others see the window's volatility and return,
+        standardised: k-means, a Gaussian hidden Markov model, k-means with a penalty for
+        switching, or any object like a :class:`RegimeMethod`.
     penalty : float, optional
         For ``method="jump"`` only: what one switch costs, in the units of the inertia. 20 if None.
     features : Series or DataFrame by date, optional

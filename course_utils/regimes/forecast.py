@@ -1,101 +1,269 @@
-"""The next period's volatility from today's regime, scored beside two simple forecasts."""
+"""The coming volatility and the limits that follow from it, scored beside simple forecasts."""
 
 from dataclasses import dataclass
-from typing import ClassVar
+from functools import cached_property
+from typing import ClassVar, Literal, TypeAlias
 
 import numpy as np
 import pandas as pd
 
 from ..base.errors import InputError
 from ..base.results import Result
-from ..base.words import count
+from ..base.validation.arguments import check_int, check_option
+from ..base.words import count, name
 from ..markets.backtest import FEWEST_BLOCKS
+from .combination import FEWEST_RETURNS, combined_variance, realised_variance
+from .history import PriceHistory, Prices, ShortHistoryError, read_history
 from .result import Regimes
+from .track import track_regimes
+from .value_at_risk import RiskRecord, loss_quantiles, tail_share
+
+Forecaster: TypeAlias = Literal["combined", "regimes", "constant", "EWMA"]
 
 #: RiskMetrics' weight on yesterday's variance.
 DECAY = 0.94
 #: A regime that has had few dates leans on the EWMA, which counts as this many.
 PRIOR_DATES = 20
+#: The expected shortfall is the mean of this many quantiles, evenly spread over the tail.
+TAIL_POINTS = 100
+MAX_HORIZON = 10_000
+
+_NO_REGIMES = pd.Series(dtype=float)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class VolatilityForecast(Result):
-    """Forecasts by the ``regimes``, by a ``constant`` (the past's mean) and by an ``EWMA``.
+    """Forecasts of volatility. The first, ``combined``, is the one to use.
+
+    Its rivals are the ``regimes`` alone, a ``constant`` (the past's mean) and an ``EWMA``.
 
     Attributes
     ----------
     forecasts : DataFrame with a column a forecast
-        The yearly volatility expected in the next period, by the date on which it was known.
+        The yearly volatility expected over the next ``horizon`` periods, by the date on which it
+        was known. ``regimes`` is NaN until there are regimes.
     losses : DataFrame with a column a forecast
-        QLIKE, ``log(variance) + return^2 / variance`` with returns in percent. Lower is better.
+        QLIKE, ``log(variance) + mean squared return / variance`` with returns in percent, by the
+        date on which the horizon ended. Lower is better.
+    variances : Series
+        The combined forecast as one period's variance, from the start of the ``history``.
+
+    Examples
+    --------
+    >>> from course_utils import load_index
+    >>> forecast = forecast_volatility(load_index())
+    >>> forecast.forecasts.columns.tolist()
+    ['combined', 'regimes', 'constant', 'EWMA']
+    >>> forecast.against("EWMA")
+    'better than'
     """
 
     forecasts: pd.DataFrame
     losses: pd.DataFrame
-    period: str
-    periods_per_year: int
+    variances: pd.Series
+    horizon: int
+    history: PriceHistory
 
     formats: ClassVar[dict[str, str]] = {"next_volatility": ".1%"}
 
-    def against(self, other: str) -> str:
-        """How the regimes' loss compares: a Diebold-Mariano test at 5%, on quarterly means."""
-        gaps = (self.losses["regimes"] - self.losses[other]).to_numpy()
-        size = max(1, self.periods_per_year // 4)
-        if len(gaps) < FEWEST_BLOCKS * size:
-            return "too briefly to compare with"
-        quarters = gaps[len(gaps) % size :].reshape(-1, size).mean(axis=1)
-        if abs(quarters.mean()) <= 2 * quarters.std(ddof=1) / len(quarters) ** 0.5:
-            return "about as well as"
-        return "better than" if quarters.mean() < 0 else "worse than"
+    @property
+    def period(self) -> str:
+        """What one row is: ``"day"``, ``"week"``, ``"month"``, ..."""
+        return self.history.period
 
     @property
-    def outlook(self) -> str:
-        """The latest forecast, in words."""
-        regimes, _, ewma = self.forecasts.iloc[-1]
+    def periods_per_year(self) -> int:
+        """The number by which a variance is annualised."""
+        return self.history.periods_per_year
+
+    @property
+    def span(self) -> str:
+        """The horizon in words: ``"day"`` or ``"20 days"``."""
+        if self.horizon == 1:
+            return self.period
+        return count(self.horizon, self.period)
+
+    def value_at_risk(self, level: float = 0.99) -> pd.Series:
+        """The loss over the horizon that is passed with a chance of ``1 - level``.
+
+        It is a positive fraction of the asset's value, by the date on which it was known.
+
+        Examples
+        --------
+        >>> from course_utils import load_index
+        >>> limit = forecast_volatility(load_index()).value_at_risk(0.99)
+        >>> limit[["2017-10-16", "2020-03-16"]].round(2).tolist()
+        [0.01, 0.18]
+        """
+        losses = self._loss_quantiles(np.array([tail_share(level)]))
+        return losses[0].rename("value_at_risk")
+
+    def expected_shortfall(self, level: float = 0.975) -> pd.Series:
+        """The mean loss when the value at risk at this level is passed, in the same form."""
+        steps = (np.arange(TAIL_POINTS) + 0.5) / TAIL_POINTS
+        losses = self._loss_quantiles(tail_share(level) * steps)
+        return losses.mean(axis=1).rename("expected_shortfall")
+
+    def risk_record(self, level: float = 0.99) -> RiskRecord:
+        """How the value at risk and the expected shortfall at this level did out of sample."""
+        limits = pd.concat([self.value_at_risk(level), self.expected_shortfall(level)], axis=1)
+        outcomes = limits.shift(self.horizon)
+        outcomes.insert(0, "loss", -np.expm1(self.history.returns.rolling(self.horizon).sum()))
+        return RiskRecord(outcomes.iloc[self.horizon :: self.horizon], level, self.span)
+
+    def against(self, other: Forecaster, of: Forecaster = "combined") -> str:
+        """How one forecast's loss compares with another's: a Diebold-Mariano test at 5%.
+
+        The test is on the means of blocks, each a quarter or two horizons long.
+        """
+        check_option(other, "other", list(self.losses))
+        check_option(of, "of", list(self.losses))
+        gaps = (self.losses[of] - self.losses[other]).dropna().to_numpy()
+        size = max(self.periods_per_year // 4, 2 * self.horizon)
+        if len(gaps) < FEWEST_BLOCKS * size:
+            return "too briefly to compare with"
+        blocks = gaps[len(gaps) % size :].reshape(-1, size).mean(axis=1)
+        margin = 2 * blocks.std(ddof=1) / len(blocks) ** 0.5
+        if blocks.mean() < -margin:
+            return "better than"
+        if blocks.mean() > margin:
+            return "worse than"
+        return "about as well as"
+
+    @cached_property
+    def gain_from_regimes(self) -> float:
+        """How much higher the combined forecast's QLIKE would be without the regimes, or NaN."""
+        without = combined_variance(self.history, _NO_REGIMES, self.horizon)
+        losses = qlike(without.to_frame("without"), self.history.returns, self.horizon)
+        scored = self.losses.dropna()
+        return float((losses["without"][scored.index] - scored["combined"]).mean())
+
+    def outlook(self, level: float = 0.99) -> str:
+        """The latest forecast and its limits, in words."""
         return (
-            f"For the next {self.period}, the regimes forecast a yearly volatility of "
-            f"{regimes:.1%}, and a moving average (EWMA) {ewma:.1%}."
+            f"For the {self.span} after {name(self.forecasts.index[-1])}, expect a yearly "
+            f"volatility of {self.forecasts['combined'].iloc[-1]:.1%}. The {100 * level:g}% value "
+            f"at risk is a loss of {self.value_at_risk(level).iloc[-1]:.2%}, and the 97.5% "
+            f"expected shortfall {self.expected_shortfall().iloc[-1]:.2%}."
         )
 
     @property
     def record(self) -> str:
-        """How the past forecasts did, in words."""
-        return (
-            f"Over {count(len(self.losses), self.period)} out of sample, the regimes forecast "
-            f"{self.against('constant')} a constant, and {self.against('EWMA')} the EWMA."
-        )
+        """How the past forecasts did, and what the regimes added, in words."""
+        against_ewma = self.against("EWMA")
+        if against_ewma == "too briefly to compare with":
+            text = "The forecast has too short a record to compare with a moving average (EWMA)."
+        else:
+            text = (
+                f"Over {count(len(self.losses), self.period)} out of sample, the forecast did "
+                f"{self.against('constant')} a constant, and {against_ewma} a moving average "
+                "(EWMA)."
+            )
+        gain = self.gain_from_regimes
+        if np.isnan(gain):
+            return f"{text} It rests on averages of recent returns."
+        if gain < 0.0005:
+            return f"{text} The regimes add nothing to it: averages of recent returns do the work."
+        amount = "little" if gain < 0.01 else "something"
+        return f"{text} The regimes add {amount} to it: they lower its loss (QLIKE) by {gain:.3f}."
 
     def headline(self) -> str:
-        return f"{self.outlook}\n{self.record}"
+        return "\n".join([self.outlook(), self.record, self.risk_record().headline()])
 
     def table(self) -> pd.DataFrame:
-        return pd.DataFrame(
-            {"next_volatility": self.forecasts.iloc[-1], "qlike": self.losses.mean()}
-        )
+        shared_dates = self.losses.dropna(axis=1, how="all").dropna()
+        latest = self.forecasts.iloc[-1].dropna()
+        return latest.to_frame("next_volatility").assign(qlike=shared_dates.mean())
+
+    def _loss_quantiles(self, tail_shares: np.ndarray) -> pd.DataFrame:
+        losses = loss_quantiles(self.history.returns, self.variances, self.horizon, tail_shares)
+        return losses.loc[self.forecasts.index]
 
 
-def forecast_volatility(tracked: Regimes) -> VolatilityForecast:
-    """Forecast each next period's variance from a result of :func:`track_regimes`.
+def forecast_volatility(tracked: Regimes | Prices, horizon: int = 1) -> VolatilityForecast:
+    """Forecast the volatility of the coming periods, on each date from the prices up to it.
 
-    A regime's variance is the mean squared return that has followed it so far. The forecast
-    weighs these by the date's probabilities, so it uses nothing later than its date.
+    The forecast to use mixes five averages of past returns with the regimes' own forecast. The
+    weights are fitted to this history's past, for this horizon.
+
+    Parameters
+    ----------
+    tracked : Regimes, or prices
+        A result of :func:`track_regimes`, whose dates are then forecast. Or prices, which are
+        tracked by the default method if they are long enough. Eleven prices will do.
+    horizon : int
+        How many periods ahead to look: 20 is about a month of daily prices.
+
+    Examples
+    --------
+    >>> from course_utils import load_index
+    >>> forecast = forecast_volatility(load_index()["2020-01":"2020-03"], horizon=20)
+    >>> round(float(forecast.forecasts["combined"].iloc[-1]), 1)
+    0.7
     """
-    if not isinstance(tracked, Regimes) or tracked.hindsight:
-        raise InputError("A forecast needs labels without hindsight: pass track_regimes(prices).")
-    history, weights = tracked.history, tracked.probabilities
-    squares, dates = history.returns**2, weights.index
-    ewma = squares.ewm(alpha=1 - DECAY).mean()[dates]
-    yesterday = weights.shift(fill_value=0)
-    sums = yesterday.mul(squares[dates], axis=0).cumsum().add(PRIOR_DATES * ewma, axis=0)
-    by_regime = sums / (yesterday.cumsum() + PRIOR_DATES)
-    variances = pd.DataFrame(
-        {
-            "regimes": (weights * by_regime).sum(axis=1),
-            "constant": squares.expanding().mean()[dates],
-            "EWMA": ewma,
-        }
-    )
-    made = variances.shift().iloc[1:]
-    losses = np.log(1e4 * made) + made.rdiv(squares[made.index], axis=0)
-    periods = history.periods_per_year
-    return VolatilityForecast((variances * periods) ** 0.5, losses, history.period, periods)
+    horizon = check_horizon(horizon)
+    if isinstance(tracked, Regimes):
+        if tracked.hindsight:
+            raise InputError(
+                "A forecast needs labels without hindsight: pass track_regimes(prices), or prices."
+            )
+        return forecast_history(tracked.history, tracked, horizon, since=tracked.states.index[0])
+    history = read_history(tracked)
+    try:
+        regimes = track_regimes(history.prices)
+    except ShortHistoryError:
+        regimes = None
+    return forecast_history(history, regimes, horizon)
+
+
+def check_horizon(horizon: int) -> int:
+    """``horizon`` as an ``int``, if it is a usable number of periods."""
+    horizon = check_int(horizon, "horizon")
+    if horizon > MAX_HORIZON:
+        raise InputError(f"horizon can be at most {MAX_HORIZON:,} periods, not {horizon:,}.")
+    return horizon
+
+
+def forecast_history(
+    history: PriceHistory,
+    tracked: Regimes | None,
+    horizon: int,
+    since: pd.Timestamp | None = None,
+) -> VolatilityForecast:
+    """The forecasts from the date ``since`` on, with the help of any tracked regimes."""
+    history.require(FEWEST_RETURNS, "a forecast")
+    by_regimes = _NO_REGIMES
+    if tracked is not None:
+        by_regimes = regime_variance(tracked)
+    combined = combined_variance(history, by_regimes, horizon)
+    variances = combined.to_frame("combined")
+    variances["regimes"] = by_regimes
+    variances["constant"] = (history.returns**2).expanding().mean()
+    variances["EWMA"] = _ewma(history.returns)
+    variances = variances.loc[since:]
+    forecasts = np.sqrt(variances * history.periods_per_year)
+    losses = qlike(variances, history.returns, horizon)
+    return VolatilityForecast(forecasts, losses, combined, horizon, history)
+
+
+def regime_variance(tracked: Regimes) -> pd.Series:
+    """The mean squared return that has followed each regime, weighted by its probability."""
+    returns = tracked.history.returns
+    sharpened = tracked.probabilities**tracked.recipe.model.forecast_power
+    today = sharpened.div(sharpened.sum(axis=1), axis=0)
+    yesterday = today.shift(fill_value=0)
+    sums = yesterday.mul(returns[today.index] ** 2, axis=0).cumsum()
+    prior = PRIOR_DATES * _ewma(returns)[today.index]
+    by_regime = sums.add(prior, axis=0) / (yesterday.cumsum() + PRIOR_DATES)
+    return (today * by_regime).sum(axis=1)
+
+
+def qlike(variances: pd.DataFrame, returns: pd.Series, horizon: int = 1) -> pd.DataFrame:
+    """The loss of each forecast variance, by the date on which its horizon ended."""
+    made = variances.shift(horizon).iloc[horizon:]
+    outcomes = realised_variance(returns, horizon)[made.index]
+    return np.log(100**2 * made) + made.rdiv(outcomes, axis=0)
+
+
+def _ewma(returns: pd.Series) -> pd.Series:
+    return (returns**2).ewm(alpha=1 - DECAY).mean()

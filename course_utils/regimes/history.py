@@ -27,6 +27,10 @@ _TRADING_DAYS = np.array([1, 5, 10, 21, 63, 252])
 _PERIODS = {252: "day", 365: "day", 52: "week", 26: "fortnight", 12: "month", 4: "quarter"}
 
 
+class ShortHistoryError(InputError):
+    """The prices are sound, but too few for what was asked."""
+
+
 @dataclass(frozen=True, eq=False)
 class PriceHistory:
     """Checked prices, their usable log returns, and notes on what was left out.
@@ -86,9 +90,9 @@ class PriceHistory:
             shortage = (
                 f"The history is too short: {purpose} needs at least {returns + 1:,} prices, and "
                 f"{name(self.prices.name)} has {len(self.returns) + 1:,} that can be used. "
-                "Start earlier, or choose a smaller window."
+                "Start earlier."
             )
-            raise InputError(" ".join([shortage, *self.notes]))
+            raise ShortHistoryError(" ".join([shortage, *self.notes]))
 
 
 def regime_features(prices: Prices, *, window: int = 20) -> pd.DataFrame:

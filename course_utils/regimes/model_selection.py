@@ -12,7 +12,7 @@ from ..base.errors import InputError
 from ..base.results import Result
 from ..base.validation.arguments import check_int, check_option
 from .backtest import RULE, backtest_regimes
-from .forecast import forecast_volatility
+from .forecast import qlike, regime_variance
 from .history import Prices
 from .result import Regimes, regime_names
 from .track import track_regimes
@@ -82,7 +82,8 @@ def choose_regimes(
         The candidates. The first of each serves until there is a year to judge by. ``k`` is from
         2 to 5, and ``penalty`` is for ``method="jump"``: by default 5, 20, 50 and 150.
     criterion : {"qlike", "sharpe"}
-        The loss of :func:`forecast_volatility`, or the Sharpe ratio of :func:`backtest_regimes`.
+        The loss of the regimes' own forecast in :func:`forecast_volatility`, or the Sharpe ratio
+        of :func:`backtest_regimes`.
     **options
         The other arguments of :func:`track_regimes`.
 
@@ -134,7 +135,9 @@ def walk_forward(
 
 def _score_so_far(tracked: Regimes, dates: pd.Index, criterion: Criterion) -> pd.Series:
     if criterion == "qlike":
-        return forecast_volatility(tracked).losses["regimes"].reindex(dates).expanding().mean()
+        variances = regime_variance(tracked).to_frame("regimes")
+        losses = qlike(variances, tracked.history.returns)
+        return losses["regimes"].reindex(dates).expanding().mean()
     earned = backtest_regimes(tracked.prices, tracked).returns[RULE].reindex(dates).expanding()
     return earned.mean() / earned.std() * tracked.history.periods_per_year**0.5
 

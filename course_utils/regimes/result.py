@@ -16,6 +16,10 @@ FAR = 1.6
 #: So is one return of this many of its regime's standard deviations.
 SURPRISE = 5
 
+#: A history must span this many years before its levels of volatility are given names.
+WARM_UP_YEARS = 2
+TOO_SHORT_TO_NAME = f"The history is too short to name a level: that takes {WARM_UP_YEARS} years."
+
 _NAMES = {
     2: ("calm", "turbulent"),
     3: ("calm", "middling", "crisis"),
@@ -168,8 +172,16 @@ class Regimes(Result):
         return self.names[self.states.iloc[-1]]
 
     @property
+    def can_name_level(self) -> bool:
+        """Whether the history is long enough for a name to mean more than a rank within it."""
+        dates = self.prices.index
+        return bool(dates[-1] >= dates[0] + pd.DateOffset(years=WARM_UP_YEARS))
+
+    @property
     def current_in_words(self) -> str:
         """The last date's regime, with its probability if the method gives one."""
+        if not self.can_name_level:
+            return "in too short a history to name a level"
         if not self.recipe.model.has_probabilities:
             return self.current
         chance = self.probabilities[self.current].iloc[-1]
@@ -182,9 +194,15 @@ class Regimes(Result):
         """The last date's regime and its own volatility, and a warning if the two disagree."""
         period = self.history.period
         own = self.features["volatility"].iloc[-1]
+        date = name(self.states.index[-1])
+        if not self.can_name_level:
+            return (
+                f"The yearly volatility over the {self.recipe.window} {period}s to {date} is "
+                f"{own:.1%}. {TOO_SHORT_TO_NAME}"
+            )
         usual = self.summary["volatility"][self.current]
         text = (
-            f"The last {period} is {self.current_in_words}, in a spell that began on "
+            f"The last {period}, {date}, is {self.current_in_words}, in a spell that began on "
             f"{name(self.spells['start'].iloc[-1])}. Its volatility over {self.recipe.window} "
             f"{period}s is {own:.1%}, against {usual:.1%} for the regime."
         )
@@ -204,7 +222,10 @@ class Regimes(Result):
         """What was left out or looks wrong, and any regime that no date fell in."""
         seen = set(self.states.unique())
         unused = [label for state, label in enumerate(self.names) if state not in seen]
-        return self.history.notes + tuple(f"No date is labelled {label}." for label in unused)
+        notes = [f"No date is labelled {label}." for label in unused]
+        if not self.can_name_level:
+            notes.append("The names only rank these dates: all of them may be a crisis, or calm.")
+        return (*self.history.notes, *notes)
 
     @property
     def description(self) -> str:

@@ -5,17 +5,17 @@ from typing import Any
 
 import pandas as pd
 
-from ..base.errors import InputError
 from ..base.validation.seeds import Seed, as_seed
 from ..markets.backtest import Backtest
 from .backtest import DEFAULT_COST, backtest_regimes
 from .checks import RegimeCheck, check_regimes
 from .find import find_regimes
-from .forecast import VolatilityForecast, forecast_volatility
-from .history import Features, Prices
+from .forecast import VolatilityForecast, check_horizon, forecast_history
+from .history import Features, Prices, ShortHistoryError, read_history
 from .model_selection import RegimeChoice, choose_regimes
 from .result import Regimes
 from .track import track_regimes
+from .value_at_risk import tail_share
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,6 +29,8 @@ class RegimeStudy:
     check, forecast, backtest, choice
         The results of ``check_regimes``, ``forecast_volatility``, ``backtest_regimes`` and, if it
         was asked for, ``choose_regimes``.
+    level : float
+        The level of the value at risk to report.
     omissions : tuple of str
         Why any part is missing.
 
@@ -40,16 +42,17 @@ class RegimeStudy:
     (True, True)
     """
 
-    found: Regimes
+    forecast: VolatilityForecast
+    level: float
+    found: Regimes | None
     tracked: Regimes | None
-    check: RegimeCheck
-    forecast: VolatilityForecast | None
+    check: RegimeCheck | None
     backtest: Backtest | None
     choice: RegimeChoice | None
     omissions: tuple[str, ...]
 
     @property
-    def latest(self) -> Regimes:
+    def latest(self) -> Regimes | None:
         """The regimes that describe the last date: the tracked ones, if there are any."""
         return self.tracked or self.found
 
@@ -58,6 +61,8 @@ def study_regimes(
     prices: Prices,
     *,
     features: Features | None = None,
+    horizon: int = 1,
+    level: float = 0.99,
     choose: bool = False,
     warm_up: int | None = None,
     cost: float | None = None,
@@ -71,6 +76,8 @@ def study_regimes(
     ----------
     prices, features, warm_up, random_state
         As for :func:`track_regimes`.
+    horizon, level
+        Of :func:`forecast_volatility`, and of its value at risk.
     choose : bool
         Choose ``k`` and any penalty by :func:`choose_regimes`, unless they are given.
     cost, cash_rate : optional
@@ -85,37 +92,42 @@ def study_regimes(
     >>> study.tracked.current, study.check.supported
     ('crisis', True)
     """
+    horizon = check_horizon(horizon)
+    tail_share(level)
     seed = as_seed(random_state)
+    history = read_history(prices, features)
+    settings |= {"features": features, "random_state": seed}
     choice = None
-    tracked = None
     if choose:
-        choice = choose_regimes(
-            prices, features=features, warm_up=warm_up, random_state=seed, **settings
-        )
+        choice = choose_regimes(prices, warm_up=warm_up, **settings)
         settings |= choice.best
-        tracked = choice.tracked
-    found = find_regimes(prices, features=features, random_state=seed, **settings)
-    check = check_regimes(found, random_state=seed)
 
-    forecast = None
+    found = None
+    check = None
+    tracked = None
     backtest = None
     omissions = []
-    must_trade = cost is not None or cash_rate is not None
     try:
-        if tracked is None:
-            tracked = track_regimes(
-                prices, features=features, warm_up=warm_up, random_state=seed, **settings
-            )
-        forecast = forecast_volatility(tracked)
-        backtest = _trade(prices, tracked, cost, cash_rate, seed)
-    except InputError as error:
-        if must_trade:
-            raise
-        if tracked is None:
-            omissions.append(f"No labels as known on each day: {error}")
+        found = find_regimes(prices, **settings)
+        check = check_regimes(found, random_state=seed)
+    except ShortHistoryError as error:
+        omissions.append(str(error))
+    try:
+        if choice is None:
+            tracked = track_regimes(prices, warm_up=warm_up, **settings)
         else:
+            tracked = choice.tracked
+        backtest = _trade(prices, tracked, cost, cash_rate, seed)
+    except ShortHistoryError as error:
+        if cost is not None or cash_rate is not None:
+            raise
+        if tracked is not None:
             omissions.append(f"Not traded: {error}")
-    return RegimeStudy(found, tracked, check, forecast, backtest, choice, tuple(omissions))
+        elif found is not None:
+            omissions.append(f"No labels as known on each day: {error}")
+
+    forecast = forecast_history(history, tracked, horizon)
+    return RegimeStudy(forecast, level, found, tracked, check, backtest, choice, tuple(omissions))
 
 
 def _trade(

@@ -11,14 +11,13 @@ from ..base.errors import InputError
 from ..base.validation.arguments import check_int, check_option
 from ..base.validation.seeds import Seed
 from ..base.words import name
-from .history import Features, PriceHistory, Prices, read_history
+from .history import Features, PriceHistory, Prices, ShortHistoryError, read_history
 from .models import DEFAULT, Method
 from .recipe import Recipe
-from .result import Regimes
+from .result import WARM_UP_YEARS, Regimes
 
 Schedule: TypeAlias = Literal["month", "quarter", "year"] | int
 
-WARM_UP_YEARS = 2
 _MONTHS = {"month": 1, "quarter": 3, "year": 12}
 
 
@@ -103,7 +102,7 @@ def _warm_up(history: PriceHistory, recipe: Recipe, asked: int | None) -> int:
     dates = history.returns.index
     ready = history.prices.index[0] + pd.DateOffset(years=WARM_UP_YEARS)
     if dates[-1] < ready:
-        raise InputError(
+        raise ShortHistoryError(
             f"The history is too short: tracking first learns from {WARM_UP_YEARS} years of "
             f"prices, to {name(ready)}, but they end on {name(dates[-1])}. Start earlier, or "
             f"ask for less: warm_up={max(recipe.fewest_returns, len(dates) // 2)}."

@@ -4,9 +4,9 @@ import pandas as pd
 
 from ..base.results import Result
 from ..plots import regimes as plots
-from ..regimes import Regimes, RegimeStudy, VolatilityForecast
+from ..regimes import Regimes, RegimeStudy
 from .page import Block, Picture, Section
-from .regime_summary import past_in_words, trading_in_words
+from .regime_summary import answer_in_words, past_in_words, record_in_words, trading_in_words
 from .stock_splits import jump_sections
 
 _WORDS = {
@@ -20,6 +20,7 @@ _WORDS = {
     "max_drawdown": "Worst fall",
     "mean_exposure": "Mean share invested",
     "k": "Regimes",
+    "p_value": "p-value",
 }
 
 
@@ -34,10 +35,12 @@ def regime_sections(study: RegimeStudy) -> list[Section]:
     >>> sections[0].heading
     'The answer'
     """
-    sections = [_answer(study), _trust(study), _next_steps(study)]
-    if study.forecast is not None:
-        sections.append(_forecast(study.forecast))
-    if study.tracked is not None:
+    sections = [_answer(study), _trust(study), _next_steps(study), _forecast(study)]
+    record = study.forecast.risk_record(study.level)
+    if len(record.outcomes) > 1:
+        breaches = Picture(plots.plot_breaches(record), "Each limit was set before its loss.")
+        sections.append(Section("The value at risk", [_worded(record, "Measure"), breaches]))
+    if study.found is not None and study.tracked is not None:
         sections.append(_tracking(study.found, study.tracked))
     if study.backtest is not None:
         wealth = Picture(
@@ -48,31 +51,35 @@ def regime_sections(study: RegimeStudy) -> list[Section]:
     if study.choice is not None:
         scores = _worded(study.choice, "Candidate")
         sections.append(Section("How the settings were chosen", [study.choice.headline(), scores]))
-    sections.append(_hindsight(study.found))
-    caption = "The real history beside the same returns in random order."
-    shuffles = Picture(plots.plot_regime_check(study.check), caption)
-    sections.append(Section("Is it more than chance?", [shuffles]))
-    return [*sections, *jump_sections(study.found.jumps)]
+    if study.found is not None:
+        sections.append(_hindsight(study.found))
+    if study.check is not None:
+        caption = "The real history beside the same returns in random order."
+        shuffles = Picture(plots.plot_regime_check(study.check), caption)
+        sections.append(Section("Is it more than chance?", [shuffles]))
+    return [*sections, *jump_sections(study.forecast.history.jumps)]
 
 
 def _answer(study: RegimeStudy) -> Section:
-    blocks: list[Block] = [study.latest.today]
-    if study.forecast is not None:
-        blocks.append(study.forecast.outlook)
+    blocks: list[Block] = [*answer_in_words(study)]
     if study.backtest is not None:
         blocks.append(trading_in_words(study.backtest))
-    caption = "Prices, shaded by regime. The dot is the last."
-    blocks.append(Picture(plots.plot_regimes(study.latest), caption))
+    if study.latest is not None and study.latest.can_name_level:
+        caption = "Prices, shaded by regime. The dot is the last."
+        blocks.append(Picture(plots.plot_regimes(study.latest), caption))
     return Section("The answer", blocks)
 
 
 def _trust(study: RegimeStudy) -> Section:
-    blocks = [study.check.verdict, *study.check.reasons]
-    if study.forecast is not None:
-        blocks.append(study.forecast.record)
-    if study.tracked is not None:
+    blocks = record_in_words(study)
+    if study.check is not None:
+        blocks += [study.check.verdict, *study.check.reasons]
+    if study.found is not None and study.tracked is not None:
         blocks.append(_agreement(study.found, study.tracked))
-    return Section("How far to trust it", [*blocks, *study.omissions, *study.latest.notes])
+    notes = study.forecast.history.notes
+    if study.latest is not None:
+        notes = study.latest.notes
+    return Section("How far to trust it", [*blocks, *study.omissions, *notes])
 
 
 def _agreement(found: Regimes, tracked: Regimes) -> str:
@@ -83,9 +90,10 @@ def _agreement(found: Regimes, tracked: Regimes) -> str:
     )
 
 
-def _forecast(forecast: VolatilityForecast) -> Section:
-    lines = Picture(plots.plot_forecast(forecast), "The volatility expected for the next period.")
-    return Section("The volatility forecast", [_worded(forecast, "Forecast by"), lines])
+def _forecast(study: RegimeStudy) -> Section:
+    caption = "The combined forecast is the one to use. The others are simpler rivals."
+    lines = Picture(plots.plot_forecast(study.forecast), caption)
+    return Section("The volatility forecast", [_worded(study.forecast, "Forecast by"), lines])
 
 
 def _tracking(found: Regimes, tracked: Regimes) -> Section:
@@ -110,12 +118,12 @@ def _hindsight(found: Regimes) -> Section:
 
 
 def _next_steps(study: RegimeStudy) -> Section:
-    steps = []
-    if not study.found.recipe.model.takes_returns:
+    steps = ["Look further ahead with --horizon 20, or set another limit with --level 0.95."]
+    if study.found is not None and not study.found.recipe.model.takes_returns:
         steps.append("Leave out --method: the default follows volatility more closely.")
     if study.choice is None:
         steps.append("Add --choose, to pick the number of regimes out of sample.")
-    if study.found.history.features_given.empty:
+    if study.forecast.history.features_given.empty:
         steps.append("Add evidence of your own, such as --feature vix.csv:Close.")
     steps.append("Set your own trading cost and interest with --cost and --cash-percent.")
     steps.append("Keep the fit with --save-model model.json, and label new prices with --model.")

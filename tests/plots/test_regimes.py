@@ -30,6 +30,7 @@ def test_each_picture_draws_on_the_axes_given_and_keeps_a_name_as_text(prices):
         plots.plot_regime_check: check_regimes(found, n_shuffles=19),
         plots.plot_probabilities: tracked,
         plots.plot_forecast: forecast_volatility(tracked),
+        plots.plot_breaches: forecast_volatility(tracked).risk_record(),
         plots.plot_backtest: backtest,
     }
     figure, axes = plt.subplots(len(pictures))

@@ -1,28 +1,13 @@
-"""Acting on regimes: forecasts, a saved model, and settings chosen walking forward."""
+"""Acting on regimes: a saved model, and settings chosen walking forward."""
 
 import pickle
 
 import numpy as np
-import pandas as pd
 import pytest
 from sklearn.base import clone
 
 from course_utils import InputError, RegimeModel, find_regimes, track_regimes
-from course_utils.regimes import backtest_regimes, choose_regimes, forecast_volatility
-
-
-def test_a_forecast_uses_nothing_later_and_is_scored_on_the_next_return(prices):
-    whole, early = (forecast_volatility(track_regimes(p)) for p in (prices, prices[:-50]))
-    pd.testing.assert_frame_equal(early.forecasts, whole.forecasts[:-50])
-    variance = whole.forecasts.iloc[-2] ** 2 / 252 * 1e4
-    move = 100 * np.log(prices.iloc[-1] / prices.iloc[-2])
-    np.testing.assert_allclose(whole.losses.iloc[-1], np.log(variance) + move**2 / variance)
-    with pytest.raises(InputError, match="track_regimes"):
-        forecast_volatility(find_regimes(prices))
-
-
-def test_on_the_index_regimes_forecast_better_than_a_constant(index):
-    assert forecast_volatility(track_regimes(index)).against("constant") == "better than"
+from course_utils.regimes import backtest_regimes, choose_regimes
 
 
 def test_a_model_labels_new_prices_as_tracking_without_refits_does(prices, method):

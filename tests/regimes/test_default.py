@@ -1,5 +1,7 @@
 """The default method: right on real and simulated markets, on any calendar."""
 
+from functools import partial
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -29,7 +31,7 @@ def test_spy_agrees_with_the_vix_and_with_history(spy, outside):
 
 def test_a_violent_rebound_is_a_crisis_and_k_means_says_that_it_is_far_from_calm(index):
     found, by_k_means = (
-        find_regimes(index[:"2020-04-21"], method=m) for m in ("student", "kmeans")
+        find_regimes(index[:"2020-04-21"], method=m) for m in ("averaged", "kmeans")
     )
     assert found.current == "crisis" and "far from" not in found.headline()
     assert by_k_means.current == "calm" and "far from its regime" in by_k_means.headline()
@@ -64,6 +66,45 @@ def test_a_bank_and_monthly_prices_have_their_crises_when_they_happened(index):
     assert monthly["2008-10-31"] == "crisis" and set(monthly["2017-07":"2017-12"]) == {"calm"}
 
 
+@pytest.mark.parametrize("seed", range(12))
+def test_a_market_with_few_calm_days_gets_the_right_names(seed):
+    market = simulate_market(
+        2520, volatilities=(0.1, 0.21, 0.44), durations=(60, 200, 100), degrees=5, random_state=seed
+    )
+    labels = find_regimes(market.prices).labels
+    truth = market.labels[labels.index]
+    assert (labels == truth).mean() >= 0.85 or (truth == "calm").sum() < 25
+
+
+@pytest.mark.parametrize("volatilities", [(0.1, 0.21, 0.44), (0.1, 0.15, 0.22), (0.1, 0.13, 0.17)])
+@pytest.mark.parametrize("workflow", [find_regimes, partial(track_regimes, refit_every="year")])
+def test_a_probability_over_90_percent_is_seldom_wrong(volatilities, workflow):
+    sure_days = wrong_days = 0
+    for seed in range(200, 216):
+        market = simulate_market(
+            3500, volatilities=volatilities, durations=(100,) * 3, degrees=5, random_state=seed
+        )
+        regimes = workflow(market.prices[1000:])  # it starts in any state
+        sure = regimes.labels[regimes.probabilities.max(axis=1) > 0.9]
+        sure_days += len(sure)
+        wrong_days += (sure != market.labels[sure.index]).sum()
+    assert wrong_days <= 0.1 * sure_days
+
+
+def test_a_history_with_every_level_can_be_sure(index):
+    assert (find_regimes(index).probabilities.max(axis=1) > 0.9).mean() > 0.7
+
+
+def test_one_wild_year_gives_its_volatility_and_names_no_level():
+    found = find_regimes(load_long_stocks()["BAC"]["2008-03-10":"2009-03-09"])
+    volatility = found.features["volatility"].iloc[-1]
+    assert volatility > 1.5
+    assert found.today.startswith(
+        f"The yearly volatility over the 20 days to 2009-03-09 is {volatility:.1%}"
+    )
+    assert "too short to name a level" in found.today and found.current not in found.today
+
+
 def test_the_density_is_scipys_up_to_a_constant():
     x, scales = np.linspace(-9, 9, 7), np.array([0.5, 2.0])
     ratio = student.t_densities(x**2, scales) / stats.t.pdf(x, student.DEGREES, 0, scales[:, None])
@@ -75,7 +116,7 @@ def test_probabilities_sum_to_one_and_peak_at_the_label(prices, method, workflow
     found = workflow(prices, method=method)
     np.testing.assert_allclose(found.probabilities.sum(axis=1), 1)
     assert found.probabilities.idxmax(axis=1).tolist() == found.labels.tolist()
-    assert ("probability" in found.today) == (method in ("student", "hmm"))
+    assert ("probability" in found.today) == (method in ("averaged", "student", "hmm"))
 
 
 @pytest.mark.parametrize(

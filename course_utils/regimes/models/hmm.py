@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 from ...base.compute.threads import stop_if_interrupted
 from ...clustering import best_fit
 from .forward_backward import forward_backward, forward_filter
-from .method import ProbabilisticMethod, as_rows
+from .method import Parameters, ProbabilisticMethod, as_rows, checked_array
 
 MAX_ROUNDS = 300
 #: Fitting stops when a round adds less than this to the mean log-likelihood of a row.
@@ -19,8 +19,8 @@ VARIANCE_FLOOR = 1e-3
 PSEUDO_COUNT = 1e-6
 
 
-class Parameters(NamedTuple):
-    """Of k states and p features. The first row is equally likely to be in any state."""
+class GaussianStates(NamedTuple):
+    """k states of p features. The first row is equally likely to be in any of them."""
 
     centres: np.ndarray  # (k, p)
     covariances: np.ndarray  # (k, p, p)
@@ -64,8 +64,21 @@ class HiddenMarkovModel(ProbabilisticMethod):
     def state_centres(self) -> np.ndarray:
         return self.centres_[:, 0]
 
+    def get_parameters(self) -> Parameters:
+        return {key: values.tolist() for key, values in self.parameters_._asdict().items()}
 
-def baum_welch(X: np.ndarray, states: np.ndarray, k: int) -> tuple[float, Parameters, np.ndarray]:
+    def set_parameters(self, parameters: Parameters) -> Self:
+        centres = checked_array(parameters["centres"], (self.k, -1))
+        n_features = centres.shape[1]
+        covariances = checked_array(parameters["covariances"], (self.k, n_features, n_features))
+        transitions = checked_array(parameters["transitions"], (self.k, self.k))
+        self.parameters_ = GaussianStates(centres, covariances, transitions)
+        return self
+
+
+def baum_welch(
+    X: np.ndarray, states: np.ndarray, k: int
+) -> tuple[float, GaussianStates, np.ndarray]:
     """From a first guess at the states: the log-likelihood, parameters and P(state | all rows)."""
     weights = (states == np.arange(k)[:, None]).astype(float)
     moves = weights[:, :-1] @ weights[:, 1:].T + 1  # a move that starts at zero would stay there
@@ -80,14 +93,14 @@ def baum_welch(X: np.ndarray, states: np.ndarray, k: int) -> tuple[float, Parame
     return log_likelihood, parameters, weights
 
 
-def expectation(X: np.ndarray, parameters: Parameters) -> tuple[np.ndarray, np.ndarray, float]:
+def expectation(X: np.ndarray, parameters: GaussianStates) -> tuple[np.ndarray, np.ndarray, float]:
     """P(state at t | all rows), the expected count of each move, and the log-likelihood."""
     densities, log_scale = gaussian_densities(X, parameters)
     weights, moves, log_likelihood = forward_backward(densities, parameters.transitions)
     return weights, moves, log_likelihood + log_scale
 
 
-def maximisation(X: np.ndarray, weights: np.ndarray, moves: np.ndarray) -> Parameters:
+def maximisation(X: np.ndarray, weights: np.ndarray, moves: np.ndarray) -> GaussianStates:
     """Each state's weighted mean and covariance, and the share of its moves going to each state."""
     sizes = weights.sum(axis=1, keepdims=True) + PSEUDO_COUNT
     centres = weights @ X / sizes
@@ -95,10 +108,10 @@ def maximisation(X: np.ndarray, weights: np.ndarray, moves: np.ndarray) -> Param
     covariances = (offsets * weights[:, None]) @ offsets.transpose(0, 2, 1) / sizes[:, None]
     covariances += VARIANCE_FLOOR * np.eye(X.shape[1])
     moves = moves + PSEUDO_COUNT
-    return Parameters(centres, covariances, moves / moves.sum(axis=1, keepdims=True))
+    return GaussianStates(centres, covariances, moves / moves.sum(axis=1, keepdims=True))
 
 
-def gaussian_densities(X: np.ndarray, parameters: Parameters) -> tuple[np.ndarray, float]:
+def gaussian_densities(X: np.ndarray, parameters: GaussianStates) -> tuple[np.ndarray, float]:
     """p(row t | state s) as (k, n), each row's scaled to peak at 1, and the log of the scales."""
     roots = np.linalg.cholesky(parameters.covariances)
     whitened = np.linalg.inv(roots) @ (X.T - parameters.centres[:, :, None])

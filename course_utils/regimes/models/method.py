@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from typing import ClassVar, Self
+from typing import Any, ClassVar, Self, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -11,6 +11,9 @@ from ...base.errors import InputError
 from ...base.validation.arguments import check_int
 from ...base.validation.seeds import Seed, as_seed
 from ...base.validation.tables import as_table
+
+#: What a fit learnt, as numbers, lists and dicts that JSON can hold.
+Parameters: TypeAlias = dict[str, Any]
 
 
 @dataclass(eq=False)
@@ -41,6 +44,8 @@ class RegimeMethod(ABC):
     takes_returns = False
     #: Whether the weights are probabilities.
     has_probabilities = False
+    #: A forecast of volatility raises the weights to this power, and scales them to sum to 1.
+    forecast_power = 1
     #: Threads share fits of this many rows or more. With fewer, they mostly wait for the GIL.
     min_shared_rows: ClassVar[float] = 6000
 
@@ -82,6 +87,14 @@ class RegimeMethod(ABC):
         """Each state's centre in the first feature. It ranks a state that has no rows."""
         return np.full(self.k, np.inf)
 
+    def get_parameters(self) -> Parameters:
+        """All that ``online_weights`` needs of the fit."""
+        raise InputError(f"{self.title} cannot be saved as JSON. Use pickle.")
+
+    def set_parameters(self, parameters: Parameters) -> Self:
+        """Take what ``get_parameters`` gave, in place of a fit."""
+        raise InputError(f"{self.title} cannot be read from JSON.")
+
 
 class CentreMethod(RegimeMethod):
     """A method whose ``fit`` sets ``centres_``, of shape (k, features), and ``labels_``."""
@@ -95,6 +108,13 @@ class CentreMethod(RegimeMethod):
 
     def state_centres(self) -> np.ndarray:
         return self.centres_[:, 0]
+
+    def get_parameters(self) -> Parameters:
+        return {"centres": self.centres_.tolist()}
+
+    def set_parameters(self, parameters: Parameters) -> Self:
+        self.centres_ = checked_array(parameters["centres"], (self.k, -1))
+        return self
 
 
 class ProbabilisticMethod(RegimeMethod):
@@ -129,6 +149,11 @@ def as_rows(X: ArrayLike, n_features: int | None = None) -> np.ndarray:
     if n_features is not None and rows.shape[1] != n_features:
         raise InputError(f"The model was fitted to {n_features} features, not {rows.shape[1]}.")
     return rows
+
+
+def checked_array(stored: ArrayLike, shape: tuple[int, ...]) -> np.ndarray:
+    """Stored numbers in this shape. Compiled loops would read past the end of a smaller array."""
+    return np.array(stored, dtype=float).reshape(shape)
 
 
 def one_hot(given: ArrayLike, rows: int, k: int) -> np.ndarray:

@@ -1,4 +1,4 @@
-"""The default: a hidden Markov model of returns, whose states differ in the scale of a Student's t.
+"""A hidden Markov model of returns, whose states differ in the scale of a Student's t.
 
 A prior keeps the scales about ``RATIO`` apart. So a crisis that the past has not seen stays
 unused, where a free fit would give its name to the roughest of the quiet days.
@@ -6,7 +6,7 @@ unused, where a free fit would give its name to the roughest of the quiet days.
 
 from dataclasses import dataclass
 from functools import cache
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -16,7 +16,7 @@ from ...base.compute.threads import stop_if_interrupted
 from ...base.errors import InputError
 from ...base.validation.arguments import check_int
 from .forward_backward import forward_backward, forward_filter
-from .method import ProbabilisticMethod, as_rows
+from .method import Parameters, ProbabilisticMethod, as_rows, checked_array
 
 #: Degrees of freedom. Odd, so that the density is a whole power.
 DEGREES = 5
@@ -40,22 +40,28 @@ TOLERANCE = 3e-3
 MAX_ROUNDS = 100
 
 
+class StudentFit(NamedTuple):
+    """What Baum-Welch finds for k states and n returns."""
+
+    scales: np.ndarray  # (k,)
+    transitions: np.ndarray  # (k, k)
+    weights: np.ndarray  # (k, n): P(state | all rows)
+    log_likelihood: float  # up to a constant
+
+
+class Evidence(NamedTuple):
+    """A feature's centre and spread in each state, and the power that its density is raised to."""
+
+    centres: np.ndarray
+    spreads: np.ndarray
+    power: float
+
+
 @dataclass(eq=False)
-class StudentHMM(ProbabilisticMethod):
-    """Column 0 of ``X`` is a log return: ``scales_[state]`` times a draw from Student's t.
-
-    The returns alone define the states, calmest first. Further columns are evidence of the state:
-    each has a centre and a spread in each. ``days`` is the number of trading days in a row of X.
-
-    Examples
-    --------
-    >>> returns = np.array([0.005, -0.005] * 50 + [0.03, -0.03] * 10)
-    >>> StudentHMM(k=2).fit(returns[:, None]).labels_[[0, -1]].tolist()
-    [0, 1]
-    """
+class ReturnMethod(ProbabilisticMethod):
+    """A method that reads log returns, each of which spans ``days`` trading days."""
 
     days: int = 1
-    title = "Student's t hidden Markov model"
     takes_returns = True
 
     def __post_init__(self) -> None:
@@ -67,9 +73,32 @@ class StudentHMM(ProbabilisticMethod):
     def for_period(cls, days: int, k: int, random_state: int) -> Self:
         return cls(k, random_state, days)
 
-    def fit(self, X: ArrayLike) -> Self:
+
+@dataclass(eq=False)
+class StudentHMM(ReturnMethod):
+    """Column 0 of ``X`` is a log return: ``scales_[state]`` times a draw from Student's t.
+
+    The returns alone define the states, calmest first. Further columns are evidence of the state:
+    each has a centre and a spread in each. ``days`` is the number of trading days in a row of X.
+    ``ratio`` is the prior for each of three scales over the one below, and the calmest starts at
+    ``start`` times the scale of the quieter stretches.
+
+    Examples
+    --------
+    >>> returns = np.array([0.005, -0.005] * 50 + [0.03, -0.03] * 10)
+    >>> StudentHMM(k=2).fit(returns[:, None]).labels_[[0, -1]].tolist()
+    [0, 1]
+    """
+
+    ratio: float = RATIO
+    start: float = 1.0
+    title = "Student's t hidden Markov model"
+
+    def fit(self, X: ArrayLike, give_up_below: float = -np.inf) -> Self:
+        """Learn from ``X``. A fit stops early while its log-likelihood is under the given one."""
         X = as_rows(X)
-        self.scales_, self.transitions_, weights = baum_welch(X[:, 0] ** 2, self.k, self.days)
+        found = baum_welch(X[:, 0] ** 2, self.k, self.days, self.ratio, self.start, give_up_below)
+        self.scales_, self.transitions_, weights, self.log_likelihood_ = found
         self.evidence_ = [fit_evidence(values, weights) for values in X.T[1:]]
         if self.evidence_:
             weights = forward_backward(self._densities(X), self.transitions_)[0]
@@ -86,6 +115,27 @@ class StudentHMM(ProbabilisticMethod):
         densities[:, 0] = self.probabilities_[-1]
         return forward_filter(densities, self.transitions_).T
 
+    def get_parameters(self) -> Parameters:
+        evidence = [
+            {"centres": centres.tolist(), "spreads": spreads.tolist(), "power": power}
+            for centres, spreads, power in self.evidence_
+        ]
+        return {
+            "scales": self.scales_.tolist(),
+            "transitions": self.transitions_.tolist(),
+            "evidence": evidence,
+        }
+
+    def set_parameters(self, parameters: Parameters) -> Self:
+        self.scales_ = checked_array(parameters["scales"], (self.k,))
+        self.transitions_ = checked_array(parameters["transitions"], (self.k, self.k))
+        self.evidence_ = []
+        for feature in parameters["evidence"]:
+            centres = checked_array(feature["centres"], (self.k,))
+            spreads = checked_array(feature["spreads"], (self.k,))
+            self.evidence_.append(Evidence(centres, spreads, float(feature["power"])))
+        return self
+
     def _densities(self, X: ArrayLike) -> np.ndarray:
         X = as_rows(X, 1 + len(self.evidence_))
         densities = return_densities(X[:, 0] ** 2, self.scales_)
@@ -96,19 +146,29 @@ class StudentHMM(ProbabilisticMethod):
         return densities
 
 
-def baum_welch(squares: np.ndarray, k: int, days: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """From squared returns: the scales, the transitions and P(state | all rows) as (k, n)."""
+def baum_welch(
+    squares: np.ndarray,
+    k: int,
+    days: int,
+    ratio: float = RATIO,
+    start: float = 1.0,
+    give_up_below: float = -np.inf,
+) -> StudentFit:
+    """Fit the scales and the transitions to squared returns, by expectation-maximisation."""
     if not squares.any():
         raise InputError("Every return is zero, so there are no regimes to find.")
-    ladder = RATIO ** (np.arange(k) * min(k - 1, 2) / (k - 1))
+    ladder = ratio ** (np.arange(k) * min(k - 1, 2) / (k - 1))
     usual_moves = prior_transitions(k, days)
-    scales = ladder * quiet_scale(squares)
+    scales = ladder * start * quiet_scale(squares)
     transitions = usual_moves.copy()
     scale_prior = SCALE_PRIOR / days**0.5
     move_prior = MOVE_PRIOR / days
-    for _ in range(MAX_ROUNDS):
+    for rounds_done in range(MAX_ROUNDS):
         stop_if_interrupted()
-        weights, moves, _ = forward_backward(return_densities(squares, scales), transitions)
+        densities = return_densities(squares, scales)
+        weights, moves, log_likelihood = forward_backward(densities, transitions)
+        if rounds_done > 0 and log_likelihood < give_up_below:
+            break
         moved = fit_scales(squares, scales, weights, ladder, scale_prior)
         moved.sort()
         if max(abs(moved / scales - 1)) < TOLERANCE:
@@ -116,7 +176,7 @@ def baum_welch(squares: np.ndarray, k: int, days: int) -> tuple[np.ndarray, np.n
         moves += move_prior * usual_moves
         scales = moved
         transitions = moves / moves.sum(axis=1, keepdims=True)
-    return scales, transitions, weights
+    return StudentFit(scales, transitions, weights, log_likelihood)
 
 
 def return_densities(squares: np.ndarray, scales: np.ndarray) -> np.ndarray:
@@ -144,8 +204,8 @@ def prior_transitions(k: int, days: int) -> np.ndarray:
     return np.linalg.matrix_power(daily, days)
 
 
-def fit_evidence(values: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray, float]:
-    """A feature's centre and spread in each state, and the power that its density is raised to.
+def fit_evidence(values: np.ndarray, weights: np.ndarray) -> Evidence:
+    """What a feature says about the state, given P(state | all rows).
 
     A state with few rows takes its centre from a straight line through the others. A feature that
     changes slowly repeats yesterday's evidence, so the power is ``sqrt(1 - autocorrelation^2)``.
@@ -159,7 +219,7 @@ def fit_evidence(values: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, n
     spreads = np.sqrt((squares + EVIDENCE_PRIOR * values.var()) / (sizes + EVIDENCE_PRIOR))
     offsets = values - values.mean()
     autocorrelation = offsets[1:] @ offsets[:-1] / (offsets @ offsets)
-    return centres, spreads, float(np.sqrt(1 - autocorrelation**2))
+    return Evidence(centres, spreads, float(np.sqrt(1 - autocorrelation**2)))
 
 
 @compiled(error_model="numpy")
