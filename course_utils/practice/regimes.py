@@ -46,6 +46,35 @@ counting = CodeQuestion(
 )
 
 
+def longest_spell(labels: np.ndarray) -> int:
+    longest = 1
+    length = 1
+    for yesterday, today in zip(labels[:-1], labels[1:], strict=True):
+        if today == yesterday:
+            length += 1
+        else:
+            length = 1
+        longest = max(longest, length)
+    return longest
+
+
+longest = CodeQuestion(
+    longest_spell,
+    cases=lambda: [
+        (np.array([0, 0, 2, 2, 2, 2, 0, 0, 0, 1]),),
+        (np.array([1, 0, 0, 1, 1, 1, 1, 1]),),
+        (np.array([2, 2, 2, 0, 2]),),
+    ],
+    why="A spell ends at a switch or at the last day, and the last day is easy to forget.",
+    hint="Walk through the days, and keep the length of the spell that you are in.",
+    further="Add 1 if the label is yesterday's, or else start again at 1. Keep the largest so far.",
+    mistakes={
+        lambda x: np.bincount(x).max(): "That adds up all of a regime's spells. Find one run.",
+        lambda x: longest_spell(x) - 1: "A spell's first day counts too.",
+    },
+)
+
+
 def filter_step(yesterday: np.ndarray, A: np.ndarray, r: float, sds: np.ndarray) -> np.ndarray:
     weights = yesterday @ A
     weighted = weights * norm.pdf(r, 0, sds)
@@ -151,23 +180,21 @@ def _predict(rng: Random) -> tuple[str, NumberQuestion]:
     )
 
 
-def _break_even(rng: Random) -> tuple[str, NumberQuestion]:
-    height = rng.randint(3, 7)
-    days = rng.randint(2, 4)
-    inertia = days * height**2
+def _mean_spell(rng: Random) -> tuple[str, NumberQuestion]:
+    stay = rng.choice([0.75, 0.8, 0.92, 0.95, 0.96, 0.98])
     return (
-        f"The days have the values {[0, 0, *[height] * days, 0]}. A jump model's centres are held "
-        f"at 0 and {height}. Above what penalty is staying at 0 cheaper than following the values?",
+        f"A crisis day is followed by another with probability {stay:g}. How many days does a "
+        "crisis last, on average?",
         NumberQuestion(
-            inertia / 2,
-            why=f"Staying costs {inertia} in inertia, and following costs two penalties.",
-            hint="Find the inertia of staying at 0. Then count the switches that would avoid it.",
+            1 / (1 - stay),
+            why=f"It ends on a share {1 - stay:.2f} of its days, so it lasts 1 / {1 - stay:.2f}.",
+            hint="On what share of its days does a crisis end?",
             mistakes={
-                inertia: "That is the inertia of staying. There and back takes two switches.",
-                days * height / 2: "Inertia adds up squared distances.",
+                1 / stay: "Divide by the chance of leaving, not of staying.",
+                stay / (1 - stay): "The spell's first day counts too.",
             },
         ),
     )
 
 
-QUIZ = [_annualised, _transition, _predict, _break_even]
+QUIZ = [_annualised, _transition, _predict, _mean_spell]

@@ -107,6 +107,28 @@ scoring = CodeQuestion(
 )
 
 
+def count_breaches(returns: pd.Series, limits: pd.Series) -> int:
+    losses = -returns
+    return (losses > limits.shift(1)).sum()
+
+
+breaching = CodeQuestion(
+    count_breaches,
+    cases=lambda: [(_series(seed), 0.2 + 0.7 * _series(seed).abs()) for seed in (3, 4)],
+    why="Divide by the number of days, and compare that with the share that was promised.",
+    hint="A loss is a return with its sign turned. Which day's limit was set for it?",
+    further="Compare -returns with limits.shift(1), and sum the mask.",
+    mistakes={
+        lambda r, limit: (-r > limit).sum(): (
+            "That is look-ahead: a day's limit has seen that day's return. Shift the limits."
+        ),
+        lambda r, limit: (r > limit.shift(1)).sum(): "That counts large gains. A loss is -returns.",
+        lambda r, limit: (r.abs() > limit.shift(1)).sum(): "A large gain is no breach.",
+        lambda r, limit: count_breaches(r, limit) / len(r): "Give the count, not the share.",
+    },
+)
+
+
 def _ewma(rng: Random) -> tuple[str, NumberQuestion]:
     v = rng.randint(5, 20) / 10
     fall = rng.randint(3, 6)
