@@ -177,9 +177,9 @@ The default's constants were chosen on SPY and on other simulated markets.
 
 {table(rows(spy, vix))}
 
-- As [forecasts of the next day's variance](../regimes.md#the-volatility-forecast), a constant has a QLIKE of
-  {losses["constant"]:.3f}, an EWMA {losses["EWMA"]:.3f} and the combined forecast
-  {losses["combined"]:.3f}.
+- As [forecasts of the next day's variance](../regimes.md#the-volatility-forecast), a constant has
+  a QLIKE of {losses["constant"]:.3f}, an EWMA {losses["EWMA"]:.3f} and the combined
+  forecast {losses["combined"]:.3f}.
 - With the VIX as a feature, the default explains {rank_explained(with_vix):.2f} of the rank,
   with a QLIKE of {forecast_volatility(with_vix).losses["regimes"].mean():.3f}.
 - With its usual quarterly refits, on {len(MORE_SEEDS)} simulated markets, the default's accuracy is
