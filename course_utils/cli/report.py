@@ -5,11 +5,18 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from ..base.words import count, names
 from .course_options import CourseFolder, Lab
 
 if TYPE_CHECKING:
     from ..grading import LabResults
+
+Lms = Annotated[
+    str | None,
+    typer.Option(help="canvas, moodle, blackboard or brightspace. Default: the download's."),
+]
+Column = Annotated[
+    str, typer.Option(metavar="HEADING", help="The heading of the marks' column in your system.")
+]
 
 
 def report(
@@ -19,28 +26,23 @@ def report(
     earlier: Annotated[
         list[Path] | None, typer.Option(help="An earlier class's folder, to look for copying.")
     ] = None,
+    lms: Lms = None,
+    column: Column = "",
 ) -> None:
-    """Write a lab's marks, for Canvas and Moodle too, a page on the class, and similar work."""
+    """Write a lab's marks, a sheet of them to upload, a page on the class, and similar work."""
     from ..classroom.reporting.report import write_report
     from ..grading import Course
 
-    results, folder = write_report(Course.open(course), Path(lab).name, out, earlier or ())
+    opened = Course.open(course)
+    results, folder = write_report(opened, Path(lab).name, out, earlier or (), lms, column)
     typer.echo(results.summary())
     typer.echo(f"\nWrote the marks, similar.csv and class.html to {folder}")
-    say_omitted(results)
+    say_omitted(results, lms)
 
 
-def say_omitted(results: "LabResults") -> None:
-    """Who has no row in the files for Canvas and Moodle."""
-    from ..classroom.lms.exports import without_own_email
-    from ..grading.records.student import ANONYMOUS
+def say_omitted(results: "LabResults", lms: str | None = None) -> None:
+    """Say who has no row in the sheet to upload, and where to upload it."""
+    from ..classroom.lms.exports import mark_sheets
 
-    if any(outcome.student.startswith(ANONYMOUS) for outcome in results.outcomes):
-        typer.echo("The Canvas and Moodle files omit anonymous work. Import a named download.")
-    if unmarked := sum(outcome.total is None for outcome in results.outcomes):
-        typer.echo(f"The Canvas and Moodle files omit {count(unmarked, 'student')} with no mark.")
-    if unmatched := without_own_email(results):
-        typer.echo(
-            f"moodle.csv omits {names(unmatched, 20)}: Moodle needs an email address that no other "
-            "student has. Add it with `course roster`."
-        )
+    for note in mark_sheets(results, lms).notes:
+        typer.echo(note)

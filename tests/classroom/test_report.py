@@ -52,8 +52,8 @@ def test_report(root, tmp_path):
     assert shown.tolist() == ["'=1+1", "yes", "2.5", "0.0"]
     assert read(folder / "canvas.csv").to_numpy().tolist() == [
         ["Points Possible", "", "", "", "", "100.0"],
-        ["<b>One, =1+1", "4101", "", "007", "", "90.0"],
-        ["blank", "", "", "blank", "", "0.0"],
+        ["<b>One, =1+1", "4101", "", "007", "", "90%"],
+        ["blank", "", "", "blank", "", "0%"],
     ]
     assert read(folder / "moodle.csv").to_dict("records") == [
         {

@@ -109,13 +109,13 @@ def test_canvas_from_its_late_mark_to_the_terms_total(room):
     assert (files := returned(room)).keys() == uploads.keys()
     notebook, packed = map(files.get, uploads)
     nbformat.validate(notebook := nbformat.reads(notebook.decode(), 4))
-    assert "1. The mean" in notebook.cells[0].outputs[0].data["text/html"]
+    assert "1. The mean" in notebook.cells[0].source
     assert "tiny_feedback.html" in zipfile.ZipFile(io.BytesIO(packed)).namelist()
 
     enrol(room.course, [Student("absent")])
     course("term --zero cy:tiny")
     totals = pd.read_csv("reports/term/canvas.csv", index_col="SIS Login ID")["term"].iloc[1:]
-    assert totals.to_dict() == {"absent": 0, "ann": 100, "bob": 70, "cy": 0}
+    assert totals.to_dict() == {"absent": "0%", "ann": "100%", "bob": "70%", "cy": "0%"}
     course("deadline tiny '2999-01-01 12:00' --student absent")
     assert "absent: tiny: not due yet" in course("term")
 
@@ -169,7 +169,7 @@ def test_a_students_own_file_in_a_groups_folder_goes_to_them_alone(room):
         ("deadline tiny '2025-03-28 17:00 UTC' --per-day -1", "0 to 100"),
         ("deadline tiny --student ann --per-day 5", "nothing else"),
         ("deadline tiny --student al --handed-in '2025-03-28 17:00Z'", "no student 'al'"),
-        ("return tiny", "Import that download"),
+        ("return tiny", "no work to return"),
         ("term tiny=much", "as a number"),
         ("term tiny=1", "no work to count"),
         ("release tiny", "Release from a clone"),

@@ -100,7 +100,7 @@ def with_files_and_traces(room):
 
 
 @pytest.mark.parametrize("route", ["course", "nbgrader", "formgrader"])
-def test_every_route_releases_the_same(room, route):
+def test_every_route_releases_the_same(room, route, request):
     with_files_and_traces(room)
     write(room.master.parent, STRAYS)
     if route == "course":
@@ -109,6 +109,7 @@ def test_every_route_releases_the_same(room, route):
         said = room.nbgrader("generate_assignment", LAB, "--force").stderr
         assert "key.csv" in said and f"{LAB}.ipynb.orig" in said
     else:
+        request.getfixturevalue("patched")
         assert "key.csv" in room.api().generate_assignment(LAB)["log"]
     release = room.folder / "release" / LAB
     assert sorted(path.name for path in release.rglob("*")) == ["prices.csv", f"{LAB}.ipynb"]

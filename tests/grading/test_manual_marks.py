@@ -3,7 +3,7 @@
 import nbformat
 from nbformat.v4 import new_markdown_cell
 
-from course_utils.classroom.lms.exports import canvas_table, marks_table
+from course_utils.classroom.lms.exports import mark_sheets, marks_table
 from course_utils.grading import Status, grade_lab, read_results, write_feedback
 from tests.grading.tiny_lab import LAB, cell, essay_cell, insert, only, points
 
@@ -85,7 +85,8 @@ def test_an_essay_has_no_number_until_it_is_marked(room):
     assert (ann.total, ann.reasons) == (None, ("'reflection' waits for a manual mark",))
     assert (bob.total, bob.status) == (60, Status.GRADED)
     assert marks_table(results).loc[0, ["reflection", "total"]].isna().all()
-    assert canvas_table(results)["Student"].tolist() == ["Points Possible", "bob"]
+    for_canvas = mark_sheets(results).tables["canvas"]
+    assert for_canvas["Student"].tolist() == ["Points Possible", "bob"]
     assert "not marked yet" in page(room)
     assert room.nbgrader("export").returncode == 0
     assert ",ann,,,,,,,65.0,needs a look" in (room.folder / "grades.csv").read_text()

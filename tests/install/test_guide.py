@@ -49,7 +49,8 @@ def test_a_term(root, tmp_path, monkeypatch):
     marks = pd.read_csv("reports/term/marks.csv", index_col="student")
     assert marks["total"].to_dict() == {"ada": 96, "ben": 32, "cleo": 40, "dev": 100}
     assert "needs a look" not in marks.to_string()
-    assert pd.read_csv("reports/term/canvas.csv")["term"].tolist() == [100, 96, 32, 40, 100]
+    for_canvas = pd.read_csv("reports/term/canvas.csv")["term"].tolist()
+    assert for_canvas[1:] == ["96%", "32%", "40%", "100%"]
     with zipfile.ZipFile(f"reports/{LAB_1}/feedback.zip") as feedback:
         assert sorted(feedback.namelist()) == uploads
 

@@ -1,10 +1,17 @@
-"""Blackboard: the names in its downloads."""
+"""Blackboard: the names in its downloads, and its sheet of marks."""
 
 import re
 from datetime import datetime
 from pathlib import PurePosixPath
 
+from .outgoing import Feedback, Total, scale_to
 from .upload import Upload
+
+IMPORT_MARKS = (
+    "In Blackboard's Grade Center, choose Work Offline > Upload. The marks go into a new text "
+    "column, unless theirs has the heading from Work Offline > Download (see --column)."
+)
+UPLOAD_FEEDBACK = ""
 
 _NAME = re.compile(
     r"(?P<title_and_login>.+?)_attempt_(?P<time>\d{4}(?:-\d\d){5})(?:\.txt|_(?P<file>.+))"
@@ -38,3 +45,18 @@ def read_name(path: PurePosixPath) -> list[Upload]:
 def _logins(title_and_login: str) -> list[str]:
     words = title_and_login.split("_")
     return ["_".join(words[start:]) for start in range(len(words) - 1, 0, -1)]
+
+
+def mark_sheet(totals: list[Total], column: str, maximum: float) -> list[list[object]]:
+    """Blackboard matches on the user name, and on the number that ends a column's heading."""
+    scale = scale_to(r"\[Total Pts: (?:up to )?(\d+(?:\.\d+)?)", column, maximum)
+    rows: list[list[object]] = [["Last Name", "First Name", "Username", column]]
+    for total in totals:
+        points = round(total.points * scale, 5)
+        rows.append([total.last_name, total.first_name, total.student, points])
+    return rows
+
+
+def feedback_files(name: str, feedback: Feedback) -> dict[str, bytes]:
+    """Blackboard is not known to take feedback in bulk."""
+    return {}

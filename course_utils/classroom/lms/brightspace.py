@@ -1,10 +1,17 @@
-"""Brightspace (D2L): the names in its downloads."""
+"""Brightspace (D2L): the names in its downloads, its sheet of marks, and its feedback files."""
 
 import re
 from datetime import datetime
 from pathlib import PurePosixPath
 
+from .outgoing import Feedback, Total, scale_to
 from .upload import Upload
+
+IMPORT_MARKS = (
+    "In Brightspace, choose Grades > Enter Grades > Import. The grade item must have the "
+    "column's name and be out of {maximum:g}, unless you give its heading with --column."
+)
+UPLOAD_FEEDBACK = "In Brightspace, open the assignment's submissions and choose Add Feedback Files."
 
 _MONTH = r"[^\W\d]+\.?"
 _DATE = rf"{_MONTH} \d\d?,? \d{{4}}|\d\d?\.? {_MONTH},? \d{{4}}|\d{{4}}-\d\d-\d\d"
@@ -75,3 +82,19 @@ def _time(found: re.Match[str]) -> datetime | None:
         except ValueError:
             continue
     return None
+
+
+def mark_sheet(totals: list[Total], column: str, maximum: float) -> list[list[object]]:
+    """Brightspace matches on the user name, and on the name of the grade item."""
+    scale = scale_to(r"MaxPoints:(\d+(?:\.\d+)?)", column, maximum)
+    if " Points Grade" not in column:
+        column += " Points Grade"
+    rows: list[list[object]] = [["Username", column, "End-of-Line Indicator"]]
+    for total in totals:
+        rows.append([f"#{total.student}", round(total.points * scale, 5), "#"])
+    return rows
+
+
+def feedback_files(name: str, feedback: Feedback) -> dict[str, bytes]:
+    """Each file starts as the student's own did, with their number and the assignment's."""
+    return {f"{name} - {file}": content for file, content in feedback.files().items()}

@@ -1,9 +1,14 @@
-"""Canvas: the names in its downloads."""
+"""Canvas: the names in its downloads, its sheet of marks, and the feedback that it takes."""
 
 import re
 from pathlib import PurePosixPath
 
+from .feedback_notebook import feedback_notebook
+from .outgoing import Feedback, Total, zipped
 from .upload import Upload
+
+IMPORT_MARKS = "In Canvas, choose Grades > Import. Each mark is a percentage of the assignment."
+UPLOAD_FEEDBACK = "In Canvas, open the assignment and choose Re-Upload Submissions."
 
 # A link or a text entry has no upload number.
 _FILE = r"_(?:(?P<upload>[0-9]{3,})_|(?=(?:link|text)\.html$))(?P<file>.+)"
@@ -64,3 +69,31 @@ def _upload(found: re.Match[str], inside: tuple[str, ...], sender: str, name: st
         name=name if is_file else "",
         alias=fields.get("alias", ""),
     )
+
+
+def mark_sheet(totals: list[Total], column: str, maximum: float) -> list[list[object]]:
+    """Canvas matches on ``ID``, then on the login, then on the name.
+
+    "Points Possible" counts only for a new assignment. A percentage is right for any.
+    """
+    rows: list[list[object]] = [
+        ["Student", "ID", "SIS User ID", "SIS Login ID", "Section", column],
+        ["Points Possible", "", "", "", "", maximum],
+    ]
+    for total in totals:
+        name = ", ".join(filter(None, [total.last_name, total.first_name])) or total.student
+        mark = f"{round(100 * total.points / maximum, 6):.10g}%" if maximum else total.points
+        rows.append([name, total.number, "", total.student, "", mark])
+    return rows
+
+
+def feedback_files(name: str, feedback: Feedback) -> dict[str, bytes]:
+    """Canvas shows the file under the name of the student's upload, so it must be of that kind."""
+    kind = PurePosixPath(name).suffix.lower()
+    if kind == ".ipynb":
+        return {name: feedback_notebook(feedback)}
+    if kind == ".zip":
+        return {name: zipped(feedback.files())}
+    if kind in (".html", ".htm") and not feedback.solutions:
+        return {name: feedback.page.encode()}
+    return {}

@@ -1,9 +1,16 @@
-"""Moodle: the names in its downloads."""
+"""Moodle: the names in its downloads, its sheet of marks, and the feedback that it takes."""
 
 import re
 from pathlib import PurePosixPath
 
+from .outgoing import Feedback, Total
 from .upload import Upload
+
+IMPORT_MARKS = (
+    "In Moodle, choose Grades > Import > CSV file, and map on Email address. "
+    "The grade item must be out of {maximum:g}."
+)
+UPLOAD_FEEDBACK = "In Moodle's assignment, choose 'Upload multiple feedback files in a zip'."
 
 # Students who are in no group share the folder of a default group, which has no number.
 _NAME = re.compile(
@@ -32,3 +39,16 @@ def _feedback_folder(sender: str, number: str) -> str:
     if not number:
         return ""
     return f"{sender.replace('_', ' ')}_{number}_assignsubmission_file_"
+
+
+def mark_sheet(totals: list[Total], column: str, maximum: float) -> list[list[object]]:
+    """Moodle matches on the email address."""
+    rows: list[list[object]] = [["First name", "Last name", "Email address", column]]
+    for total in totals:
+        rows.append([total.first_name, total.last_name, total.email, total.points])
+    return rows
+
+
+def feedback_files(name: str, feedback: Feedback) -> dict[str, bytes]:
+    """Moodle gives what is in a folder to the student or the group with its number."""
+    return {f"{name}/{file}": content for file, content in feedback.files().items()}

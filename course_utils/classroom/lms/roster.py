@@ -1,4 +1,4 @@
-"""Class lists, as spreadsheets, Canvas and Moodle save them."""
+"""Class lists, as spreadsheets and learning management systems save them."""
 
 import re
 import warnings
@@ -23,6 +23,11 @@ _LAST_NAMES = ("lastname", "surname", "familyname", "last", "nachname")
 _FULL_NAMES = ("fullname", "vollstandigername", "name", "studentname", "student")
 _LMS_IDS = ("lmsuserid", "lmsid", "identifier", "canvasuserid")
 _HEADINGS = {*_IDS, *_EMAILS, *_FIRST_NAMES, *_LAST_NAMES, *_FULL_NAMES}
+
+_BRIGHTSPACE = "endoflineindicator"
+
+#: A sheet's rows by their number, each with its cells by normalised heading.
+Rows = dict[int, dict[str, str]]
 
 #: The hand-in time in Moodle's grading worksheet.
 WORKSHEET_TIMES = ("lastmodifiedsubmission", "zuletztgeandertabgabe")
@@ -50,9 +55,12 @@ def read_roster(
     """
     file = Path(path).name
     labels, rows = read_rows(path, sheet, encoding)
-    id_heading = next((h for h in _IDS + _EMAILS if any(r.get(h) for r in rows.values())), None)
-    if id_heading is None:
+    filled = [heading for heading in _IDS + _EMAILS if _has_values(heading, rows)]
+    if _BRIGHTSPACE in labels and "username" not in labels:
+        raise InputError(f"{file} has no Username. In Brightspace, export with Key Field: Both.")
+    if not filled:
         raise InputError(f"{file} lists no students.")
+    id_heading = filled[0]
 
     students: dict[str, tuple[int, Student]] = {}
     for number, row in rows.items():
@@ -79,7 +87,7 @@ def read_roster(
 
 def read_rows(
     path: str | Path, sheet: str | None = None, encoding: str | None = None
-) -> tuple[dict[str, str], dict[int, dict[str, str]]]:
+) -> tuple[dict[str, str], Rows]:
     """Any list of students: its labels, and its rows by number, both by normalised heading."""
     file = Path(path).name
     try:
@@ -91,13 +99,60 @@ def read_rows(
     if len(table) > MAX_STUDENTS:
         raise InputError(f"{file} has {len(table):,} rows; the limit is {MAX_STUDENTS:,}.")
     headings = [normalise(label) for label in table.columns]
-    from_canvas = {"section", "id", "sisloginid"} <= set(headings)
-    rows = {n: dict(zip(headings, cells, strict=True)) for n, *cells in table.itertuples(name=None)}
-    rows = {n: row for n, row in rows.items() if _is_student(row, from_canvas)}
-    if from_canvas or not set(headings).isdisjoint(WORKSHEET_TIMES):
-        for row in rows.values():  # there "ID" is the LMS's own number
+    rows = {}
+    for number, *cells in table.itertuples(name=None):
+        row = dict(zip(headings, cells, strict=True))
+        if not _is_repeated_header(row):
+            rows[number] = row
+
+    if _is_from_canvas(headings, rows):
+        rows = _from_canvas(rows)
+    elif _BRIGHTSPACE in headings:
+        rows = _from_brightspace(rows)
+    elif not set(headings).isdisjoint(WORKSHEET_TIMES):
+        for row in rows.values():  # there "ID" is Moodle's own number
             row["lmsid"] = row.pop("id", "")
-    return dict(zip(headings, table.columns, strict=True)), rows
+    people = {number: row for number, row in rows.items() if not _is_preview_user(row)}
+    return dict(zip(headings, table.columns, strict=True)), people
+
+
+def _has_values(heading: str, rows: Rows) -> bool:
+    return any(row.get(heading) for row in rows.values())
+
+
+def _is_from_canvas(headings: list[str], rows: Rows) -> bool:
+    """Canvas leaves the SIS columns out for a teacher who may not see them."""
+    if not {"section", "id"} <= set(headings):
+        return False
+    first_cells = [normalise(row[headings[0]]) for row in rows.values()]
+    return "sisloginid" in headings or "pointspossible" in first_cells
+
+
+def _from_canvas(rows: Rows) -> Rows:
+    """Without its rows of settings and its test student. Its ID is the id if there is no login."""
+    has_logins = any(_has_values(heading, rows) for heading in _IDS if heading != "id")
+    students = {}
+    for number, row in rows.items():
+        called = row.get("student") or f"{row.get('lastname')}, {row.get('firstname')}"
+        if row["id"] and called != "Student, Test":
+            row["lmsid"] = row["id"]
+            if has_logins:
+                del row["id"]
+            students[number] = row
+    return students
+
+
+def _from_brightspace(rows: Rows) -> Rows:
+    """Brightspace starts each id with ``#``, so that a spreadsheet keeps its leading zeros."""
+    for row in rows.values():
+        for heading in row.keys() & {"username", "orgdefinedid"}:
+            row[heading] = row[heading].removeprefix("#")
+    return rows
+
+
+def _is_preview_user(row: dict[str, str]) -> bool:
+    """Blackboard enrols an instructor's preview of the course as a student."""
+    return row.get("username", "").endswith("_previewuser")
 
 
 def described(row: dict[str, str]) -> tuple[list[str], Student]:
@@ -107,29 +162,29 @@ def described(row: dict[str, str]) -> tuple[list[str], Student]:
 
 
 def _is_header(cells: list[str]) -> bool:
-    return any(normalise(cell) in _IDS + _EMAILS for cell in cells)
+    return any(normalise(cell) in (*_IDS, *_EMAILS, _BRIGHTSPACE) for cell in cells)
 
 
-def _is_student(row: dict[str, str], from_canvas: bool) -> bool:
-    """False for a repeated header, and for Canvas's rows of settings and its test student."""
-    called = row.get("student") or f"{row.get('lastname')}, {row.get('firstname')}"
-    if from_canvas and (not row["id"] or called == "Student, Test"):
-        return False
-    filled = {h: cell for h, cell in row.items() if cell and h in _HEADINGS}
-    return not (len(filled) > 1 and all(normalise(cell) == h for h, cell in filled.items()))
+def _is_repeated_header(row: dict[str, str]) -> bool:
+    filled = [heading for heading, cell in row.items() if cell and heading in _HEADINGS]
+    return len(filled) > 1 and all(normalise(row[heading]) == heading for heading in filled)
 
 
 def _student(row: dict[str, str], id_heading: str) -> Student:
     def cell(headings: Sequence[str]) -> str:
         return next((row[heading] for heading in headings if row.get(heading)), "")
 
-    first, last = cell(_FIRST_NAMES), cell(_LAST_NAMES)
+    first = cell(_FIRST_NAMES)
+    last = cell(_LAST_NAMES)
     if not first and not last:
-        full = cell(_FULL_NAMES)
-        last, first = full.split(",", 1) if "," in full else full.rpartition(" ")[::-2]
-    given = row.get(id_heading, "") if id_heading else ""
-    student_id = given.partition("@")[0] if id_heading in _EMAILS else given
-    lms_id = re.search(r"\d+$", cell(_LMS_IDS))
-    return Student(
-        student_id, first.strip(), last.strip(), cell(_EMAILS), lms_id[0] if lms_id else ""
-    )
+        full_name = cell(_FULL_NAMES)
+        if "," in full_name:
+            last, _, first = full_name.partition(",")
+        else:
+            first, _, last = full_name.rpartition(" ")
+    student_id = cell([id_heading]) if id_heading else ""
+    if id_heading in _EMAILS:
+        student_id = student_id.partition("@")[0]
+    number = re.search(r"\d+$", cell(_LMS_IDS))
+    lms_id = number[0] if number else ""
+    return Student(student_id, first.strip(), last.strip(), cell(_EMAILS), lms_id)

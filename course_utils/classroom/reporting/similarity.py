@@ -1,34 +1,39 @@
-"""Pairs of submissions that share more than right answers do. It changes no mark.
+"""Submissions that share more than right answers do, with each other or with the solutions.
 
 Each item's code and prose are cut into overlapping runs of tokens (shingles), with every
 variable's name alike. Shingles of the lab itself and those common in the class are dropped, and
-two answers match if most of what is left of the shorter is also in the other.
+two answers match if most of what is left of the shorter is also in the other. No mark changes.
 """
 
 import itertools
 import keyword
+import os
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Literal, NamedTuple
 
 import pandas as pd
 
 from ...base.errors import InputError
-from ...grading import Course
-from ...grading.notebook.master import Master, Role, file_digest, read_master
-from ...grading.notebook.restore import Step, restore, solved
+from ...grading import Course, read_results
+from ...grading.notebook.master import Master, Role, Slot, file_digest, read_master
+from ...grading.notebook.restore import NotebookStep, restore, solved
 from ...grading.notebook.submission import Submission, Unreadable, find_notebook, list_submission
-from ...grading.results import read_results
+
+Kind = Literal["code", "text"]
 
 #: By kind: the tokens in a shingle, and the fewest shared shingles that make an answer match.
-LENGTH = {"code": 12, "text": 6}
-FEWEST = {"code": 30, "text": 8}
+LENGTH: dict[Kind, int] = {"code": 12, "text": 6}
+FEWEST: dict[Kind, int] = {"code": 30, "text": 8}
 #: One short function can match by chance, so a pair needs this many in all, or matching text.
 FEWEST_IN_ALL = 60
 #: The share of the shorter answer's shingles that must be shared.
 MATCH = 0.7
+#: Right code resembles the solution, so it is listed only if it has this share of it.
+MATCH_WITH_SOLUTION = 0.9
 #: A shingle is common once a tenth of the class has it, within these bounds.
 COMMON = (5, 20)
 MAX_CHARACTERS = 50_000
@@ -40,8 +45,15 @@ _TOKEN = re.compile(
     re.DOTALL,
 )
 
-#: An item's heading, and "code" or "text".
-Part = tuple[str, str]
+
+class Part(NamedTuple):
+    """The code or the prose under one heading."""
+
+    heading: str
+    kind: Kind
+
+    def describe(self, share: float) -> str:
+        return f"{self.heading or 'the opening'} ({self.kind}, {share:.0%})"
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,68 +67,141 @@ class Document:
     exact: list[tuple[str, str]]
 
 
+class Match(NamedTuple):
+    """One place in which two documents agree, and the number of shingles that they share there."""
+
+    one: Document
+    other: Document
+    where: str
+    shared: int
+
+
 def similar_pairs(course: Course, lab: str, earlier: Sequence[Path] = ()) -> pd.DataFrame:
     """A row for each pair that matches somewhere, with the most matches first."""
     master = read_master(course, lab)
-    groups = {o.student: o.version.group for o in read_results(course, lab).outcomes if o.version}
-    work = [(list_submission(course, lab, student), "") for student in course.submitters(lab)]
-    work += [
-        (submission, str(folder)) for folder in earlier for submission in _earlier(folder, lab)
-    ]
-    read = (
-        _read(s, source, "" if source else groups.get(s.student, ""), master) for s, source in work
-    )
-    documents = list(filter(None, read))
-    for folder in set(map(str, earlier)) - {document.source for document in documents}:
-        raise InputError(f"{folder} holds no notebook of {lab} to compare with.")
+    documents = _this_class(course, master)
+    for folder in earlier:
+        documents += _earlier_class(folder, master)
 
-    found: dict[tuple[Document, Document], list[tuple[str, int]]] = defaultdict(list)
-    for one, other, where, shared in itertools.chain(_exact(documents), _close(documents, master)):
-        if not one.source and not (one.group and one.group == other.group):
-            found[one, other].append((where, shared))
-    rows = [
-        (one.student, other.student, other.source or "this one", len(matches))
-        + ("; ".join(where for where, _ in matches), sum(shared for _, shared in matches))
-        for (one, other), matches in found.items()
-    ]
+    found: dict[tuple[Document, Document], list[Match]] = defaultdict(list)
+    matches = [*_exact(documents), *_close(documents, master), *_copied(documents, master)]
+    for match in matches:
+        is_one_group = match.one.group and match.one.group == match.other.group
+        if not match.one.source and not is_one_group:
+            found[match.one, match.other].append(match)
+    rows = []
+    for (one, other), theirs in found.items():
+        where = "; ".join(match.where for match in theirs)
+        shared = sum(match.shared for match in theirs)
+        rows.append(
+            (one.student, other.student, other.source or "this one", len(theirs), where, shared)
+        )
     table = pd.DataFrame(rows, columns=COLUMNS)
     return table.sort_values(["matches", "shared shingles"], ascending=False, kind="stable")
 
 
-def _exact(documents: list[Document]) -> Iterator[tuple[Document, Document, str, int]]:
+def _exact(documents: list[Document]) -> Iterator[Match]:
     """Each later holder of the same file or id is paired with the first."""
     first: dict[tuple[str, str], Document] = {}
     for document in documents:
-        for fact in document.exact:
-            if first.setdefault(fact, document) is not document:
-                yield first[fact], document, fact[0], 0
+        for what, value in document.exact:
+            holder = first.setdefault((what, value), document)
+            if holder is not document:
+                yield Match(holder, document, what, 0)
 
 
-def _close(
-    documents: list[Document], master: Master
-) -> Iterator[tuple[Document, Document, str, int]]:
-    steps = solved(master).steps
-    released = [Step(s.role, s.cell.cell_type, s.released, s.heading) for s in master.slots]
-    given = set().union(*_shingles([*steps, *released]).values())
+def _close(documents: list[Document], master: Master) -> Iterator[Match]:
+    """Code is compared item by item. Prose is compared wherever in the notebook it stands."""
+    given = _all_shingles([*solved(master).steps, *_released(master)])
+    holders = defaultdict(list)
+    for document in documents:
+        for part, shingles in document.shingles.items():
+            scope = part.heading if part.kind == "code" else None
+            for shingle in shingles - given:
+                holders[scope, shingle].append((document, part))
     common = min(max(len(documents) // 10, COMMON[0]), COMMON[1])
+    rare = [answers for answers in holders.values() if len(answers) <= common]
+    sizes = Counter(itertools.chain.from_iterable(rare))
+    pairs = Counter(pair for answers in rare for pair in itertools.combinations(answers, 2))
+
     matches = defaultdict(list)
-    for part in dict.fromkeys(part for document in documents for part in document.shingles):
-        holders = defaultdict(list)
-        for document in documents:
-            for shingle in document.shingles.get(part, set()) - given:
-                holders[shingle].append(document)
-        rare = [some for some in holders.values() if len(some) <= common]
-        sizes = Counter(itertools.chain.from_iterable(rare))
-        pairs = Counter(pair for some in rare for pair in itertools.combinations(some, 2))
-        for (one, other), shared in pairs.items():
-            share = shared / min(sizes[one], sizes[other])
-            if shared >= FEWEST[part[1]] and share >= MATCH:
-                matches[one, other].append((*part, share, shared))
-    for (one, other), found in matches.items():
-        has_text = any(kind == "text" for _, kind, _, _ in found)
-        if has_text or sum(shared for *_, shared in found) >= FEWEST_IN_ALL:
-            for heading, kind, share, shared in found:
-                yield one, other, f"{heading or 'the opening'} ({kind}, {share:.0%})", shared
+    with_text = set()
+    for (first, second), shared in pairs.items():
+        one, part = first
+        other, _ = second
+        share = shared / min(sizes[first], sizes[second])
+        if one is not other and shared >= FEWEST[part.kind] and share >= MATCH:
+            matches[one, other].append(Match(one, other, part.describe(share), shared))
+            if part.kind == "text":
+                with_text.add((one, other))
+    for pair, found in matches.items():
+        if pair in with_text or sum(match.shared for match in found) >= FEWEST_IN_ALL:
+            yield from found
+
+
+def _copied(documents: list[Document], master: Master) -> Iterator[Match]:
+    """Prose and long code that match the solutions, however many in the class have them."""
+    released = _all_shingles(_released(master))
+    answers = [_solution(slot) for slot in master.slots if slot.role is Role.ANSWER]
+    secret = {part: shingles - released for part, shingles in _shingles(answers).items()}
+    solutions = Document("the solutions", "", "", secret, [])
+    for document in documents:
+        own = [shingles - released for shingles in document.shingles.values()]
+        for part, model in secret.items():
+            passages = [passage for passage in own if passage & model]
+            if not passages:
+                continue
+            shared = len(model & set().union(*passages))
+            if part.kind == "text":
+                share = shared / min(len(model), sum(map(len, passages)))
+                is_match = shared >= FEWEST["text"] and share >= MATCH
+            else:
+                share = shared / len(model)
+                is_match = shared >= FEWEST_IN_ALL and share >= MATCH_WITH_SOLUTION
+            if is_match:
+                yield Match(document, solutions, part.describe(share), shared)
+
+
+def _solution(slot: Slot) -> NotebookStep:
+    """An answer cell from where it departs from the released one, and so without its blanks."""
+    given = os.path.commonprefix([slot.solved, slot.released])
+    start = given.rfind("\n") + 1
+    return NotebookStep(slot.role, slot.cell.cell_type, slot.solved[start:], slot.heading)
+
+
+def _released(master: Master) -> list[NotebookStep]:
+    return [
+        NotebookStep(slot.role, slot.cell.cell_type, slot.released, slot.heading)
+        for slot in master.slots
+    ]
+
+
+def _this_class(course: Course, master: Master) -> list[Document]:
+    outcomes = read_results(course, master.lab).outcomes
+    groups = {outcome.student: outcome.version.group for outcome in outcomes if outcome.version}
+    documents = []
+    for student in course.submitters(master.lab):
+        submission = list_submission(course, master.lab, student)
+        documents.append(_read(submission, "", groups.get(student, ""), master))
+    return list(filter(None, documents))
+
+
+def _earlier_class(folder: Path, master: Master) -> list[Document]:
+    """From a course folder, or from any folder of notebooks."""
+    submissions = []
+    if (folder / "submitted").is_dir():
+        course = Course.open(folder)
+        for student in course.submitters(master.lab):
+            submissions.append(list_submission(course, master.lab, student))
+    else:
+        for path in sorted(folder.rglob("*.ipynb")):
+            if ".ipynb_checkpoints" not in path.parts:
+                name = path.relative_to(folder).as_posix()
+                submissions.append(Submission(name, {path.name: path}))
+    documents = [_read(submission, str(folder), "", master) for submission in submissions]
+    if not any(documents):
+        raise InputError(f"{folder} holds no notebook of {master.lab} to compare with.")
+    return list(filter(None, documents))
 
 
 def _read(submission: Submission, source: str, group: str, master: Master) -> Document | None:
@@ -126,42 +211,48 @@ def _read(submission: Submission, source: str, group: str, master: Master) -> Do
         return None
     steps = restore(cells, master).steps
     answers = [step for step in steps if step.role is Role.ANSWER and not step.is_blank]
-    exact = [("identical files", file_digest(submission.files[name]))] if answers else []
-    for step in (s for s in answers if s.slot and s.slot.id == "student_id"):
+    exact = []
+    if answers:
+        exact.append(("identical files", file_digest(submission.files[name])))
+    for step in answers:
         typed = re.findall(r"""(?m)^student_id *= *["'](\w.*?)["']""", step.source)
-        exact += [("the same student_id", id.casefold()) for id in typed[-1:]]
-    extras = [step for step in steps if step.role is Role.EXTRA and step.kind == "code"]
+        if typed and step.slot and step.slot.id == "student_id":
+            exact.append(("the same student_id", typed[-1].casefold()))
+    extras = [step for step in steps if step.role is Role.EXTRA]
     return Document(submission.student, source, group, _shingles(answers + extras), exact)
 
 
-def _shingles(steps: list[Step]) -> dict[Part, set[int]]:
+def _all_shingles(steps: list[NotebookStep]) -> set[int]:
+    return set().union(*_shingles(steps).values())
+
+
+def _shingles(steps: list[NotebookStep]) -> dict[Part, set[int]]:
     found: dict[Part, set[int]] = defaultdict(set)
     for step in steps:
-        source = step.source[:MAX_CHARACTERS]
-        code, text = _tokens(source) if step.kind == "code" else ([], source)
-        for kind, tokens in [("code", code), ("text", re.findall(r"\w+", text.casefold()))]:
-            runs = zip(*(tokens[start:] for start in range(LENGTH[kind])), strict=False)
-            found[step.heading, kind].update(map(hash, runs))
+        text = step.source[:MAX_CHARACTERS]
+        if step.kind == "code":
+            code, text = _tokens(text)
+            found[Part(step.heading, "code")] |= _runs(code, LENGTH["code"])
+        words = re.findall(r"\w+", text.casefold())
+        found[Part(step.heading, "text")] |= _runs(words, LENGTH["text"])
     return found
+
+
+def _runs(tokens: list[str], length: int) -> set[int]:
+    """The hash of each run of that many tokens."""
+    shifted = [tokens[start:] for start in range(length)]
+    return set(map(hash, zip(*shifted, strict=False)))
 
 
 def _tokens(source: str) -> tuple[list[str], str]:
     """The code with every variable's name alike, and the text of its comments and strings."""
-    code, text = [], []
+    code = []
+    text = []
     for token in _TOKEN.finditer(source):
         if token["text"]:
             text.append(token[0])
+        elif token["name"] and not keyword.iskeyword(token[0]):
+            code.append("name")
         else:
-            code.append("name" if token["name"] and not keyword.iskeyword(token[0]) else token[0])
+            code.append(token[0])
     return code, " ".join(text)
-
-
-def _earlier(folder: Path, lab: str) -> Iterator[Submission]:
-    """From a course folder, or from any folder of notebooks."""
-    if (folder / "submitted").is_dir():
-        course = Course.open(folder)
-        yield from (list_submission(course, lab, student) for student in course.submitters(lab))
-        return
-    for path in sorted(folder.rglob("*.ipynb")):
-        if ".ipynb_checkpoints" not in path.parts:
-            yield Submission(path.relative_to(folder).as_posix(), {path.name: path})

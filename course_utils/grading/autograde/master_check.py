@@ -71,9 +71,6 @@ def check_master(course: Course, master: Master, sandbox: KernelSource) -> Noteb
     return run
 
 
-rehearse = check_master
-
-
 def _likely_causes(master: Master, troubles: list[str]) -> str:
     causes = [AFTER_UPGRADE]
     stray = [name for name in master.folder_files.stray if not is_clutter(name)]

@@ -252,6 +252,3 @@ def _same(source: str, other: str) -> bool:
 def _untouched(cell: Cell, slot: Slot) -> bool:
     """Whether a cell is as released, now or before the master was last corrected."""
     return cell.is_as_handed_out or _same(cell.source, slot.released)
-
-
-Step = NotebookStep
