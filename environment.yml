@@ -12,9 +12,11 @@ dependencies:
   - ipywidgets>=8.1
   - jinja2>=3.1
   - joblib>=1.4
+  - jupyter_client>=8.6
   - jupyter_core>=5.7
   - jupyter_server>=2.14
   - jupyterlab>=4.4
+  - jupyterlab_server>=2.27.1
   - latex2mathml>=3.77
   - lazy-loader>=0.4
   - markdown-it-py>=3
@@ -38,6 +40,7 @@ dependencies:
   - scipy>=1.13
   - sqlalchemy>=2
   - statsmodels>=0.14
+  - threadpoolctl>=3.5
   - tornado>=6.4
   - tqdm>=4.66
   - traitlets>=5.14

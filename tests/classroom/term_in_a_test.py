@@ -8,11 +8,9 @@ import os
 import shlex
 import zipfile
 from datetime import datetime, timedelta
-from functools import cache
 from unittest.mock import MagicMock
 
-import typer.main
-from click.testing import CliRunner
+from typer.testing import CliRunner
 
 from course_utils.cli import app
 from course_utils.grading import read_results
@@ -38,17 +36,12 @@ def score_without_a_kernel(monkeypatch):
     monkeypatch.setattr(batch, "Sandbox", MagicMock())
 
 
-@cache
-def command():
-    return typer.main.get_command(app)
-
-
 class Term(Classroom):
     """Work is worth 30 points and those of its last item. A late day costs 6."""
 
     def run(self, line, status=0):
         arguments = [*shlex.split(line), "--course", str(self.folder)]
-        done = CliRunner().invoke(command(), arguments, catch_exceptions=False)
+        done = CliRunner().invoke(app, arguments, catch_exceptions=False)
         assert status is None or done.exit_code == status, done.output
         return done.output
 

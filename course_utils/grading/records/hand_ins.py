@@ -7,11 +7,10 @@ import hashlib
 import json
 import tempfile
 from collections.abc import Mapping
+from contextlib import AbstractContextManager
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import TypeVar
-
-from filelock import FileLock
 
 from ...base.saving import write_text
 from ...base.versions import check_format_version
@@ -115,10 +114,9 @@ def read_hand_ins(course: Course, lab: str) -> HandIns:
     return HandIns(folder, entries, shown, is_stored=True)
 
 
-def record_lock(course: Course) -> FileLock:
-    """Held while a record is edited. Unlike the course's lock, it is free during grading."""
-    mode = 0o664 if course.directory.groupshared else 0o644
-    return FileLock(course.root / "gradebook.db.record.lock", mode=mode)
+def record_lock(course: Course) -> AbstractContextManager[None]:
+    """Held while a record is edited. Unlike the course's own lock, it is free during grading."""
+    return course.lock("gradebook.db.record")
 
 
 def describe_files(version: Version, submission: Submission, master: Master | None) -> Version:
