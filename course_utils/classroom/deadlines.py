@@ -16,8 +16,8 @@ from ..grading.records.entries import Reported
 from ..grading.records.lateness import Deadline, deadline_of
 from ..grading.records.standings import Standings
 from ..grading.records.term_file import editing_term
-from ..grading.records.times import BadTime, clock_and_zone, date_on_disk, is_place, meanings, shown
 from ..grading.results import charged_results
+from ..grading.times import BadTime, clock_and_zone, date_on_disk, is_place, meanings, shown
 from .lms.file_names import Unplaced, student_in_row
 from .lms.roster import WORKSHEET_TIMES, described, read_rows
 

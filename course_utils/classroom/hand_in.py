@@ -24,7 +24,7 @@ from ..grading.records.owners import Match, match_versions
 from ..grading.records.standings import Standings
 from ..grading.records.students import People
 from ..grading.records.submitted import editing_record
-from ..grading.records.times import now
+from ..grading.times import now
 from .lms.bundles import Bundle, sort_into_bundles
 from .lms.downloads import DAMAGE, list_download
 from .lms.file_names import NameReader, Unplaced, student_in_row

@@ -22,7 +22,7 @@ from ..grading.notebook.generate import GenerateLab
 from ..grading.notebook.lab_files import LabFiles, is_clutter
 from ..grading.notebook.master import read_master
 from ..grading.records.term_file import editing_term
-from ..grading.records.times import now
+from ..grading.times import now
 from .hub.publishing import write_due_date
 from .published_folder import check_publishable, write_published_folder
 from .release_checks import check_lab, dead_links

@@ -73,7 +73,7 @@ def deadline(
 
 
 def _policy(rules: "Deadline") -> str:
-    from ..grading.records.times import shown
+    from ..grading.times import shown
 
     when = "has no due date"
     if rules.duedate:
@@ -90,7 +90,7 @@ def _policy(rules: "Deadline") -> str:
 
 def _standing(outcome: "Outcome", rules: "Deadline") -> Iterator[str]:
     """A student's extension and lateness, if they have any."""
-    from ..grading.records.times import shown
+    from ..grading.times import shown
 
     if outcome.due and outcome.due != rules.duedate:
         yield f"has until {shown(outcome.due, rules.zone)}"

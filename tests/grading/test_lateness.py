@@ -6,7 +6,7 @@ import pytest
 
 from course_utils import InputError
 from course_utils.grading import grade_lab, read_results
-from course_utils.grading.records.times import parse_utc
+from course_utils.grading.times import parse_utc
 from tests.grading.tiny_lab import LAB, only
 
 

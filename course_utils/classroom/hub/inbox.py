@@ -18,7 +18,7 @@ from ...grading import Course
 from ...grading.notebook.submission import SECRET, TIMESTAMP
 from ...grading.records.lateness import deadline_of
 from ...grading.records.submitted import read_standings
-from ...grading.records.times import parse_utc
+from ...grading.times import parse_utc
 from .layout import Hub
 
 

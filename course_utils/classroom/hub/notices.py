@@ -5,7 +5,7 @@ from pathlib import Path
 from nbgrader.exchange.default import ExchangeFetchAssignment, ExchangeList, ExchangeSubmit
 
 from ...base.errors import InputError
-from ...grading.records.times import parse_utc
+from ...grading.times import parse_utc
 from ..student.due_dates import due_notice, find_due_date
 
 

@@ -14,7 +14,7 @@ from pathlib import Path, PurePosixPath
 from ...base.errors import InputError
 from ...grading import settings
 from ...grading.notebook.submission import RECEIPTS
-from ...grading.records.times import date_on_disk
+from ...grading.times import date_on_disk
 
 MAX_FILES = 50_000
 DAMAGE = (zipfile.BadZipFile, zlib.error, RuntimeError)

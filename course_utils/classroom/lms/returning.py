@@ -20,7 +20,7 @@ from ...grading.notebook.master import Master, Role, read_master
 from ...grading.notebook.regions import Regions
 from ...grading.records.corrections import note_solutions_returned
 from ...grading.records.term_file import LabTerms, read_term
-from ...grading.records.times import now, shown
+from ...grading.times import now, shown
 from .outgoing import Feedback, zipped
 from .systems import SYSTEMS
 

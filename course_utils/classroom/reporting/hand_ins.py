@@ -9,8 +9,8 @@ from ...grading.records.entries import HandMark, Version
 from ...grading.records.marks_by_hand import marks_by_student
 from ...grading.records.standings import Standings
 from ...grading.records.submitted import read_standings
-from ...grading.records.times import shown
 from ...grading.statuses import OutcomeReader
+from ...grading.times import shown
 
 
 def list_hand_ins(course: Course, lab: str, student: str | None = None) -> str:

@@ -12,7 +12,7 @@ from jupyter_server.utils import url_path_join
 from tornado import web
 
 from ...base.errors import InputError
-from ...grading.records.times import parse_utc
+from ...grading.times import parse_utc
 from .due_dates import due_notice, find_due_date
 
 

@@ -15,7 +15,7 @@ from pathlib import Path
 from ...base.errors import InputError
 from ...base.versions import check_format_version
 from ...base.words import count
-from ...grading.records.times import now, to_wall_clock
+from ...grading.times import now, to_wall_clock
 
 VERSION = 1
 CLASS_FILE = "due_date.json"

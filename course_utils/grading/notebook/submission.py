@@ -18,8 +18,8 @@ from nbgrader import utils
 from ...base.words import names
 from ...exercises.personal import VARIANT_MIMETYPE
 from ..course import Course
-from ..records.times import parse_utc
 from ..settings import LARGEST_FILE, LARGEST_SUBMISSION, MAX_CELLS, MAX_FILES, MAX_SOURCE
+from ..times import parse_utc
 from . import syntax
 from .master import Master, Role, file_digest, role_of
 

@@ -17,8 +17,8 @@ from tornado import web
 from ...base.errors import InputError
 from ..records.corrections import remember_marks
 from ..records.term_file import editing_term
-from ..records.times import is_place
 from ..results import settle_look
+from ..times import is_place
 from .formgrader_api import CourseAPI
 from .marking_page import TEMPLATES
 

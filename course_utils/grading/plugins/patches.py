@@ -11,7 +11,7 @@ from traitlets.config import Config
 
 from ..notebook import generate
 from ..records.students import same_id
-from ..records.times import parse_utc
+from ..times import parse_utc
 
 #: A class or module of nbgrader, the name of one of its attributes, and what takes its place.
 Patch = tuple[object, str, object]

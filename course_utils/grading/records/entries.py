@@ -7,7 +7,7 @@ from dataclasses import asdict, dataclass, field
 from datetime import datetime
 from typing import Any, get_type_hints
 
-from .times import now
+from ..times import now
 
 #: The ``source`` of a version that was found there, and not imported.
 SUBMITTED = "submitted/"

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
+from ..times import from_wall_clock
 from .entries import Reported, Version
-from .times import from_wall_clock
 
 #: A download's dates are in a zone that it does not name, so they are only this exact.
 DATE_TOLERANCE = timedelta(days=1)

@@ -9,10 +9,10 @@ from nbgrader.preprocessors import AssignLatePenalties
 
 from ...base.words import count
 from ..course import Course
+from ..times import is_place, shown, to_wall_clock
 from .entries import SUBMITTED, Version
 from .hand_in_times import HandInTime
 from .term_file import LabTerms, read_term
-from .times import is_place, shown, to_wall_clock
 
 DAY = timedelta(days=1)
 GIVE_TIME = "give its hand-in time with `course deadline`"

@@ -11,12 +11,12 @@ from typing import Any
 from ..course import Course
 from ..notebook.master import Master
 from ..notebook.submission import Submission, list_files, list_submission
+from ..times import now
 from .entries import Chosen, Groups, Timed, Version
 from .grading_file import read_record
 from .hand_ins import HandIns, Shown, describe_files, with_id
 from .student import ANONYMOUS
 from .term_file import read_term
-from .times import now
 
 SOURCE = "an import by an earlier release"
 

@@ -15,6 +15,7 @@ from nbgrader import api
 from ..course import Course
 from ..notebook.master import Master, read_master
 from ..notebook.submission import LATE_MARKER, SECRET, Submission, list_submission
+from ..times import date_on_disk
 from .entries import SUBMITTED, Version
 from .hand_ins import HandIns, Shown, describe_files, read_hand_ins, record_lock, with_id
 from .marks_by_hand import enter_marks
@@ -22,7 +23,6 @@ from .migration import migrate
 from .standings import Standings
 from .students import entry_for, read_people
 from .term_file import editing_term, read_term
-from .times import date_on_disk
 
 
 def read_standings(

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from dateutil import parser, tz
 
-from ...base.errors import InputError
+from ..base.errors import InputError
 
 _CLOCK_THEN_ZONE = re.compile(
     r"(.*?\d(?::\d\d){1,2}(?:\.\d+)?(?:\s*[ap]m\b)?|.*?\d\s*[ap]m\b)\s*(.*)", re.I
