@@ -1,7 +1,7 @@
 """What the labs' test cells are made of. No answer to a graded item is in here."""
 
 from .answers import FormError, as_choice, as_choices, as_matching, as_number, as_order, entry
-from .comparing import expect_array, expect_number, is_close, same_partition
+from .comparing import expect_array, expect_number, in_other_units, is_close, same_partition
 from .earlier import swapped, try_with_earlier
 from .form import (
     check_choice,
@@ -13,6 +13,8 @@ from .form import (
     form_check,
     need,
 )
+from .functions import FunctionTest
+from .inputs import WrittenAs, trading_days
 from .library_use import own_work
 from .marking import Marking, expect
 from .personal import cases_seen, expect_personal, personal_numbers
@@ -20,7 +22,9 @@ from .versions import saw_earlier_version
 
 __all__ = [
     "FormError",
+    "FunctionTest",
     "Marking",
+    "WrittenAs",
     "as_choice",
     "as_choices",
     "as_matching",
@@ -39,6 +43,7 @@ __all__ = [
     "expect_number",
     "expect_personal",
     "form_check",
+    "in_other_units",
     "is_close",
     "need",
     "own_work",
@@ -46,5 +51,6 @@ __all__ = [
     "same_partition",
     "saw_earlier_version",
     "swapped",
+    "trading_days",
     "try_with_earlier",
 ]

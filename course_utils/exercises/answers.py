@@ -27,17 +27,19 @@ def is_blank(answer: object) -> bool:
 def as_number(answer: Any) -> float:
     """One finite number, from a Python or NumPy number, its text, or a container of just one."""
     _refuse_blank(answer)
-    text = answer if isinstance(answer, str) else ""
+    text = ""
+    if isinstance(answer, str):
+        text = answer
     if "%" in text:
         raise FormError("Give the number without quotes or a % sign. As a fraction, 45% is 0.45.")
     if re.search(r"\d,\s*\d", text) or (isinstance(answer, tuple) and len(answer) == 2):
         raise FormError("Give one number. Write decimals with a point, not a comma: 2.5 or 1200.5.")
     try:
         value = np.asarray(answer).item()
-        number = math.nan if isinstance(value, bool) else float(value)
+        number = float(value)
     except (TypeError, ValueError, OverflowError):
         raise FormError(f"Give one number, such as 2.5, not a {type(answer).__name__}.") from None
-    if not math.isfinite(number):
+    if isinstance(value, bool) or not math.isfinite(number):
         raise FormError(f"Give one finite number, not {value}.")
     return number
 
@@ -48,7 +50,9 @@ def as_choice(answer: Any, options: Collection[str]) -> str:
     ``options`` is a list of texts, or a string of letters such as ``"abcd"``.
     """
     _refuse_blank(answer)
-    given = [answer] if isinstance(answer, str) or not np.iterable(answer) else list(answer)
+    given = [answer]
+    if np.iterable(answer) and not isinstance(answer, str):
+        given = list(answer)
     by_key = {normalise(option): option for option in options}
     if len(given) != 1 or normalise(given[0]) not in by_key:
         raise FormError(f"Give exactly one of {_listed(options)}, in quotes.")
@@ -62,10 +66,9 @@ def as_choices(answer: Any, options: Collection[str]) -> set[str]:
 
 def as_order(answer: Any, options: Collection[str]) -> list[str]:
     """Every option once, in the order given."""
-    order = [] if isinstance(answer, set | frozenset) else _sequence(answer, options)
-    if sorted(order) != sorted(options):
+    if isinstance(answer, set | frozenset) or sorted(_sequence(answer, options)) != sorted(options):
         raise FormError(f"Give a list in square brackets with each of {_listed(options)} once.")
-    return order
+    return _sequence(answer, options)
 
 
 def as_matching(answer: Any, keys: Collection[str], options: Collection[str]) -> dict[str, str]:
@@ -90,18 +93,18 @@ def entry(answer: Any, key: str, keys: Collection[str] = ()) -> Any:
         raise FormError("Keep the answer as a dictionary, {name: choice, ...}.")
     filled = {normalise(name): value for name, value in answer.items() if not is_blank(value)}
     asked = [normalise(name) for name in keys]
-    respelt = {
-        meant: value
-        for name, value in filled.items()
-        for meant in difflib.get_close_matches(name, asked, n=1, cutoff=0.7)
-    }
+    respelt = {}
+    for name, value in filled.items():
+        for meant in difflib.get_close_matches(name, asked, n=1, cutoff=0.7):
+            respelt[meant] = value
     return (respelt | filled).get(normalise(key))
 
 
 def unwrapped(function: Any) -> Any:
     """The function inside any ``functools.partial``, ``np.vectorize`` or decorator."""
     for attribute in ("func", "pyfunc", "__wrapped__"):
-        if callable(inner := getattr(function, attribute, None)):
+        inner = getattr(function, attribute, None)
+        if callable(inner):
             return unwrapped(inner)
     return function
 
@@ -109,8 +112,10 @@ def unwrapped(function: Any) -> Any:
 def _sequence(answer: Any, options: Collection[str]) -> list[str]:
     _refuse_blank(answer)
     if isinstance(answer, str):
-        letters = all(len(option) == 1 for option in options)
-        answer = normalise(re.sub(r"\band\b", "", answer)) if letters else answer.split(",")
+        if all(len(option) == 1 for option in options):
+            answer = normalise(re.sub(r"\band\b", "", answer))
+        else:
+            answer = answer.split(",")
     try:
         return [as_choice(one, options) for one in answer]
     except (FormError, TypeError):

@@ -14,7 +14,8 @@ TWO_DECIMALS = 0.005
 
 def is_close(got: Any, wanted: Any, tolerance: float = TWO_DECIMALS) -> bool:
     """Whether two numbers or arrays have the same shape, gaps and values, within the tolerance."""
-    got, wanted = np.asarray(got, dtype=float), np.asarray(wanted, dtype=float)
+    got = np.asarray(got, dtype=float)
+    wanted = np.asarray(wanted, dtype=float)
     return got.shape == wanted.shape and np.allclose(
         got, wanted, rtol=0, atol=tolerance + 1e-9, equal_nan=True
     )
@@ -23,7 +24,10 @@ def is_close(got: Any, wanted: Any, tolerance: float = TWO_DECIMALS) -> bool:
 def likely_mistake(number: float, mistakes: Mapping[float, str], tolerance: float) -> str:
     """The hint of the nearest known wrong value that the number matches, or an empty text."""
     matching = [wrong for wrong in mistakes if is_close(number, wrong, tolerance)]
-    return mistakes[min(matching, key=lambda wrong: abs(wrong - number))] if matching else ""
+    if not matching:
+        return ""
+    nearest = min(matching, key=lambda wrong: abs(wrong - number))
+    return mistakes[nearest]
 
 
 def expect_number(
@@ -50,13 +54,17 @@ def expect_array(
     ``mistakes`` maps hints to the wrong results that they explain. Failing those, the hint says
     what is plain from the values: a wrong shape, a NaN, a sign, a factor or an offset.
     """
-    got, wanted = np.asarray(answer, dtype=float), np.asarray(wanted, dtype=float)
-    if not is_close(got, wanted, tolerance):
-        known = (h for h, wrong in (mistakes or {}).items() if is_close(got, wrong, tolerance))
-        raise Miss(next(known, "") or _difference(got, wanted, tolerance))
+    got = np.asarray(answer, dtype=float)
+    wanted = np.asarray(wanted, dtype=float)
+    if is_close(got, wanted, tolerance):
+        return
+    for hint, wrong in (mistakes or {}).items():
+        expect(not is_close(got, wrong, tolerance), hint)
+    raise Miss(plain_difference(got, wanted, tolerance))
 
 
-def _difference(got: np.ndarray, wanted: np.ndarray, tolerance: float) -> str:
+def plain_difference(got: np.ndarray, wanted: np.ndarray, tolerance: float) -> str:
+    """What is plain from two results that differ: a shape, NaN, sign, factor or offset."""
     if is_close(got.T, wanted, tolerance):
         return "Your result has its rows and columns the wrong way round."
     if got.shape != wanted.shape:
@@ -64,13 +72,15 @@ def _difference(got: np.ndarray, wanted: np.ndarray, tolerance: float) -> str:
     known = np.isfinite(wanted)
     if not np.isfinite(got[known]).all():
         return "Your result has NaN or infinity where there should be a number."
-    got, wanted = got[known], wanted[known]
+    got = got[known]
+    wanted = wanted[known]
     if is_close(got, wanted, tolerance):
         return "Your result has a number where the value is unknown and should be NaN."
     if is_close(-got, wanted, tolerance):
         return "The sign is the wrong way round."
     if len(np.unique(wanted)) > 2:  # fewer values fit any factor or offset by chance
-        factor, offset = got @ wanted / (wanted @ wanted), np.mean(got - wanted)
+        factor = got @ wanted / (wanted @ wanted)
+        offset = np.mean(got - wanted)
         if factor and np.allclose(got, factor * wanted, rtol=1e-6, atol=1e-12):
             return f"Every value is {factor:.4g} times what it should be."
         if np.allclose(got - wanted, offset, rtol=1e-6, atol=0):
@@ -78,9 +88,30 @@ def _difference(got: np.ndarray, wanted: np.ndarray, tolerance: float) -> str:
     return ""
 
 
+def in_other_units(got: Any, wanted: Any) -> bool:
+    """Whether values are the wanted ones, but for one positive factor or one offset.
+
+    Examples
+    --------
+    >>> in_other_units([10, 20, 50], [1, 2, 5]), in_other_units([10, 20, 40], [1, 2, 5])
+    (True, False)
+    """
+    got = np.asarray(got, dtype=float)
+    wanted = np.asarray(wanted, dtype=float)
+    if got.shape != wanted.shape:
+        return False
+    slack = 1e-3 * np.nanstd(wanted)
+    factor = np.nansum(np.abs(got)) / np.nansum(np.abs(wanted))
+    if factor > 0 and is_close(got / factor, wanted, slack):
+        return True
+    offset = np.nanmean(got - wanted)
+    return is_close(got - offset, wanted, slack)
+
+
 def same_partition(labels: Any, other: Any) -> bool:
     """Whether two labellings make the same groups, however the groups are numbered."""
-    first, second = np.ravel(labels).tolist(), np.ravel(other).tolist()
+    first = np.ravel(labels).tolist()
+    second = np.ravel(other).tolist()
     if len(first) != len(second):
         return False
     return len(set(zip(first, second, strict=True))) == len(set(first)) == len(set(second))

@@ -40,13 +40,17 @@ def try_with_earlier(
         def call(*args: Any, **kwargs: Any) -> Any:
             with suppress(KeyError, TypeError, ValueError):  # theirs may be missing or unreadable
                 values = inspect.signature(theirs[name]).bind(*args, **kwargs).arguments.values()
-                args, kwargs = tuple(values)[: len(inspect.signature(given[name]).parameters)], {}
+                count = len(inspect.signature(given[name]).parameters)
+                args = tuple(values)[:count]
+                kwargs = {}
             return _like(given[name](*args, **kwargs), returned.get(name))
 
         return call
 
+    own_versions = {name: watched(name) for name in theirs}
+    restyled_versions = {name: restyled(name) for name in given}
     errors = []
-    for versions in (given, {n: watched(n) for n in theirs}, {n: restyled(n) for n in given}):
+    for versions in (given, own_versions, restyled_versions):
         try:
             with swapped(function, **versions):
                 return trial()
@@ -54,7 +58,9 @@ def try_with_earlier(
             errors.append(error)
     # The second try may have met the earlier item's mistake, which is not this item's.
     first, _, last = errors
-    raise first if isinstance(first, Miss | FormError) and not isinstance(last, Miss) else last
+    if isinstance(first, Miss | FormError) and not isinstance(last, Miss):
+        raise first
+    raise last
 
 
 @contextmanager
@@ -78,7 +84,9 @@ def _namespace(function: Any) -> dict[str, Any]:
 def _like(value: Any, example: Any) -> Any:
     """``value`` in the same kinds of container as ``example``."""
     if isinstance(value, tuple) and isinstance(example, tuple | list):
-        return tuple(map(_like, value, example)) if len(value) == len(example) else value
+        if len(value) != len(example):
+            return value
+        return tuple(map(_like, value, example))
     if isinstance(example, pd.Series | pd.DataFrame) and np.ndim(value) == example.ndim:
         return type(example)(value)
     if isinstance(example, np.ndarray) and not isinstance(value, tuple):

@@ -67,12 +67,15 @@ class _Watch:
         scope = frame.f_globals
         if scope is not self.scope and scope.get("__name__") in self.harmless:
             return None
-        if not self.refuses(module := _module(frame)):
+        module = _module(frame)
+        if not self.refuses(module):
             self.harmless.add(module)
         elif not self.used and self.called_by_student(frame):
             self.note(module)
         frame.f_trace_lines = False
-        return self.on_return if scope is self.scope else None
+        if scope is self.scope:
+            return self.on_return
+        return None
 
     def on_return(self, frame: FrameType, event: str, _: object) -> Any:
         if event == "return" and not self.used:
@@ -92,7 +95,8 @@ class _Watch:
 
         If the tests come first, the call is their own unless something else stands between.
         """
-        while (caller := frame.f_back) is not None:
+        while frame.f_back is not None:
+            caller = frame.f_back
             if _is_test(_module(caller)):
                 return not self.refuses(_module(frame))
             if f"{_module(caller)}.".startswith(self.allow):

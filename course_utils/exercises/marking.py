@@ -27,7 +27,7 @@ def expect(condition: object, hint: str = "") -> None:
         raise Miss(hint)
 
 
-@dataclass
+@dataclass(eq=False)
 class Part:
     """A share of an item, and whether the answer earned it."""
 
@@ -69,12 +69,15 @@ class Marking:
         scope = {k: v for k, v in tests.__globals__.items() if not hasattr(builtins, k)}
         scope["__name__"] = TESTS
         FunctionType(tests.__code__, scope, closure=tests.__closure__)(self)
-        if not (offered := sum(part.weight for part in self.parts)):
+        offered = sum(part.weight for part in self.parts)
+        if not offered:
             raise RuntimeError("The hidden tests have no part that carries any weight.")
         for hint in dict.fromkeys(self.hints):
             publish_display_data({HINT_MIMETYPE: {"hint": hint}, "text/plain": f"Hint: {hint}"})
         earned = sum(part.weight for part in self.parts if part.passed)
-        return round(earned / offered * (offered if self.points is None else self.points), 6)
+        if self.points is None:
+            return round(float(earned), 6)
+        return round(earned / offered * self.points, 6)
 
     @contextmanager
     def part(self, weight: float, hint: str, *, after: Part | None = None) -> Iterator[Part]:
@@ -84,7 +87,8 @@ class Marking:
         builds on. If that was lost, this one is still tried but gives no hint, since it may
         blame a step that the student got right.
         """
-        part, unseen = Part(weight), io.StringIO()
+        part = Part(weight)
+        unseen = io.StringIO()
         self.parts.append(part)
         try:
             with redirect_stdout(unseen), redirect_stderr(unseen), warnings.catch_warnings():
@@ -98,13 +102,24 @@ class Marking:
 
 
 def _explain(error: BaseException, hint: str) -> str:
-    """An error's own message is never shown, since it could hold the hidden input."""
+    """An error's own message is not shown, since it could hold a marked input."""
     if isinstance(error, Miss | FormError):
         return str(error) or hint
-    frames = traceback.walk_tb(error.__traceback__)
-    own = [(frame, line) for frame, line in frames if frame.f_globals.get("__name__") == "__main__"]
-    if isinstance(error, NameError) and error.name and not own:
+    place = failing_line(error)
+    if isinstance(error, NameError) and error.name and not place:
         return f"{error.name} is not defined. Keep the names that the answer cell came with."
-    line = traceback.StackSummary.extract(iter(own))[-1].line if own else ""
-    place = f" at `{line[:200]}`" if line else ""
     return f"Trying your answer raised {type(error).__name__}{place}. {hint}"
+
+
+def failing_line(error: BaseException) -> str:
+    """The words " at `line`" for the student's last line before an error; empty if it has none."""
+    own_frames = []
+    for frame, number in traceback.walk_tb(error.__traceback__):
+        if frame.f_globals.get("__name__") == "__main__":
+            own_frames.append((frame, number))
+    if not own_frames:
+        return ""
+    line = traceback.StackSummary.extract(iter(own_frames))[-1].line
+    if not line:
+        return ""
+    return f" at `{line[:200]}`"

@@ -17,6 +17,9 @@ OPERATORS = {
 }
 OPPOSITES = {"min": "max", "argmin": "argmax", "idxmax": "idxmin", "sum": "mean", "std": "var"}
 OPPOSITES |= {other: one for one, other in OPPOSITES.items()} | {"head": "tail"}
+#: The labs' names for a date that splits a history, and for a count of rows.
+DATES = {"start", "test_start"}
+WINDOWS = {"window", "horizon", "warm_up", "step", "min_overlap", "n", "k"}
 
 
 def changed(node, **fields):
@@ -27,8 +30,26 @@ def off_by_one(node):
     return [ast.BinOp(node, sign(), ast.Constant(1)) for sign in (ast.Add, ast.Sub)]
 
 
+def date_slips(node):
+    """A date a day off, a window a row off or fixed, and a period cut short."""
+    code = ast.unparse(node)
+    names = {inner.id for inner in ast.walk(node) if isinstance(inner, ast.Name)}
+    versions = []
+    if not isinstance(getattr(node, "ctx", None), ast.Load):
+        return
+    if code in DATES:
+        versions = [f"{code} + pd.offsets.BDay()", f"{code} - pd.offsets.BDay()"]
+    elif code in WINDOWS:
+        versions = [f"{code} + 1", f"{code} - 1", "20", "21"]
+    elif isinstance(node, ast.Subscript) and names & DATES:
+        versions = [f"{code}[1:]", f"{code}[:-1]", f"{code}[-252:]"]
+    for version in versions:
+        yield ast.parse(version, mode="eval").body
+
+
 def slips(node):
     """Off by one (an axis too), an operator, a sign, the order of arguments, a step left out."""
+    yield from date_slips(node)
     match node:
         case ast.Constant(value=bool(value)):
             yield ast.Constant(not value)

@@ -136,8 +136,8 @@ PROBES = {
         "ewma_forecast": lambda rng: (history(rng, 400), days(400)[390], rng.uniform(0.7, 0.9)),
         "qlike": lambda rng: (history(rng), history(rng) ** 2 + 0.1),
         "choose_peers": lambda rng: (
-            pd.DataFrame({name: np.exp(history(rng, 90).cumsum() / 100) for name in "ABCDEFG"}),
-            *("B", days(90)[70], 3),
+            pd.DataFrame({name: np.exp(history(rng, 320).cumsum() / 100) for name in "ABCDEFG"}),
+            *("B", days(320)[300], 3),
         ),
         "variance_removed": lambda rng: (history(rng), returns(rng, False), days(30)[18]),
         "next_volatility": lambda rng: (history(rng), rng.integers(3, 7)),

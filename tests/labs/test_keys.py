@@ -1,4 +1,4 @@
-"""Figures that the hidden tests hold as numbers, worked out again from the bundled data."""
+"""The items that ask for a figure from the library: their keys, and the hints for wrong calls."""
 
 import nbformat
 import pytest

@@ -1,25 +1,24 @@
-"""Every slip that changes an answer's result loses marks, and no change of style does."""
+"""Every slip that changes a result loses marks and is told why, and no change of style does."""
 
 import ast
 import warnings
+from collections import Counter
 from contextlib import chdir, suppress
 from copy import deepcopy
-from functools import cache
 
 import numpy as np
 import pandas as pd
 import pytest
 
-from course_utils.grading import Course
 from course_utils.grading.notebook import syntax
-from course_utils.grading.notebook.master import Role, read_master
-from tests.labs.labs import ROOT, SHIPPED
+from course_utils.grading.notebook.master import Role
+from tests.labs.items import COURSE, marked, master, namespace, run
+from tests.labs.labs import SHIPPED
 from tests.labs.mutation import mutants, restyled
 from tests.labs.probes import PROBES
 
 pytestmark = pytest.mark.slow
-COURSE = Course.open(ROOT)
-MASTERS = {lab: read_master(COURSE, lab) for lab in COURSE.labs()}
+MASTERS = {lab: master(lab) for lab in COURSE.labs()}
 TESTS = {
     lab: {slot.id: slot for slot in master.slots if slot.role is Role.TEST}
     for lab, master in MASTERS.items()
@@ -37,14 +36,6 @@ ITEMS = [
 def beside_the_labs_files(lab):
     with chdir(COURSE.source(lab)):
         yield
-
-
-def run(source, scope):
-    """Run a cell without its magics, and give the value that it ends in."""
-    body = syntax.statements(source)
-    last = body.pop().value if body and isinstance(body[-1], ast.Expr) else ast.Constant(None)
-    exec(compile(ast.Module(body, []), "cell", "exec"), scope)
-    return eval(ast.unparse(last), scope)
 
 
 class Item:
@@ -79,6 +70,8 @@ class Item:
             return not same(self.results(source), self.right, tolerance)
         except Exception:
             return True
+        finally:
+            exec(self.answer.solved, self.scope)
 
     def earns_everything(self, source):
         try:
@@ -95,15 +88,6 @@ class Item:
 
 def is_full(mark, points):
     return bool(mark) if isinstance(mark, bool | np.bool_) else mark == points
-
-
-@cache
-def namespace(lab):
-    scope = {"__name__": "__main__"}
-    for slot in MASTERS[lab].slots:
-        if slot.role is not Role.TEST and slot.cell.cell_type == "code":
-            run(slot.solved, scope)
-    return scope
 
 
 def same(one, other, tolerance):
@@ -127,12 +111,22 @@ def test_a_mutant_loses_marks_if_it_changes_a_result(lab, name, record_property)
     with warnings.catch_warnings(action="ignore"):
         item = Item(lab, name)
         assert item.earns_everything(item.answer.solved)
-        verdicts = {
-            (slip, item.changes_a_result(source), item.earns_everything(source))
-            for slip, source in mutants(item.answer.solved)
-        }
-    record_property("mutants", [len(verdicts), sum(wrong for _, wrong, _ in verdicts)])
-    assert sorted(slip for slip, is_wrong, earns in verdicts if is_wrong and earns) == []
+        unnoticed = []
+        unexplained = []
+        counts = Counter()
+        for slip, source in mutants(item.answer.solved):
+            if lab in SHIPPED and item.functions:
+                result = marked(lab, name.removeprefix("answer_"), source)
+                counts.update(result.kinds)
+                earns_everything = not result.lost
+                if "neither" in result.kinds:
+                    unexplained.append((slip, result.text))
+            else:
+                earns_everything = item.earns_everything(source)
+            if earns_everything and item.changes_a_result(source):
+                unnoticed.append(slip)
+    record_property("mutants", dict(counts))
+    assert (unnoticed, unexplained) == ([], [])
 
 
 @pytest.mark.parametrize(("lab", "name"), ITEMS)

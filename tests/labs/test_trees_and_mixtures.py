@@ -7,7 +7,7 @@ from scipy.spatial.distance import squareform
 from sklearn.metrics import adjusted_rand_score
 from sklearn.mixture import GaussianMixture
 
-from tests.labs.test_mutants import namespace
+from tests.labs.items import namespace
 
 
 @pytest.fixture
