@@ -20,7 +20,7 @@ def test_tickers_are_downloaded_or_picked_from_the_file(monkeypatch):
     assert "Agreement with sectors" in course("peers --large-us --start 2003")
     assert asked[1][0].split() == list(data.large_us_stocks().index)
     prices.to_csv("four.csv")
-    assert refusal("regimes four.csv").endswith("Add --tickers AAPL")
+    assert "Regimes of 4 tickers" in course("regimes four.csv")
     assert "Regimes of KO" in course("regimes four.csv --tickers ko")
     assert len(asked) == 2
 

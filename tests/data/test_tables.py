@@ -188,3 +188,9 @@ def test_a_column_by_date_keeps_the_clock_that_its_file_shows(tmp_path, clock):
     path.write_text("Date,Close\n" + "".join(f"{day}{clock},{day[-2:]}.5\n" for day in days))
     wanted = {pd.Timestamp(day + clock[:9]): float(f"{day[-2:]}.5") for day in days}
     assert read_column(path, "Close").to_dict() == wanted
+
+
+def test_text_that_is_named_xls_is_read_as_text(tmp_path):
+    path = tmp_path / "roster.xls"
+    path.write_text("Username\tMark\nada\t7\n", encoding="utf-16")
+    assert read_cells(path, encoding="utf-16").loc[2].tolist() == ["ada", "7"]

@@ -80,7 +80,9 @@ def test_docstring_examples_give_what_they_show(name, scratch):
     assert (failed, attempted) == (0, len(re.findall(r"^ *>>> ", source, re.MULTILINE)))
 
 
-@pytest.mark.parametrize("package", [".clustering", ".data", ".features"])
+@pytest.mark.parametrize(
+    "package", [".clustering", ".data", ".regimes", ".features", ".features.studies"]
+)
 def test_every_public_function_and_class_has_an_example(package):
     module = import_module(f"course_utils{package}")
     public = {name: getattr(module, name) for name in module.__all__}

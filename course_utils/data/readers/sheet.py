@@ -74,7 +74,7 @@ def open_sheet(
             raise InputError(f"There is no file at {path}.")
         check_size(path.stat().st_size, MAX_BYTES, "bytes")
         opened: Sheet
-        if suffix in WORKBOOKS:
+        if suffix in WORKBOOKS and not _is_text_named_xls(path):
             opened = WorkbookSheet(path, sheet)
         elif suffix in PARQUET:
             opened = ParquetSheet(path)
@@ -87,6 +87,16 @@ def open_sheet(
         if not any(map(any, opened.head)):
             raise InputError(f"It is empty, or its first {HEAD_ROWS} rows are.")
         yield opened
+
+
+def _is_text_named_xls(path: Path) -> bool:
+    """Some systems, Blackboard among them, name delimited text .xls so that Excel opens it."""
+    if path.suffix.lower() != ".xls":
+        return False
+    with path.open("rb") as file:
+        start = file.read(4)
+    # A compound file, a zip file, or the bare records of the earliest versions of Excel.
+    return not start.startswith((b"\xd0\xcf\x11\xe0", b"PK", b"\x09\x08", b"\x09\x04"))
 
 
 class TextSheet(Sheet):
