@@ -10,6 +10,7 @@ from ..base.errors import InputError
 from ..base.validation.seeds import Seed, as_generator
 from ..base.validation.tables import RowValues, Table, TableLike, as_table
 from ..base.verdicts import SIGNIFICANT, Verdict
+from .agreement import adjusted_rand_of_numbers
 from .check_wording import QUESTIONS, reasons_for, verdict_for
 from .clusterers import Clusterer, KMeansClusterer, SklearnClusterer, cluster_sizes
 from .gaps import pairs_without_gap
@@ -31,6 +32,8 @@ MAX_FEATURES = 1_000
 #: The search for another k goes up to this, and checks this many of the best in full.
 LARGEST_OTHER_K = 10
 OTHER_KS_CHECKED = 2
+#: Further fits that show whether the gaps depend on the seed.
+GAP_REFITS = 8
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -202,6 +205,8 @@ def _run_checks(table: Table, method: Clusterer, rng: np.random.Generator) -> Cl
     if results["noise"] == "pass" or noise.is_close:
         without_gap = pairs_without_gap(X, labels, independent / len(X))
         results["gaps"] = "fail" if without_gap else "pass"
+        if _gaps_hang_on_seed(X[rows], labels[rows], method, independent / len(X), rng):
+            close.append("gaps")
 
     supported = "fail" not in results.values()
     return ClusterCheck(
@@ -222,6 +227,22 @@ def _run_checks(table: Table, method: Clusterer, rng: np.random.Generator) -> Cl
         close_calls=tuple(close),
         supported_k=len(cluster_sizes(labels)) if supported else None,
     )
+
+
+def _gaps_hang_on_seed(
+    X: np.ndarray, labels: np.ndarray, method: Clusterer, row_worth: float, rng: np.random.Generator
+) -> bool:
+    """Another seed may end at slightly other clusters, which may gain or lose a gap."""
+    if not method.is_random:
+        return False
+    all_have_gaps = not pairs_without_gap(X, labels, row_worth)
+    for _ in range(GAP_REFITS):
+        found = method.labels(X, rng)
+        if adjusted_rand_of_numbers(labels + 1, found + 1) == 1:
+            continue
+        if all_have_gaps != (not pairs_without_gap(X, found, row_worth)):
+            return True
+    return False
 
 
 def _outcome(check: str, stability: float) -> Outcome:
