@@ -16,7 +16,8 @@ def garch_variances(returns: pd.Series, refits: np.ndarray, horizon: int) -> pd.
     scale = 1 / returns.iloc[: refits[0] + 1].std()  # the optimiser wants numbers near 1
     forecasts = []
     for refit, until in pairwise([*refits, len(returns)]):
-        model = arch_model(scale * returns.iloc[:until], mean="Zero", o=1, dist="t", rescale=False)
+        scaled = scale * returns.iloc[:until]
+        model = arch_model(scaled, mean="zero", o=1, dist="t", rescale=False)
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")
             fitted = model.fit(last_obs=refit + 1, disp="off", show_warning=False)

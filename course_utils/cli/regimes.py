@@ -56,7 +56,7 @@ def regimes(
         bool, typer.Option("--json", help="Print each ticker's latest figures for a program.")
     ] = False,
     model: Annotated[
-        Path | None, option("FILE.json", "Label the prices with a saved fit, without refitting.")
+        Path | None, option("FILE.json", "Take the regime from this saved fit.")
     ] = None,
     save_model: Annotated[
         Path | None, option("FILE.json", "Save the fit or, with --model, that model moved on.")

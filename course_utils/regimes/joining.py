@@ -23,21 +23,22 @@ def is_same_asset(held: pd.Series, given: pd.Series) -> bool:
 
 
 def join_prices(history: PriceHistory, given: pd.Series) -> pd.Series:
-    """The held prices up to the first of the given ones, and then those.
+    """The held prices and the given ones, up to the last of those. On a shared date, the given.
 
     Adjusted prices are rescaled at each dividend, so on a shared date they are joined by their
     ratio. With no shared date, the given prices must begin on the next trading day.
     """
     held = history.prices
-    if len(given) > 3 and spacing(given.index) > 2 * spacing(held.index) + 2:
+    closer, wider = sorted([spacing(given.index), spacing(held.index)])
+    if len(given) > 3 and wider > 2 * closer + 2:
         raise InputError(f"The model was fitted to one price a {history.period}. Give the same.")
     shared = given.index.intersection(held.index)
     if shared.empty:
         _refuse_gap(held, given)
         return pd.concat([held, given]).rename(held.name)
     first = shared[0]
-    earlier = held[held.index < first] * (given[first] / held[first])
-    return pd.concat([earlier, given[first:]]).rename(held.name)
+    rescaled = held[: given.index[-1]] * (given[first] / held[first])
+    return given[first:].combine_first(rescaled).rename(held.name)
 
 
 def _refuse_gap(held: pd.Series, given: pd.Series) -> None:

@@ -80,7 +80,7 @@ class RiskRecord(Result):
     level: float
     span: str
 
-    formats: ClassVar[dict[str, str]] = {"observed": ".3g", "expected": ".3g", "p_value": ".2f"}
+    formats: ClassVar[dict[str, str]] = {"observed": ".3g", "expected": ".3g", "p_value": ".3f"}
 
     @property
     def breaches(self) -> pd.Series:
@@ -119,7 +119,7 @@ class RiskRecord(Result):
         if len(self.outcomes) * (1 - self.level) < FEWEST_BREACHES:
             return f"{passed}. That is too short a record to judge it by."
         if self.rate_p_value > SIGNIFICANT:
-            rate = "about as often as it should be"
+            rate = "which is within luck of what it should be"
         elif self.breach_rate > 1 - self.level:
             rate = "more often than it should be"
         else:

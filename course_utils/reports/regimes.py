@@ -121,7 +121,7 @@ def _next_steps(study: RegimeStudy) -> Section:
     steps = ["Look further ahead with --horizon 20, or set another limit with --level 0.95."]
     if study.found is not None and not study.found.recipe.model.takes_returns:
         steps.append("Leave out --method: the default follows volatility more closely.")
-    if study.choice is None:
+    if study.tracked is not None and study.choice is None:
         steps.append("Add --choose, to pick the number of regimes out of sample.")
     if study.forecast.history.features_given.empty:
         steps.append("Add evidence of your own, such as --feature vix.csv:Close.")

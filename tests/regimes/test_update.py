@@ -85,6 +85,16 @@ def test_a_shared_date_vouches_for_a_closure_and_carries_a_dividend(xom):
     np.testing.assert_allclose(model.track().probabilities, wanted, atol=1e-9)
 
 
+def test_prices_of_another_frequency_lose_no_held_day(xom):
+    weekly = xom[xom.index.day_of_week == 4]
+    model = RegimeModel().fit(xom[:"2020-02-21"])
+    assert model.update(weekly["2020-02-07":"2020-02-21"]).track().prices.equals(xom[:"2020-02-21"])
+    with pytest.raises(InputError, match="one price a day"):
+        model.update(weekly["2020-02-21":])
+    with pytest.raises(InputError, match="one price a week"):
+        RegimeModel().fit(weekly[:"2020-02-21"]).update(xom["2020-02-21":])
+
+
 def test_old_prices_change_nothing_and_another_assets_are_refused(xom):
     model = RegimeModel().fit(xom[:"2019"]).update(xom.rename("Close"))
     assert model.update(xom[:"2018"]).track().prices.equals(xom)
