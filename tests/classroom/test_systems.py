@@ -179,7 +179,7 @@ def test_any_other_system_gets_a_file_for_each_id(room):
 
 
 def test_rosters_as_they_are_saved(tmp_path):
-    path = tmp_path / "gc.txt"
+    path = tmp_path / "gc.xls"
     text = roster_text("blackboard") + '\n"X","Y","teacher_previewuser","",""'
     path.write_text(text.replace(",", "\t"), encoding="utf-16")
     assert [student.id for student in read_roster(path, encoding="utf-16")] == [
@@ -204,12 +204,15 @@ def test_copies_of_the_solutions_are_listed_wherever_they_stand(room):
     answer.source = answer.source.replace("def double(x):\n    return 2 * x", LONG)
     notebook.cells.append(essay_cell("essay", 5))
     notebook.cells[-1].source = notebook.cells[-1].source.replace("Because.", ESSAY)
+    choices = f"last_value = {dict(zip('abcdefgh', 'stuvwxyz', strict=True))}"
+    answer = cell(notebook, "answer_3")
+    answer.source = answer.source.replace("last_value = 30", choices)
     nbformat.write(notebook, room.master)
     own = "Nobody had told us that the same seed would give other groups on a second computer"
     room.hand_in("ann", answer_2=RENAMED)
     room.hand_in("bob", insert(ESSAY, after="item_1", kind="markdown"))
     room.hand_in("cy", insert(own, after="item_1", kind="markdown"))
     room.hand_in("di", insert(own, after="item_3", kind="markdown"))
-    room.hand_in("ed")
+    room.hand_in("ed", answer_3=choices)
     pairs = similar_pairs(room.course, LAB)[["student", "other"]].to_numpy().tolist()
     assert sorted(pairs) == [["ann", "the solutions"], ["bob", "the solutions"], ["cy", "di"]]

@@ -245,12 +245,14 @@ def _runs(tokens: list[str], length: int) -> set[int]:
 
 
 def _tokens(source: str) -> tuple[list[str], str]:
-    """The code with every variable's name alike, and the text of its comments and strings."""
+    """The code with every variable's name alike, and the prose in its comments and strings."""
     code = []
     text = []
     for token in _TOKEN.finditer(source):
         if token["text"]:
-            text.append(token[0])
+            # Short strings are keys and choices, which every right answer shares.
+            if token[0].startswith("#") or len(token[0].split()) >= LENGTH["text"]:
+                text.append(token[0])
         elif token["name"] and not keyword.iskeyword(token[0]):
             code.append("name")
         else:
