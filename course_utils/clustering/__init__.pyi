@@ -1,5 +1,5 @@
 from .agreement import adjusted_rand as adjusted_rand
-from .checks import ClusterCheck as ClusterCheck
+from .check_result import ClusterCheck as ClusterCheck
 from .checks import check_clusters as check_clusters
 from .hierarchy import correlation_distance as correlation_distance
 from .hierarchy import cut_tree as cut_tree
@@ -9,7 +9,6 @@ from .k_means import KMeansResult as KMeansResult
 from .k_means import KMeansTrace as KMeansTrace
 from .k_means import kmeans as kmeans
 from .k_means import kmeans_steps as kmeans_steps
-from .kernels.warm_up import precompile as precompile
 from .lloyd import Step as Step
 from .lloyd import best_fit as best_fit
 from .lloyd import fit_starts as fit_starts
@@ -21,3 +20,4 @@ from .silhouette import silhouette_parts as silhouette_parts
 from .silhouette import silhouette_samples as silhouette_samples
 from .simulated import simulate_blobs as simulate_blobs
 from .simulated import simulate_noise as simulate_noise
+from .warm_up import precompile as precompile

@@ -1,29 +1,19 @@
 """The findings of ``check_clusters``, in sentences."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from ..base.verdicts import SIGNIFICANT
 from ..base.words import count, listing
+from .check_result import ClusterCheck
 from .clusterers import cluster_sizes
 from .null_models import NOISE_NAMES
 
-if TYPE_CHECKING:
-    from .checks import ClusterCheck
-
-QUESTIONS = {
-    "starts": "Same clusters from other starts?",
-    "resamples": "Same clusters from resampled rows?",
-    "features": "Same clusters with a feature left out?",
-    "noise": "Silhouette higher than in noise?",
-    "gaps": "A gap between each two clusters?",
-}
 _CHANGES = {"starts": "Other starts", "resamples": "Resampled rows"}
 
 
-def verdict_for(check: "ClusterCheck", method: str) -> str:
+def verdict_for(check: ClusterCheck, method: str) -> str:
     """The conclusion, in one sentence."""
     found = len(cluster_sizes(np.asarray(check.labels)))
     if found == 0:
@@ -43,7 +33,7 @@ def verdict_for(check: "ClusterCheck", method: str) -> str:
     return f"Supported: {these} beat noise and are stable."
 
 
-def reasons_for(check: "ClusterCheck", k: int | None, method: str) -> Iterator[str]:
+def reasons_for(check: ClusterCheck, k: int | None, method: str) -> Iterator[str]:
     """What the verdict rests on, and what to be careful of. ``k`` is what the user asked for."""
     sizes = cluster_sizes(np.asarray(check.labels))
     outside = len(check.labels) - sizes.sum()
@@ -77,7 +67,7 @@ def reasons_for(check: "ClusterCheck", k: int | None, method: str) -> Iterator[s
         yield f"One cluster has only {count(sizes.min(), 'row')}: look for outliers."
 
 
-def _against_noise(check: "ClusterCheck") -> str:
+def _against_noise(check: ClusterCheck) -> str:
     silhouette = f"Their silhouette, {check.silhouette:.2f}"
     if check.tested_rows < len(check.labels):
         silhouette += f" ({check.tested_silhouette:.2f} on the {check.tested_rows:,} rows tested)"

@@ -1,17 +1,17 @@
 """Whether the clusters that a method found are more than it finds in anything."""
 
-from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Literal
+from dataclasses import replace
+from typing import TYPE_CHECKING
 
 import numpy as np
-import pandas as pd
 
 from ..base.errors import InputError
 from ..base.validation.seeds import Seed, as_generator
-from ..base.validation.tables import RowValues, Table, TableLike, as_table
-from ..base.verdicts import SIGNIFICANT, Verdict
+from ..base.validation.tables import Table, TableLike, as_table
+from ..base.verdicts import SIGNIFICANT
 from .agreement import adjusted_rand_of_numbers
-from .check_wording import QUESTIONS, reasons_for, verdict_for
+from .check_result import ClusterCheck, Outcome
+from .check_wording import reasons_for, verdict_for
 from .clusterers import Clusterer, KMeansClusterer, SklearnClusterer, cluster_sizes
 from .gaps import pairs_without_gap
 from .inputs import check_k
@@ -22,7 +22,6 @@ from .stability import STABLE, close_calls, repeat_clustering, summarise
 if TYPE_CHECKING:
     from sklearn.base import BaseEstimator
 
-Outcome = Literal["pass", "fail", "caution", "not run"]
 
 #: Larger tables are sampled down to about this many rows for each kind of check.
 STABILITY_ROWS = 5_000
@@ -34,89 +33,8 @@ LARGEST_OTHER_K = 10
 OTHER_KS_CHECKED = 2
 #: Further fits that show whether the gaps depend on the seed.
 GAP_REFITS = 8
-
-
-@dataclass(frozen=True, eq=False, repr=False)
-class ClusterCheck(Verdict):
-    """The verdict on one clustering, and the checks that it follows from.
-
-    Attributes
-    ----------
-    labels : array or Series of shape (rows,)
-        The clusters that were checked: by default those of ``kmeans(X, k)`` with the same seed.
-    silhouette : float
-        Their mean silhouette.
-    results : dict
-        For each check, ``"pass"``, ``"fail"``, ``"caution"`` or ``"not run"``.
-    agreements : dict of Series
-        For ``"starts"``, ``"resamples"`` and ``"features"``, each repeat's adjusted Rand index with
-        ``labels``. The last is indexed by the features left out.
-    stabilities : Series
-        The median agreement over starts, the mean over resamples and the lowest over features.
-    noise : DataFrame
-        A row for each table of noise: its ``reference``, ``silhouette``, ``smallest`` cluster, and
-        whether that cluster is large enough for the table to be ``comparable``.
-    p_values : Series
-        One for each kind of noise. The clusters have to beat them all: ``p_value`` is the largest.
-    tested_silhouette, tested_rows
-        The silhouette that was set against noise, and the number of rows behind it. They are those
-        of the whole table unless it was sampled.
-    without_gap : tuple of pairs
-        The pairs of clusters that have no gap between them.
-    close_calls : tuple of str
-        The checks that another seed could decide the other way.
-    supported_k : int or None
-        The number of these clusters if they are supported. Otherwise another k that passes every
-        check, or None if none was found.
-
-    Examples
-    --------
-    >>> from course_utils.clustering import simulate_noise
-    >>> stripe = simulate_noise("uniform", rows=200) * [8, 1]
-    >>> check = check_clusters(stripe, 2)
-    >>> check.supported, check.failed
-    (False, ('noise',))
-    """
-
-    labels: RowValues
-    silhouette: float
-    results: dict[str, Outcome]
-    agreements: dict[str, pd.Series]
-    stabilities: pd.Series
-    noise: pd.DataFrame
-    p_values: pd.Series
-    tested_silhouette: float
-    tested_rows: int
-    without_gap: tuple[tuple[int, int], ...]
-    close_calls: tuple[str, ...]
-    supported_k: int | None
-
-    @property
-    def stability(self) -> float:
-        """The lower of the stabilities across starts and across resamples."""
-        return float(self.stabilities[["starts", "resamples"]].min())
-
-    @property
-    def failed(self) -> tuple[str, ...]:
-        """The names of the checks that the clusters failed."""
-        return tuple(check for check, result in self.results.items() if result == "fail")
-
-    @property
-    def borderline(self) -> bool:
-        """Whether the verdict hangs on the seed: some check is close, and none clearly fails."""
-        return len(self.close_calls) > 0 and set(self.failed) <= set(self.close_calls)
-
-    def table(self) -> pd.DataFrame:
-        gaps = np.nan if self.results["gaps"] == "not run" else len(self.without_gap)
-        rows = {}
-        for check, stability in self.stabilities.items():
-            rows[check] = ("agreement", stability, f"at least {STABLE}")
-        rows["noise"] = ("p-value", self.p_value, f"at most {SIGNIFICANT}")
-        rows["gaps"] = ("pairs without", gaps, "none")
-        table = pd.DataFrame.from_dict(rows, "index", columns=["measure", "value", "needs"])
-        table.insert(0, "question", pd.Series(QUESTIONS))
-        table["result"] = pd.Series(self.results)
-        return table.rename_axis("check")
+#: This many of them must have the other outcome. One alone can be a freak cut.
+GAP_REVERSALS = 2
 
 
 def check_clusters(
@@ -236,13 +154,14 @@ def _gaps_hang_on_seed(
     if not method.is_random:
         return False
     all_have_gaps = not pairs_without_gap(X, labels, row_worth)
+    reversals = 0
     for _ in range(GAP_REFITS):
         found = method.labels(X, rng)
         if adjusted_rand_of_numbers(labels + 1, found + 1) == 1:
             continue
         if all_have_gaps != (not pairs_without_gap(X, found, row_worth)):
-            return True
-    return False
+            reversals += 1
+    return reversals >= GAP_REVERSALS
 
 
 def _outcome(check: str, stability: float) -> Outcome:

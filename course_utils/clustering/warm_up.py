@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from ..k_means import kmeans
-from ..silhouette import silhouette_samples
-from .distance_sums import WIDE
+from .k_means import kmeans
+from .kernels.distance_sums import WIDE
+from .silhouette import silhouette_samples
 
 
 def precompile() -> None:
