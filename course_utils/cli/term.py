@@ -9,7 +9,7 @@ from ..base.errors import InputError
 from ..base.words import names
 from .analyse_options import option
 from .course_options import CourseFolder
-from .report import say_omitted
+from .report import Column, Lms, say_omitted
 
 
 def term(
@@ -27,6 +27,8 @@ def term(
     ] = None,
     course: CourseFolder = Path("."),
     out: Annotated[Path | None, typer.Option(help="Write here, not to reports/term.")] = None,
+    lms: Lms = None,
+    column: Column = "",
 ) -> None:
     """Write one sheet of marks across the labs. Weights, excuses, zeros and drops are kept."""
     from ..classroom.reporting.term import (
@@ -49,7 +51,7 @@ def term(
         typer.echo(f"Dropped {names(drop, 20)}. No lab has any work yet.")
         return
     out = out or folder.root / "reports" / "term"
-    results = write_term(folder, out)
+    results = write_term(folder, out, lms, column)
     for lab, weight in weights.items():
         typer.echo(f"{weight / sum(weights.values()):6.1%}  {lab}")
     for lab in labs_with_work(folder):
@@ -60,7 +62,7 @@ def term(
     if dropped:
         typer.echo(f"{'dropped':<15}{len(dropped):>6,}\n  {names(dropped, 20)}")
     typer.echo(f"\nWrote the marks to {out}")
-    say_omitted(results)
+    say_omitted(results, lms)
 
 
 def _pairs(arguments: list[str] | None) -> tuple[tuple[str, str], ...]:

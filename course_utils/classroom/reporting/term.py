@@ -90,7 +90,9 @@ def term_weights(course: Course) -> dict[str, float]:
     return read_term(course).weights or dict.fromkeys(labs_with_work(course), 1.0)
 
 
-def write_term(course: Course, folder: Path) -> LabResults:
+def write_term(
+    course: Course, folder: Path, lms: str | None = None, column: str = ""
+) -> LabResults:
     """Write ``marks.csv`` and the sheet for the LMS, and give the totals as results."""
     weights = term_weights(course)
     if not weights:
@@ -111,7 +113,7 @@ def write_term(course: Course, folder: Path) -> LabResults:
         totals.append(total)
         rows.append(_row(total, percentages, weights))
     results = LabResults("term", (TOTAL,), tuple(totals))
-    write_marks(pd.DataFrame(rows), results, folder)
+    write_marks(pd.DataFrame(rows), results, folder, lms, column)
     return results
 
 
