@@ -2,11 +2,13 @@
 
 import re
 import sys
+from datetime import datetime
 from pathlib import Path
 
 import nbformat
 import pytest
 
+from course_utils.classroom.student.due_dates import CLASS_FILE, DueDate, as_json
 from tests.install.support import free_ports, serving
 from tests.labs.validate_cases import CASES, notebook_for
 
@@ -19,6 +21,8 @@ def address(root, tmp_path_factory):
     folder = tmp_path_factory.mktemp("work")
     for case in CASES:
         nbformat.write(notebook_for(root, case), folder / f"{case}.ipynb")
+    due_date = DueDate("lab", datetime(2100, 3, 1, 16), "Europe/Paris", "Late work gets no points.")
+    (folder / CLASS_FILE).write_text(as_json([due_date]))
     course, log = Path(sys.executable).with_name("course"), folder / "log.txt"
     with serving([course, "lab", folder, "--no-browser", "--port", free_ports(1)], log, "token="):
         yield re.search(r"http://127.0.0.1:\d+/lab\S*token=\w+", log.read_text())[0]
@@ -38,3 +42,12 @@ def test_the_dialog_says_what_is_left(address, visit, case):
     said = student.validation() if case == "endless_loop" else student.validate()
     assert [piece for piece in CASES[case][2] if piece not in said] == [], said
     assert not re.search("Success|failed|Traceback|corrupted", said)
+
+
+def test_the_dialog_has_the_due_date_that_came_with_the_lab(address, visit):
+    student, case = visit(), next(iter(CASES))
+    student.page.goto(re.sub(r"/lab\S*\?", f"/lab/workspaces/due/tree/{case}.ipynb?", address))
+    student.wait_for_notebook(f"{case}.ipynb")
+    student.press_validate()
+    notice = student.page.locator("#validation-message .course-due-date")
+    expect(notice).to_contain_text("due on Monday 1 March 2100 at 17:00 (Europe/Paris). Late work")

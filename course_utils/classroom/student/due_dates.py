@@ -127,10 +127,17 @@ def _read(path: Path) -> list[DueDate]:
 
 
 def _from_json(fields: dict) -> DueDate:
-    times = {"due": datetime.fromisoformat(fields["due"])}
+    extended_to = None
     if fields["extended_to"]:
-        times["extended_to"] = datetime.fromisoformat(fields["extended_to"])
-    return DueDate(**(fields | times))
+        extended_to = datetime.fromisoformat(fields["extended_to"])
+    return DueDate(
+        lab=fields["lab"],
+        due=datetime.fromisoformat(fields["due"]),
+        zone=str(fields["zone"]),
+        policy=str(fields["policy"]),
+        grace_minutes=float(fields["grace_minutes"]),
+        extended_to=extended_to,
+    )
 
 
 def _duration(delay: timedelta) -> str:

@@ -1,7 +1,9 @@
 """Patches to Formgrader's server: the marks that count, who marked, and errors in plain words."""
 
 import getpass
+import logging
 import os
+import sys
 from collections.abc import Callable
 from typing import Any
 
@@ -21,6 +23,9 @@ from ..results import settle_look
 from ..times import is_place
 from .formgrader_api import CourseAPI
 from .marking_page import TEMPLATES
+
+#: In the sentence with which nbgrader ends a failed conversion.
+_SEE_TRACEBACK = "above traceback"
 
 _render_page = BaseHandler.render
 _put_assignment = apihandlers.AssignmentHandler.put
@@ -118,11 +123,22 @@ class _Button:
         self.refusal: Exception | None = None
 
     def start(self) -> None:
+        self.log.addFilter(_shorten_traceback)
         try:
             self.run()
         except (ExchangeError, NbGraderException, InputError) as refusal:
             self.refusal = refusal
             raise
+        finally:
+            self.log.removeFilter(_shorten_traceback)
+
+
+def _shorten_traceback(record: logging.LogRecord) -> bool:
+    """nbgrader logs a traceback for a fault in a master, whose own message says enough."""
+    error = sys.exception()
+    if isinstance(error, InputError) and str(record.msg).startswith("Traceback"):
+        record.msg = str(error)
+    return _SEE_TRACEBACK not in str(record.msg)
 
 
 def _capture_log(command: object) -> dict[str, object]:
@@ -132,8 +148,9 @@ def _capture_log(command: object) -> dict[str, object]:
     if button.refusal is not None:
         del result["error"]
         log = result.get("log", "")
-        if str(button.refusal) not in log:
-            result["log"] = f"{log}{button.refusal}"
+        message = str(button.refusal)
+        if message not in log and _SEE_TRACEBACK not in message:
+            result["log"] = f"{log}{message}"
     return result
 
 

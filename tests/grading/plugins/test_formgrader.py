@@ -97,10 +97,15 @@ def test_a_look_is_settled_and_can_be_called_for_again(ask):
     assert ask(f"{route}/standing")["status"] == "needs a look"
 
 
-def test_a_button_that_refuses_says_why_with_no_traceback(ask):
+def test_a_button_that_refuses_says_why_with_no_traceback(ask, room):
     reply = ask(f"submission/{LAB}/damaged/autograde", "POST")
     assert not reply["success"] and "could be graded" in reply["log"]
     assert "Traceback" not in str(reply)
+    room.correct("### END HIDDEN TESTS", "### END HIDEN TESTS")
+    reply = ask(f"assignment/{LAB}/assign", "POST")
+    room.correct("### END HIDEN TESTS", "### END HIDDEN TESTS")
+    assert not reply["success"] and "is not a marker" in reply["log"]
+    assert "traceback" not in str(reply).lower()
 
 
 def test_a_due_date_is_shown_in_its_zone_and_a_refused_one_comes_with_its_reason(ask):
