@@ -26,6 +26,7 @@ from .peers import backtest_hrp as backtest_hrp
 from .peers import check_peers as check_peers
 from .peers import compare_sectors as compare_sectors
 from .peers import find_peers as find_peers
+from .peers import hedge_portfolio as hedge_portfolio
 from .peers import hedge_with_peers as hedge_with_peers
 from .peers import peer_drift as peer_drift
 from .peers import risk_parity as risk_parity

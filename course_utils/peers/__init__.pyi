@@ -11,6 +11,8 @@ from .hrp import RiskParity as RiskParity
 from .hrp import risk_parity as risk_parity
 from .panel import Panel as Panel
 from .panel import clean_returns as clean_returns
+from .portfolio_hedging import PortfolioHedge as PortfolioHedge
+from .portfolio_hedging import hedge_portfolio as hedge_portfolio
 from .result import Peers as Peers
 from .sectors import SectorAgreement as SectorAgreement
 from .sectors import compare_sectors as compare_sectors

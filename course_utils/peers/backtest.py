@@ -11,11 +11,12 @@ from ..data.adjusted import adjusted_tickers
 from ..markets.backtest import Backtest
 from ..markets.stock_splits import Splits, describe_jumps, handle_splits, refuse_unsettled
 from ..markets.trading_dates import one_period_returns
-from .hrp import RiskParity, Shrinkage, bounded, check_settings, risk_parity
+from .hrp import RiskParity, Shrinkage, bounded, check_settings, default_cap, risk_parity
+from .minimum_variance import minimum_variance, shrunk_covariance
 from .panel import checked_prices
 from .similarity import TreeMeasure
 
-PORTFOLIOS = ("risk parity", "inverse variance", "equal weight")
+PORTFOLIOS = ("risk parity", "minimum variance", "inverse variance", "equal weight")
 
 
 def backtest_hrp(
@@ -34,6 +35,9 @@ def backtest_hrp(
 ) -> Backtest:
     """Walk forward: choose weights from the past, hold the shares, and repeat.
 
+    HRP stands beside three rivals on the same stocks, dates and costs: long-only minimum variance
+    with Ledoit and Wolf's covariance, inverse variance, and equal weight.
+
     Weights chosen at one date's close see no later price and earn from the next date on. In
     between, nothing is traded, so the weights drift. A stock with no price keeps its last value
     until it trades again, or is sold at that value when the portfolio is next rebalanced.
@@ -49,7 +53,7 @@ def backtest_hrp(
     cost : float
         The cost of buying or selling, as a fraction of the amount: 0.001 is ten basis points.
     by, min_weight, max_weight, shrinkage, splits, min_history
-        As in ``risk_parity``. The bounds hold for inverse variance too.
+        As in ``risk_parity``. The bounds hold for minimum and inverse variance too.
     random_state : int, Generator, RandomState or None
         Accepted for a uniform interface. Nothing is drawn, so it changes nothing.
 
@@ -57,8 +61,12 @@ def backtest_hrp(
     --------
     >>> from course_utils import load_stocks
     >>> volatility = backtest_hrp(load_stocks()).summary["volatility"]
-    >>> print(f"{volatility['risk parity']:.1%} against {volatility['equal weight']:.1%}")
-    11.1% against 12.3%
+    >>> for portfolio, yearly in volatility.items():
+    ...     print(f"{portfolio}: {yearly:.1%}")
+    risk parity: 11.1%
+    minimum variance: 10.2%
+    inverse variance: 11.4%
+    equal weight: 12.3%
     """
     check_seed(random_state)
     check_settings(by, min_weight, max_weight, shrinkage)
@@ -144,10 +152,13 @@ def backtest_hrp(
 
 def _targets(fit: RiskParity, min_weight: float, max_weight: float | None) -> np.ndarray:
     """A row of weights for each of the ``PORTFOLIOS``, over the stocks of ``fit``."""
+    if max_weight is None:
+        max_weight = default_cap(len(fit.weights))
     hierarchical = bounded(fit.weights.to_numpy(), min_weight, max_weight)
+    lowest = minimum_variance(shrunk_covariance(fit.panel), min_weight, max_weight)
     inverse_variance = bounded(fit.volatility.to_numpy() ** -2, min_weight, max_weight)
     equal = np.full(len(hierarchical), 1 / len(hierarchical))
-    return np.array([hierarchical, inverse_variance, equal])
+    return np.array([hierarchical, lowest, inverse_variance, equal])
 
 
 def _hold(weights: np.ndarray, gains: np.ndarray, fee: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

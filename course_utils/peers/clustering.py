@@ -12,6 +12,7 @@ from ..base.validation.tables import constant_columns
 from ..clustering import best_fit, cut_tree, leaf_order, standardise
 from ..clustering.silhouette import mean_silhouette
 from ..clustering.tree_silhouette import tree_silhouettes
+from .alone import without_loose_groups
 from .similarity import Similarity
 
 #: The largest k tried for k-means, and for a tree.
@@ -26,7 +27,10 @@ FEWEST_TO_SET_APART = 8
 
 @dataclass(frozen=True, eq=False)
 class Grouping:
-    """Each stock's group; the silhouette by k; which stocks were set apart; points or a tree."""
+    """Each stock's group; the silhouette by k; points or a tree.
+
+    ``apart`` marks the stocks that were taken out of the ordinary groups.
+    """
 
     labels: np.ndarray
     quality: dict[int, float]
@@ -36,7 +40,11 @@ class Grouping:
 
 
 def group(
-    similarity: Similarity, k: int | None, random_state: int = 0, smallest: int = 3
+    similarity: Similarity,
+    k: int | None,
+    random_state: int = 0,
+    smallest: int = 3,
+    unrelated: np.ndarray | None = None,
 ) -> Grouping:
     """The grouping for a given k, or for the k with the highest mean silhouette.
 
@@ -44,7 +52,8 @@ def group(
 
     A few wild stocks make "they against the rest" score best, which says nothing about the
     rest. So when k is chosen they keep groups of their own, numbered last, and the rest are
-    grouped afresh without them.
+    grouped afresh without them. If a mask of ``unrelated`` series is given, those stand alone, and
+    so do the members of a group that have nothing in common.
     """
     rest = np.ones(len(similarity.features), bool)
     whole = _group_some(similarity, rest, k, random_state, smallest)
@@ -53,6 +62,11 @@ def group(
 
     found = whole
     set_apart: list[np.ndarray] = []  # the positions of each group that is set apart
+    alone = np.zeros(len(rest), bool)
+    if unrelated is not None and unrelated.any() and _distinct(similarity.features[~unrelated]) > 2:
+        alone = unrelated.copy()
+        rest = ~unrelated
+        found = _group_some(similarity, rest, None, random_state, smallest)
     for _ in range(MAX_ROUNDS):
         if len(found.labels) < FEWEST_TO_SET_APART or not is_lopsided(found.labels):
             break
@@ -67,9 +81,19 @@ def group(
 
     labels = np.empty_like(whole.labels)
     labels[rest] = found.labels
-    for label, members in enumerate(set_apart, start=found.labels.max() + 1):
+    if unrelated is not None and similarity.correlation is not None:
+        parts, loose = without_loose_groups(
+            found.labels, similarity.correlation[np.ix_(rest, rest)]
+        )
+        if len(np.unique(parts[~loose])) >= 2:
+            alone[rest] = loose
+            rest &= ~alone
+            labels[rest] = np.unique(parts[~loose], return_inverse=True)[1]
+    set_apart.extend(np.flatnonzero(alone)[:, None])
+    for label, members in enumerate(set_apart, start=labels[rest].max() + 1):
         labels[members] = label
-    quality = {tried + len(set_apart): score for tried, score in found.quality.items()}
+    added = int(labels.max() - found.labels.max())
+    quality = {tried + added: score for tried, score in found.quality.items()}
     return replace(found, labels=labels, quality=quality, apart=~rest, tree=whole.tree)
 
 

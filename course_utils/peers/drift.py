@@ -65,7 +65,7 @@ class PeerDrift(Result):
         changed = (self.labels.diff(axis=1).astype("Float64") != 0).mean().astype(float)
         return pd.DataFrame(
             {
-                "stocks": self.labels.count(),
+                next(iter(self.periods.values())).panel.kind: self.labels.count(),
                 "silhouette": [peers.silhouette for peers in self.periods.values()],
                 "agreement with the period before": [np.nan, *np.diagonal(self.agreement, 1)],
                 "changed group": changed,

@@ -9,6 +9,7 @@ from ..base.errors import InputError
 from ..base.validation.arguments import check_int, check_option
 from ..base.validation.seeds import Seed, as_seed
 from ..markets.stock_splits import Splits
+from .alone import unrelated_series
 from .clustering import group, renumbered_leaves
 from .inputs import Market, feature_ranks, rank_values
 from .panel import Panel, clean_returns
@@ -30,7 +31,8 @@ def find_peers(
     """Sort stocks into groups that behave alike.
 
     Each stock is measured on its own simple returns r, and each pair on the dates they share, so
-    a late listing or a gap costs no other stock anything.
+    a late listing or a gap costs no other stock anything. Prices that close at different hours are
+    noticed and allowed for. By default, what has no peer stands alone.
 
     Parameters
     ----------
@@ -83,7 +85,14 @@ def peers_in(
         cause = f"k = {k} groups need more than the {len(tickers)} stocks that can be used."
         raise InputError(" ".join([cause, "Choose a smaller k.", *panel.notes]))
     similarity = measure_panel(panel, by, rank_values(ranks, tickers))
-    found = group(similarity, k, random_state, smallest=2 if by == ROBUST else 3)
+    unrelated = None
+    if by == ROBUST and k is None and ranks is None:
+        unrelated = unrelated_series(panel)
+    smallest = 2 if by == ROBUST else 3
+    found = group(similarity, k, random_state, smallest, unrelated)
+    alone = tickers[:0]
+    if unrelated is not None:
+        alone = tickers[np.bincount(found.labels)[found.labels] == 1]
     correlation = None
     if similarity.correlation is not None:
         similarity.correlation[similarity.unknown] = np.nan
@@ -94,6 +103,7 @@ def peers_in(
         quality=pd.Series(found.quality, name="silhouette").rename_axis("k"),
         by=by,
         apart=tickers[found.apart],
+        alone=alone,
         points=found.points,
         correlation=correlation,
         tree=found.tree,

@@ -1,6 +1,7 @@
 """Hedging a stock with the market and its nearest peers."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from typing import ClassVar
 
 import numpy as np
@@ -12,14 +13,14 @@ from ..base.validation.arguments import check_int
 from ..base.validation.seeds import Seed, check_seed
 from ..base.words import count, name, names
 from ..markets.stock_splits import Splits, refuse_unsettled
-from .estimates import moments
+from .hedge_rules import MARKET_ALONE, NO_HEDGE, jumps_that_matter, trades_in_words
+from .hedge_trials import ALL_PEERS, CANDIDATES, Past, Trials
 from .inputs import Market, Tickers, as_tickers, locate
-from .nearest import nearest_pairs
 from .panel import Panel, clean_returns
-from .similarity import ROBUST, correlations
 
-#: The pull towards equal ratios for the peers counts as much as this many returns.
-PRIOR_RETURNS = 300
+ADVISED = "advised"
+#: The headline gives each stock's advice for at most this many. The table has them all.
+MOST_IN_HEADLINE = 5
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -28,56 +29,121 @@ class Hedge(Result):
 
     Attributes
     ----------
-    ratios : Series by ticker and peer
-        The value of each peer to sell short for each 1 held, fitted on all dates.
-    market_ratio : Series
-        The same for the market: the index, or else the average of the other stocks.
+    advice : Series
+        By ticker, the name of the simplest hedge that did as well as any out of sample.
+    sell : Series by ticker and leg
+        The advised hedge, fitted on all dates: the value to sell short for each 1 held.
+        The first leg is ``"market"``, whose ratio may be 0.
     variance_removed : DataFrame
-        By ticker, for ``market alone`` and ``market and peers``: the share of the variance from
-        ``tested_from`` on that is removed by peers and ratios chosen before it. NaN if the stock
-        has too few returns on either side.
+        By ticker, for ``market alone``, ``market and peers`` and ``advised``: the share of the
+        variance from ``tested_from`` on that is removed by a hedge chosen and fitted before it.
+        NaN if the stock has too few returns on either side.
+    ratios : Series by ticker and peer
+        The peers' ratios in the hedge with the market and all ``n`` peers, advised or not.
+    market_ratio : Series
+        The market's ratio in that hedge. The market is the index, or the other stocks' average.
     tested_from : Timestamp
+    days : int
+        The periods in each return that was fitted and scored: 5 if closing hours differ, else 1.
+    jumps_settled : bool
+        Whether any split-like jumps were found to change none of these hedges.
+    untried : Index
+        The stocks with too little history for any trial. They are advised the market alone.
     panel : Panel
+
+    Examples
+    --------
+    >>> from course_utils import load_stocks
+    >>> hedge_with_peers(load_stocks(), "CL").advice["CL"]
+    'market alone'
     """
 
+    advice: pd.Series
+    sell: pd.Series
+    variance_removed: pd.DataFrame
     ratios: pd.Series
     market_ratio: pd.Series
-    variance_removed: pd.DataFrame
     tested_from: pd.Timestamp
+    days: int
+    jumps_settled: bool
+    untried: pd.Index
     panel: Panel
 
-    formats: ClassVar[dict[str, str]] = {"market alone": ".0%", "market and peers": ".0%"}
+    formats: ClassVar[dict[str, str]] = {
+        MARKET_ALONE: "z.0%",
+        ALL_PEERS: "z.0%",
+        "advised then": "z.0%",
+    }
 
-    @property
-    def notes(self) -> tuple[str, ...]:
-        """What was left out, skipped or not tested, a sentence each."""
-        short = self.variance_removed.index[self.variance_removed.isna().any(axis=1)]
-        untested = [f"Too little history in one half to test: {names(short)}."]
-        return (*self.panel.notes, *(untested if len(short) else ()))
+    def peers_sold(self, ticker: object) -> pd.Index:
+        """The peers in this stock's advised hedge."""
+        return self.sell.loc[ticker].index[1:]
 
-    def headline(self) -> str:
-        return "\n".join([self.finding, *self.notes])
+    def recommendation(self, ticker: object) -> str:
+        """What to sell against one stock, and why, in a sentence or two."""
+        advice = self.advice.loc[ticker]
+        if advice == NO_HEDGE:
+            return f"Leave {ticker} unhedged: no hedge removed any of its variance out of sample."
+        legs = self.sell.loc[ticker]
+        legs = legs.set_axis([self._market_name(ticker), *legs.index[1:]])
+        words = f"For each 1 of {ticker} held, {trades_in_words(legs)}."
+        if ticker in self.untried:
+            return f"{words} Its history is too short to test that, or to try peers."
+        if advice == MARKET_ALONE:
+            return f"{words} It has no real peer to hedge with: none improved on the market alone."
+        return words
 
     @property
     def finding(self) -> str:
         """How well the hedges did out of sample."""
         tested = self.variance_removed.dropna()
         if tested.empty:
-            return "These hedges could not be tested out of sample."
-        alone, both = tested.mean()
-        whose = name(tested.index[0]) if len(tested) == 1 else "the average stock"
+            return "These hedges could not be tested on the later half of the dates."
+        removed = tested.mean()
+        whose = str(tested.index[0])
+        if len(tested) > 1:
+            whose = f"these {self.panel.kind}, on average"
         return (
-            f"Out of sample from {name(self.tested_from)}, the market and peers removed {both:.0%} "
-            f"of the variance of {whose}, and the market alone {alone:.0%}, before costs."
+            f"Out of sample from {name(self.tested_from)}, the hedge that would have been advised "
+            f"then removed {removed[ADVISED]:z.0%} of the variance of {whose}, before costs. The "
+            f"market alone removed {removed[MARKET_ALONE]:z.0%}, and the market with all the peers "
+            f"{removed[ALL_PEERS]:z.0%}."
         )
 
-    def table(self) -> pd.DataFrame:
-        def legs(ticker: object) -> str:
-            own = [("market", self.market_ratio.loc[ticker]), *self.ratios.loc[ticker].items()]
-            return ", ".join(f"{leg} {ratio:.2f}" for leg, ratio in own)
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """What was left out, skipped or not tested, a sentence each."""
+        panel = self.panel
+        if self.jumps_settled:
+            panel = replace(panel, jumps=panel.jumps.iloc[:0])
+        notes = list(panel.notes)
+        if self.days > 1:
+            notes.append(f"Hedges are fitted and scored on returns over {self.days} days.")
+        short = self.variance_removed.index[self.variance_removed.isna().any(axis=1)]
+        if len(short):
+            notes.append(f"Too little history in one half to test: {names(short)}.")
+        return tuple(notes)
 
-        sold = [legs(ticker) for ticker in self.market_ratio.index]
-        return self.variance_removed.assign(**{"sell for each 1 held": sold})
+    def headline(self) -> str:
+        lines = []
+        if len(self.advice) <= MOST_IN_HEADLINE:
+            lines = [self.recommendation(ticker) for ticker in self.advice.index]
+        return "\n".join([*lines, self.finding, *self.notes])
+
+    def table(self) -> pd.DataFrame:
+        table = self.variance_removed.rename(columns={ADVISED: "advised then"})
+        table["advised now"] = self.advice
+        if len(table) > MOST_IN_HEADLINE:
+            table["for each 1 held"] = [trades_in_words(self.sell.loc[t]) for t in table.index]
+        return table
+
+    def _market_name(self, ticker: object) -> str:
+        if self.panel.has_index:
+            return self.panel.market_name()
+        others = self.panel.returns.columns.drop(self.panel.outside_market).drop(
+            ticker, errors="ignore"
+        )
+        return f"the market (the other {len(others):,} {self.panel.kind}, in equal amounts)"
 
 
 def hedge_with_peers(
@@ -90,101 +156,142 @@ def hedge_with_peers(
     min_history: int | None = None,
     random_state: Seed = 0,
 ) -> Hedge:
-    """Hedge ratios against the market and the nearest peers, tested on the later half of the dates.
+    """Advise a hedge for each stock, from the market and its nearest peers.
+
+    Six hedges are tried, from none at all to the market with ``n`` peers. Each is fitted on the
+    first half of the dates and scored on the second. The advice is the simplest that comes within
+    one point of the best share of variance removed. Its score is that of the same procedure run
+    on the first half alone, so the choice has not seen the dates that score it.
 
     The ratios come from a ridge regression that shrinks the peers' ratios towards their mean.
     A stock that has stopped trading is neither hedged nor sold.
 
     Parameters
     ----------
+    prices : DataFrame of shape (dates, stocks)
     tickers : ticker or list, optional
-        The stocks to hedge. By default, all.
+        The stocks to hedge, each by itself. By default, all. To hedge several holdings together,
+        use ``hedge_portfolio``.
     n : int
         The most peers in a hedge. At most half of the other stocks are used.
     market, splits, min_history
-        As in ``find_peers``, but a split-like jump in prices not known to be adjusted is refused
-        until ``splits`` is given.
+        As in ``find_peers``. But in prices not known to be adjusted, a split-like jump that
+        would change the hedge is refused until ``splits`` is given.
+    random_state : int, Generator, RandomState or None
+        Accepted for a uniform interface. Nothing is drawn, so it changes nothing.
+
+    Examples
+    --------
+    >>> from course_utils import load_stocks
+    >>> hedge = hedge_with_peers(load_stocks(), "FDX")
+    >>> hedge.peers_sold("FDX")[0]
+    'UPS'
     """
     check_seed(random_state)
     n = check_int(n, "n")
+    _refuse_weights(tickers)
     panel = clean_returns(prices, market=market, splits=splits, min_history=min_history)
-    refuse_unsettled(panel.jumps, splits)
-    columns, returns, least = panel.returns.columns, panel.returns.to_numpy(), panel.min_history
-    if len(returns) < 2 * least:
+    columns = panel.returns.columns
+    rows = len(panel.returns)
+    if rows < 2 * panel.min_history:
         raise InputError(
-            f"Fitting and testing a hedge takes {count(2 * least, 'return')}, and there are "
-            f"{len(returns):,}. Bring a longer history, or lower min_history."
+            f"Fitting and testing a hedge takes {count(2 * panel.min_history, 'return')}, and "
+            f"there are {rows:,}. Bring a longer history, or lower min_history."
         )
-    half, index = len(returns) // 2, panel.market.to_numpy() if panel.has_index else None
     if tickers is None:
         stocks = panel.positions(prices.columns).tolist()
     else:
-        stocks = [locate(ticker, columns, panel.left_out) for ticker in as_tickers(tickers)]
-    early, whole = _nearest(panel, stocks, half, n), _nearest(panel, stocks, len(returns), n)
-    if tickers is None:
-        stocks = [stock for stock in stocks if stock in whole]
-    total, present = np.nansum(returns, axis=1), np.isfinite(returns).sum(axis=1)
-    ratios, market_ratio, removed = {}, {}, {}
+        asked = [locate(ticker, columns, panel.left_out) for ticker in as_tickers(tickers)]
+        stocks = list(dict.fromkeys(asked))
+
+    past = Past(panel, stocks, n)
+    stopped = [stock for stock in stocks if stock not in past.before(rows).peers]
+    if stopped and (tickers is not None or stopped == stocks):
+        ticker = name(columns[stopped[0]])
+        raise InputError(f"{ticker} has stopped trading, or shares too few dates.")
+    stocks = [stock for stock in stocks if stock in past.before(rows).peers]
+    if splits is None:
+        _refuse_jumps_that_matter(past, stocks)
+    return _hedge(past, stocks, jumps_settled=splits is None)
+
+
+def _hedge(past: Past, stocks: list[int], jumps_settled: bool) -> Hedge:
+    panel = past.panel
+    columns = panel.returns.columns
+    rows = len(panel.returns)
+    half = rows // 2
+    trials = Trials(past, panel.returns.to_numpy())
+    advice = {}
+    sell = {}
+    removed = {}
+    ratios = {}
+    market_ratio = {}
+    untried = []
     for stock in stocks:
-        ticker, own = columns[stock], returns[:, stock]
-        if stock not in whole:
-            raise InputError(f"{name(ticker)} has stopped trading, or shares too few dates.")
-        others = (total - own) / np.where(present > 1, present - 1, np.nan)
-        common = others if index is None else index
-        fitted = hedge_ratios(own, _legs(common, returns[:, whole[stock]]))
-        market_ratio[ticker] = fitted[0]
-        ratios[ticker] = pd.Series(fitted[1:], columns[whole[stock]])
-        removed[ticker] = [np.nan, np.nan]
-        if stock in early and np.isfinite(own + common)[half:].sum() >= least:
-            legs = _legs(common, returns[:, early[stock]])
-            removed[ticker] = [variance_removed(own, some, half) for some in (legs[:, :1], legs)]
+        ticker = columns[stock]
+        peers = columns[past.before(rows).peers[stock]]
+        fitted = trials.ratios(stock, rows)
+        market_ratio[ticker] = fitted[ALL_PEERS][0]
+        ratios[ticker] = pd.Series(fitted[ALL_PEERS][1:], peers)
+
+        chosen = trials.advice(stock, rows)
+        if chosen is None:
+            untried.append(ticker)
+            chosen = MARKET_ALONE
+        advice[ticker] = chosen
+        legs = 1 + np.count_nonzero(fitted[chosen][1:])
+        sell[ticker] = pd.Series(fitted[chosen], ["market", *peers]).iloc[:legs]
+
+        removed[ticker] = [np.nan] * 3
+        scores = trials.scores(stock, half, rows)
+        if scores is not None:
+            chosen_then = trials.advice(stock, half) or MARKET_ALONE
+            removed[ticker] = [scores[MARKET_ALONE], scores[ALL_PEERS], scores[chosen_then]]
     return Hedge(
-        pd.concat(ratios, names=["ticker", "peer"]).rename("ratio"),
-        pd.Series(market_ratio, name="ratio"),
-        pd.DataFrame.from_dict(removed, "index", columns=["market alone", "market and peers"]),
-        panel.returns.index[half],
-        panel,
+        advice=pd.Series(advice, name="advice"),
+        sell=pd.concat(sell, names=["ticker", "leg"]).rename("ratio"),
+        variance_removed=pd.DataFrame.from_dict(
+            removed, "index", columns=[MARKET_ALONE, ALL_PEERS, ADVISED]
+        ),
+        ratios=pd.concat(ratios, names=["ticker", "peer"]).rename("ratio"),
+        market_ratio=pd.Series(market_ratio, name="ratio"),
+        tested_from=panel.returns.index[half],
+        days=past.before(rows).days,
+        jumps_settled=jumps_settled,
+        untried=pd.Index(untried),
+        panel=panel,
     )
 
 
-def hedge_ratios(own: np.ndarray, legs: np.ndarray) -> np.ndarray:
-    """The h that minimises ``|own - legs h|^2 + penalty * |h_peers - mean(h_peers)|^2``.
-
-    The first leg is the market. The penalty is ``PRIOR_RETURNS`` times the peers' mean variance
-    net of the market.
-    """
-    known = np.isfinite(own + legs[:, 0])
-    x, y = legs[known] - legs[known].mean(axis=0), own[known]
-    gram, peers = x.T @ x, legs.shape[1] - 1
-    if peers:
-        variance = (gram.diagonal()[1:] - gram[0, 1:] ** 2 / gram[0, 0]).mean() / len(x)
-        gram[1:, 1:] += PRIOR_RETURNS * variance * (np.eye(peers) - 1 / peers)
-    return np.linalg.lstsq(gram, x.T @ y, rcond=1e-10)[0]
+def _refuse_weights(tickers: Tickers) -> None:
+    has_numbers = isinstance(tickers, pd.Series) and tickers.dtype.kind == "f"
+    if isinstance(tickers, Mapping | pd.DataFrame) or has_numbers:
+        raise InputError(
+            "hedge_with_peers hedges each stock by itself, and takes no weights. To hedge the "
+            "holdings together, use hedge_portfolio(prices, weights)."
+        )
 
 
-def variance_removed(own: np.ndarray, legs: np.ndarray, start: int) -> float:
-    """1 - var(hedged) / var(own) from row ``start`` on, with ratios fitted on the rows before."""
-    hedged = own[start:] - legs[start:] @ hedge_ratios(own[:start], legs[:start])
-    known = np.isfinite(hedged)
-    return float(1 - hedged[known].var() / own[start:][known].var())
+def _refuse_jumps_that_matter(past: Past, stocks: list[int]) -> None:
+    """A hedged stock's own jumps always matter. The peers are found in a way that no jump moves."""
+    returns = past.panel.returns
+    rows = len(returns)
+    jumps = past.panel.jumps[past.panel.jumps["ticker"].isin(returns.columns)]
+    refuse_unsettled(jumps[jumps["ticker"].isin(returns.columns[stocks])], None)
 
+    def figures(given: pd.DataFrame) -> np.ndarray:
+        trials = Trials(past, given.to_numpy())
+        found: list[float] = []
+        for stock in stocks:
+            found.extend(np.concatenate(list(trials.ratios(stock, rows).values())))
+            scores = trials.scores(stock, rows // 2, rows)
+            if scores is None:
+                scores = dict.fromkeys(CANDIDATES, np.nan)
+            found.extend(scores.values())
+        return np.array(found)
 
-def _legs(market: np.ndarray, peers: np.ndarray) -> np.ndarray:
-    """The market, then the peers. The market stands in for a peer on a date with no return."""
-    return np.column_stack([market, np.where(np.isnan(peers), market[:, None], peers)])
-
-
-def _nearest(panel: Panel, stocks: list[int], stop: int, n: int) -> dict[int, np.ndarray]:
-    """The columns of the nearest peers of those that trade, judged on the rows before ``stop``."""
-    returns, market = panel.returns.to_numpy()[:stop], panel.market.to_numpy()[:stop]
-    counted = moments(returns, market)
-    usable = np.flatnonzero(
-        (counted.shared >= panel.min_history) & counted.varies & ~panel.stopped(stop)
-    )
-    of = np.flatnonzero(np.isin(usable, stocks))
-    if len(usable) < 3 or not len(of):
-        return {}
-    rho = correlations(returns[:, usable], market, ROBUST, panel.min_history, panel.has_index, of)
-    rows, columns = nearest_pairs({"correlation": rho}, of, min(n, (len(usable) - 1) // 2))
-    found, starts = np.unique(usable[of[rows]], return_index=True)
-    return dict(zip(found.tolist(), np.split(usable[columns], starts)[1:], strict=True))
+    sold: list[int] = []
+    for stop in (rows // 2, rows):
+        for peers in past.before(stop).peers.values():
+            sold.extend(peers)
+    refuse_unsettled(jumps_that_matter(jumps, returns, returns.columns[sold], figures), None)

@@ -91,3 +91,26 @@ def moments(histories: np.ndarray, market: np.ndarray) -> np.ndarray:
         found[stock, 3] = np.sqrt(squares / (known - 1))
         found[stock, 4] = covariation / market_squares
     return found
+
+
+@compiled(error_model="numpy", fastmath={"reassoc"})
+def lead_and_lag(
+    histories: np.ndarray, limits: np.ndarray, lag_less_lead: np.ndarray, around: np.ndarray
+) -> np.ndarray:
+    """A row a stock: sum(r * lag_less_lead), the sum of its squares, and sum(r * around).
+
+    Each stock's returns r are first clipped at its limit.
+    """
+    found = np.empty((len(histories), 3))
+    for stock in range(len(histories)):
+        limit = limits[stock]
+        difference = squares = total = 0.0
+        for t in range(histories.shape[1]):
+            r = min(max(_or_zero(histories[stock, t]), -limit), limit)
+            difference += r * lag_less_lead[t]
+            squares += (r * lag_less_lead[t]) ** 2
+            total += r * around[t]
+        found[stock, 0] = difference
+        found[stock, 1] = squares
+        found[stock, 2] = total
+    return found

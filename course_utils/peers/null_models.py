@@ -5,19 +5,18 @@ from functools import partial
 
 import numpy as np
 
-from ..markets.correlation import pairwise_correlation
 from .estimates import moments, residuals
 
 
 def market_only_panels(
-    returns: np.ndarray, market: np.ndarray, min_overlap: int, rng: np.random.Generator
+    returns: np.ndarray, market: np.ndarray, correlation: np.ndarray, rng: np.random.Generator
 ) -> Iterator[Callable[[], np.ndarray]]:
     """Endless panels of ``loading * market + own part``, with the own parts' signs at random.
 
     The own parts are the real residuals, so gaps, fat tails and turbulent spells all remain. Each
-    panel comes as a function that makes it, on whichever thread.
+    panel comes as a function that makes it, on whichever thread. The loadings fit ``correlation``.
     """
-    loading = _loadings(pairwise_correlation(returns, min_overlap))
+    loading = _loadings(correlation)
     deviation = moments(returns, market).deviation
     common = np.multiply.outer(loading * deviation, market / np.nanstd(market)).T
     own = residuals(returns, market)

@@ -14,8 +14,11 @@ from ..base.words import count, name, names
 from ..data.adjusted import adjusted_tickers, mark_adjusted
 from ..markets.stock_splits import Splits, describe_jumps, handle_splits
 from ..markets.trading_dates import one_period_returns
-from .estimates import market_return, moments
+from .closing_hours import out_of_step
+from .estimates import moments
 from .inputs import Market, index_returns, separate_market
+from .kinds import kind_of
+from .market import average_market
 from .usable import PERIOD_NAMES, default_min_history, has_stopped, list_reasons, unusable_stocks
 
 FEWEST_STOCKS = 3
@@ -44,6 +47,10 @@ class Panel(Result):
         What was done with those moves.
     has_index : bool
         Whether ``market`` is an index that the user gave.
+    outside_market : Index
+        The series left out of the average, because they would swamp it or move against it.
+    out_of_step : Index
+        The series whose prices seem to be taken at other hours than the market's.
 
     Examples
     --------
@@ -59,7 +66,9 @@ class Panel(Result):
     left_out: pd.Series
     jumps: pd.DataFrame
     splits: Splits
-    has_index: bool = False
+    has_index: bool
+    outside_market: pd.Index
+    out_of_step: pd.Index
 
     formats: ClassVar[dict[str, str]] = {"returns": ","}
 
@@ -72,11 +81,22 @@ class Panel(Result):
         """Which stocks had stopped trading by the row before ``stop``."""
         return has_stopped(self.returns.to_numpy()[:stop], self.periods_per_year)
 
+    def lagged(self) -> np.ndarray:
+        """Which columns of ``returns`` are out of step."""
+        if self.out_of_step.empty:
+            return np.zeros(self.returns.shape[1], bool)
+        return self.returns.columns.isin(self.out_of_step)
+
+    @property
+    def kind(self) -> str:
+        """What a sentence calls the columns: stocks, currencies or assets."""
+        return kind_of(self.returns.columns)
+
     def market_name(self) -> str:
         """How a sentence names the market."""
         if self.has_index:
             return str(self.market.name)
-        return "the average of these stocks"
+        return f"the average of these {self.kind}"
 
     def span(self) -> str:
         """Such as ``daily returns from 2003-01-03 to 2007-12-31``."""
@@ -88,13 +108,28 @@ class Panel(Result):
         """What was left out or skipped, a sentence each."""
         notes = []
         if len(self.left_out):
-            stocks = count(len(self.left_out), "stock")
-            notes.append(f"Left out {stocks} (see .left_out): {list_reasons(self.left_out)}.")
+            how_many = f"{len(self.left_out):,} of the {self.kind}"
+            if self.kind == "stocks":
+                how_many = count(len(self.left_out), "stock")
+            notes.append(f"Left out {how_many} (see .left_out): {list_reasons(self.left_out)}.")
         notes.extend(describe_jumps(self.jumps, self.splits))
+        if len(self.outside_market):
+            notes.append(
+                f"The market is the average without {names(self.outside_market)}, which would "
+                "swamp it or cancel it out."
+            )
+        if len(self.out_of_step):
+            which = names(self.out_of_step)
+            if len(self.out_of_step) == self.returns.shape[1]:
+                which = "Some prices"
+            notes.append(
+                f"{which} moved a day before or after the market, as when exchanges close at "
+                "different hours. So correlations and betas also count the day before and after."
+            )
         return tuple(notes)
 
     def headline(self) -> str:
-        return "\n".join([f"{self.returns.shape[1]:,} stocks, {self.span()}.", *self.notes])
+        return "\n".join([f"{self.returns.shape[1]:,} {self.kind}, {self.span()}.", *self.notes])
 
     def table(self) -> pd.DataFrame:
         known = self.returns.notna()
@@ -152,7 +187,7 @@ def clean_returns(
     return usable_panel(returns, periods, min_history, jumps, splits, index, prices, trading_only)
 
 
-def checked_prices(prices: pd.DataFrame) -> pd.DataFrame:
+def checked_prices(prices: pd.DataFrame, fewest: int = FEWEST_STOCKS) -> pd.DataFrame:
     """``as_prices``, for a panel that is neither too small nor too large, tickers sorted."""
     if isinstance(prices, pd.DataFrame) and (
         prices.shape[1] > MAX_STOCKS or prices.size > MAX_PRICES
@@ -164,9 +199,9 @@ def checked_prices(prices: pd.DataFrame) -> pd.DataFrame:
     given = prices
     prices = as_prices(given)
     mark_adjusted(prices, adjusted_tickers(given))
-    if prices.shape[1] < FEWEST_STOCKS:
+    if prices.shape[1] < fewest:
         raise InputError(
-            f"Comparing stocks takes at least {FEWEST_STOCKS}, a column each, "
+            f"Comparing stocks takes at least {fewest}, a column each, "
             f"but there is only {names(prices.columns)}."
         )
     # In one order, so that no result depends on the order of the columns.
@@ -194,10 +229,12 @@ def usable_panel(
     while True:
         values = returns.to_numpy()
         if index is None:
-            market = pd.Series(market_return(values), returns.index, name="market")
+            average, members, counted = average_market(values)
+            market = pd.Series(average, returns.index, name="market")
         else:
             market = index.loc[returns.index]
-        counted = moments(values, market.to_numpy())
+            members = np.ones(values.shape[1], bool)
+            counted = moments(values, market.to_numpy())
         unusable = unusable_stocks(returns, counted, periods, min_history, prices, trading_only)
         if not unusable:
             break
@@ -208,5 +245,16 @@ def usable_panel(
             raise InputError(f"Fewer than {FEWEST_STOCKS} stocks have enough history: {why}.")
     if not np.nanstd(market.to_numpy()) > 1e-12:
         raise InputError("The stocks' returns cancel out: their average never moves.")
-    left_out = pd.Series(reasons, dtype=object, name="reason")
-    return Panel(returns, market, periods, min_history, left_out, jumps, splits, index is not None)
+    lagged = out_of_step(values, market.to_numpy(), counted.deviation, periods)
+    return Panel(
+        returns=returns,
+        market=market,
+        periods_per_year=periods,
+        min_history=min_history,
+        left_out=pd.Series(reasons, dtype=object, name="reason"),
+        jumps=jumps,
+        splits=splits,
+        has_index=index is not None,
+        outside_market=returns.columns[~members],
+        out_of_step=returns.columns[lagged],
+    )

@@ -11,11 +11,13 @@ from ..base.errors import InputError
 from ..base.results import Result
 from ..base.validation.arguments import check_int
 from ..base.words import count, names
+from .alone import REAL_PEER
 from .clustering import is_lopsided
 from .inputs import Tickers, as_tickers, locate
 from .nearest import nearest_table
 from .panel import Panel
-from .similarity import MEASURES, Measure
+from .short_histories import enough_returns
+from .similarity import MEASURES, ROBUST, Measure
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -32,7 +34,11 @@ class Peers(Result):
         The mean silhouette of each k that was tried.
     by : str
     apart : Index
-        Wild stocks that were given groups of their own, and left out of the silhouette.
+        Wild stocks, and those related to no group. They have groups of their own, numbered
+        last, and take no part in the checks.
+    alone : Index
+        With the default measure and k, those that are a group by themselves, as a pegged currency
+        or the VIX is.
     points : array of shape (stocks, features) or None
         The standardised features that k-means saw.
     correlation : DataFrame or None
@@ -59,6 +65,7 @@ class Peers(Result):
     quality: pd.Series
     by: Measure
     apart: pd.Index
+    alone: pd.Index
     points: np.ndarray | None
     correlation: pd.DataFrame | None
     tree: np.ndarray | None
@@ -121,11 +128,15 @@ class Peers(Result):
         """Whatever a reader must know before trusting the groups, a sentence each."""
         notes = list(self.panel.notes)
         rest = self.labels.drop(self.apart)
-        if len(self.apart):
+        wild = self.apart.difference(self.alone, sort=False)
+        if len(wild):
             notes.append(
-                f"Set apart as far from every other stock: {names(self.apart)}. "
+                f"Set apart as far from all the rest: {names(wild)}. "
                 f"The other {len(rest):,} were grouped and scored without them."
             )
+        if len(self.alone):
+            notes.append(f"Standing alone, since they move with no group: {names(self.alone, 12)}.")
+        notes.extend(self._short_history_notes())
         if is_lopsided(rest.to_numpy()):
             few = rest.index[rest != rest.mode().iloc[0]]
             notes.append(
@@ -136,15 +147,43 @@ class Peers(Result):
             unknown = np.isnan(self.correlation.to_numpy()).sum() // 2
         if unknown:
             notes.append(
-                f"No correlation could be measured for {count(unknown, 'pair')} of stocks (it "
-                f"takes {self.panel.min_history} shared returns). They are taken to have only "
-                "the market in common."
+                f"No correlation could be measured for {count(unknown, 'pair')} of "
+                f"{self.panel.kind} (it takes {self.panel.min_history} shared returns). They are "
+                "taken to have only the market in common."
             )
         if self.ranks is not None:
             blank = self.ranks.index[self.ranks.isna().any(axis=1)]
             if len(blank):
                 notes.append(f"A missing feature counts as the median, for {names(blank)}.")
         return tuple(notes)
+
+    def _short_history_notes(self) -> list[str]:
+        counts = self.panel.returns.count()
+        short = counts.index[counts < enough_returns(counts.to_numpy())]
+        if short.empty or self.correlation is None:
+            return []
+        treatment = "Luck may make them look like peers; the default measure allows for that"
+        if self.by == ROBUST:
+            treatment = "Their correlations lean on the longer histories, and are less sure"
+        return [f"Short histories: {names(short)}. {treatment}."]
+
+    def has_real_peer(self, ticker: object) -> bool:
+        """Whether some stock shares clearly more with this one than the market.
+
+        Only residual correlations can tell, so by other measures every stock has one.
+
+        Examples
+        --------
+        >>> from course_utils import find_peers, load_stocks
+        >>> find_peers(load_stocks()).has_real_peer("TXN")
+        True
+        """
+        if self.correlation is None or self.by == "correlation":
+            return True
+        position = self.position(ticker)
+        others = np.delete(self.correlation.to_numpy()[position], position)
+        luck = np.sqrt(2 * np.log(len(others)) / len(self.panel.returns))
+        return bool((others >= max(REAL_PEER, luck)).any())
 
     @property
     def finding(self) -> str:
@@ -157,7 +196,7 @@ class Peers(Result):
         if len(tried) > 1:
             score += f", the best of k = {tried[0]} to {tried[-1]}"
         return (
-            f"{len(self.labels):,} stocks in {self.k} groups by {measure}, on "
+            f"{len(self.labels):,} {self.panel.kind} in {self.k} groups by {measure}, on "
             f"{self.panel.span()}. {score}."
         )
 
@@ -167,7 +206,7 @@ class Peers(Result):
     def table(self) -> pd.DataFrame:
         """A row a group: its size, mean features, mean inner correlation and typical members."""
         table = self.features.groupby(self.labels).mean()
-        table.insert(0, "stocks", np.bincount(self.labels))
+        table.insert(0, self.panel.kind, np.bincount(self.labels))
         groups = [np.flatnonzero(self.labels == number) for number in table.index]
         if self.correlation is not None:
             table["correlation"] = [self._inner_correlations(group).mean() for group in groups]

@@ -9,8 +9,10 @@ from scipy.spatial.distance import pdist, squareform
 
 from ..clustering.hierarchy import distances_from
 from ..markets.correlation import pairwise_correlation
+from .closing_hours import synchronised_beta, synchronised_correlation
 from .estimates import market_return, moments, residuals, winsorised
 from .panel import Panel
+from .short_histories import may_have_short_pairs, steadied
 
 #: The measures that give a tree, and then all of them.
 TreeMeasure: TypeAlias = Literal[
@@ -55,7 +57,7 @@ def measure_panel(panel: Panel, by: Measure, ranks: np.ndarray | None = None) ->
     """``measure`` for a whole panel."""
     returns = panel.returns.to_numpy()
     market = panel.market.to_numpy()
-    return measure(returns, market, by, panel.min_history, panel.has_index, ranks)
+    return measure(returns, market, by, panel.min_history, panel.has_index, ranks, panel.lagged())
 
 
 def yearly_features(panel: Panel, beta_deviation: np.ndarray) -> pd.DataFrame:
@@ -71,24 +73,24 @@ def measure(
     min_overlap: int,
     is_index: bool = False,
     ranks: np.ndarray | None = None,
+    lagged: np.ndarray | None = None,
 ) -> Similarity:
     """Measure the stocks in one of the ways in ``MEASURES``.
 
     ``is_index`` says that the market is not these stocks' average. ``ranks`` holds the user's
-    features, a row a stock.
+    features, a row a stock. ``lagged`` says which stocks are out of step with the market.
 
     A pair that shares too few dates is taken to be linked by the market and nothing else: its
     correlation is the product of the two correlations with the market, and that of its residuals
     is 0.
     """
-    measured = moments(returns, market)
-    features = np.column_stack([measured.beta, measured.deviation])
+    features = beta_and_deviation(returns, market, lagged)
     if ranks is not None:
         features = np.column_stack([features, ranks])
     if by == "beta_volatility":
         return Similarity(features)
 
-    correlation = correlations(returns, market, by, min_overlap, is_index)
+    correlation = correlations(returns, market, by, min_overlap, is_index, lagged)
     unknown = np.unravel_index(np.flatnonzero(np.isnan(correlation)), correlation.shape)
     rows, columns = unknown
     correlation[unknown] = 0
@@ -100,9 +102,20 @@ def measure(
     if ranks is not None:
         distances = _with_features(distances, ranks)
     elif by == ROBUST:
-        stocks_per_date = np.mean(len(features) / measured.known)
+        stocks_per_date = len(features) / np.median(np.isfinite(returns).sum(axis=0))
         noise = (1 + np.sqrt(stocks_per_date)) ** 2
     return Similarity(features, correlation, distances, unknown, noise)
+
+
+def beta_and_deviation(
+    returns: np.ndarray, market: np.ndarray, lagged: np.ndarray | None
+) -> np.ndarray:
+    """A row a stock: its beta, and the standard deviation of one period's return."""
+    measured = moments(returns, market)
+    beta = measured.beta
+    if lagged is not None and lagged.any():
+        beta = np.where(lagged, synchronised_beta(returns, market), beta)
+    return np.column_stack([beta, measured.deviation])
 
 
 def correlations(
@@ -111,26 +124,59 @@ def correlations(
     by: Measure,
     min_overlap: int,
     is_index: bool = False,
+    lagged: np.ndarray | None = None,
     of: np.ndarray | None = None,
 ) -> np.ndarray:
     """Those of each stock, or of the stocks at ``of``, with every stock. NaN if unknown."""
-    if by == ROBUST:
-        returns = robust_residuals(returns, market if is_index else None)
-    elif by == "residual_correlation":
-        returns = residuals(returns, market)
-    return pairwise_correlation(returns, min_overlap, tolerance=1e-10, of=of)
+    share = 0.0  # of the market's part that is taken out
+    has_short_pairs = False
+    if by == "residual_correlation":
+        share = 1
+    elif by == ROBUST:
+        returns, market, share = _robust_parts(returns, market, is_index)
+        has_short_pairs = bool(may_have_short_pairs(np.isfinite(returns)).any())
+
+    if lagged is not None and lagged.any():
+        correlation = _across_closing_hours(returns, market, share, lagged, min_overlap)
+    else:
+        if by != "correlation":
+            returns = residuals(returns, market, share)
+        if not has_short_pairs:
+            return pairwise_correlation(returns, min_overlap, tolerance=1e-10, of=of)
+        correlation = pairwise_correlation(returns, min_overlap, tolerance=1e-10)
+    if has_short_pairs:
+        correlation = steadied(correlation, np.isfinite(returns))
+    if of is None:
+        return correlation
+    return correlation[of]
 
 
-def robust_residuals(returns: np.ndarray, index: np.ndarray | None) -> np.ndarray:
-    """``z - share * beta * market``, for winsorised, standardised returns z.
+def _robust_parts(
+    returns: np.ndarray, market: np.ndarray, is_index: bool
+) -> tuple[np.ndarray, np.ndarray, float]:
+    """Winsorised, standardised returns, their market, and the share of it to take out.
 
     An index is taken out in full. The average of a few stocks is largely their own moves, and
-    taking all of it out would hide whatever most of them share, so ``share`` is then 1 - 3 / n.
+    taking all of it out would hide whatever most of them share, so the share is then 1 - 3 / n.
     """
     z = winsorised(returns)
-    if index is not None:
-        return residuals(z, winsorised(index[:, None])[:, 0])
-    return residuals(z, market_return(z), share=max(0, 1 - 3 / z.shape[1]))
+    if is_index:
+        return z, winsorised(market[:, None])[:, 0], 1
+    return z, market_return(z), max(0, 1 - 3 / z.shape[1])
+
+
+def _across_closing_hours(
+    returns: np.ndarray, market: np.ndarray, share: float, lagged: np.ndarray, min_overlap: int
+) -> np.ndarray:
+    """The correlations of ``r - share * beta * market``, worked out from synchronised ones."""
+    with_market = np.column_stack([returns, market])
+    every = synchronised_correlation(with_market, np.append(lagged, lagged.all()), min_overlap)
+    loading = np.nan_to_num(every[:-1, -1])
+    covariance = every[:-1, :-1] - share * (2 - share) * np.outer(loading, loading)
+    deviation = np.sqrt(covariance.diagonal().clip(0.01))
+    correlation = (covariance / np.outer(deviation, deviation)).clip(-1, 1)
+    np.fill_diagonal(correlation, 1)
+    return correlation
 
 
 def _correlation_with(market: np.ndarray, returns: np.ndarray) -> np.ndarray:

@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 from contextlib import suppress
 
-import numpy as np
 import pandas as pd
 
 from ..base.errors import InputError
@@ -12,12 +11,11 @@ from ..base.validation.prices import periods_per_year
 from ..base.validation.seeds import Seed, check_seed
 from ..base.words import name
 from ..markets.stock_splits import Splits
-from .estimates import moments
 from .find import peers_in
 from .inputs import Market, Tickers, as_tickers, locate
 from .nearest import nearest_table
 from .panel import Panel, checked_prices, clean_returns
-from .similarity import MEASURES, ROBUST, Measure, correlations, yearly_features
+from .similarity import MEASURES, ROBUST, Measure, beta_and_deviation, correlations, yearly_features
 
 
 def track_peers(
@@ -109,9 +107,9 @@ def _nearest(panel: Panel, tickers: pd.Index, n: int, by: Measure) -> pd.DataFra
     returns = panel.returns.to_numpy()
     market = panel.market.to_numpy()
     stocks = panel.positions(tickers)
-    rho = correlations(returns, market, by, panel.min_history, panel.has_index, stocks)
-    measured = moments(returns, market)
-    features = yearly_features(panel, np.column_stack([measured.beta, measured.deviation]))
+    lagged = panel.lagged()
+    rho = correlations(returns, market, by, panel.min_history, panel.has_index, lagged, stocks)
+    features = yearly_features(panel, beta_and_deviation(returns, market, lagged))
     return nearest_table({"correlation": rho}, stocks, n, features)
 
 
