@@ -27,6 +27,7 @@ import pandas as pd
 from course_utils import find_peers, load_stocks
 from course_utils.clustering import adjusted_rand
 from course_utils.peers import check_peers, hedge_with_peers, risk_parity, track_peers
+from course_utils.peers.similarity import Measure
 
 from .harness import Reading, Row, race, timed
 
@@ -50,7 +51,7 @@ def simulated_prices(stocks: int, years: int, ragged: bool = False) -> pd.DataFr
     return pd.DataFrame(prices.T, pd.bdate_range("2010", periods=days), tickers, copy=False)
 
 
-def _ours(prices: pd.DataFrame, by: str, k: int | None) -> Answer:
+def _ours(prices: pd.DataFrame, by: Measure, k: int | None) -> Answer:
     peers = find_peers(prices, by=by, k=k)
     return peers.labels.to_numpy(), peers.silhouette
 
@@ -130,7 +131,7 @@ def _everything(stocks: int, years: int) -> None:
     print(int(Path("/proc/self/status").read_text().split("VmHWM:")[1].split()[0]) / 1000)
 
 
-def _redraw_milliseconds(by: str) -> float:
+def _redraw_milliseconds(by: Measure) -> float:
     """The median over slider positions that have not been drawn before."""
     from course_utils.widgets.peers import explore_peers
 

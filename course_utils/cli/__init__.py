@@ -16,6 +16,7 @@ from .doctor import doctor
 from .features import features
 from .grade import grade
 from .hand_ins import hand_ins, import_
+from .hedge import hedge
 from .hub import hub
 from .lab import lab, validate
 from .mark import mark
@@ -65,7 +66,7 @@ def register(command: Callable[..., None]) -> None:
 
 
 FOR_STUDENTS = (lab, validate, mark, doctor)
-FOR_ANALYSTS = (regimes, peers, features)
+FOR_ANALYSTS = (regimes, peers, hedge, features)
 FOR_INSTRUCTORS = (demo, roster, release, deadline, import_, hand_ins, grade, report, return_, term)
 for each in (*FOR_STUDENTS, *FOR_ANALYSTS, *FOR_INSTRUCTORS, slides, hub):
     register(each)

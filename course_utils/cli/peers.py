@@ -1,6 +1,6 @@
 """``course peers``."""
 
-import os
+import re
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, cast
@@ -9,9 +9,10 @@ import typer
 
 from .. import data, reports
 from ..base.errors import InputError
-from ..base.words import count, names
+from ..base.words import names
 from . import analyse_options as shared
 from .analyse_options import option, with_options
+from .peer_options import MarketOption, MinHistory, SplitsOption, as_file, by_ticker, listed
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -36,21 +37,17 @@ def peers(
     ] = "robust_residual_correlation",
     of: Annotated[list[str] | None, option("A,B", "Also rank these stocks' nearest peers.")] = None,
     hedge: Annotated[
-        bool, typer.Option("--hedge", help="Also hedge the stocks in --of with their peers.")
+        bool, typer.Option("--hedge", help="Also say what to sell against each stock in --of.")
     ] = False,
-    market: Annotated[
-        str | None, option("TICKER|FILE", "An index to take as the market, such as SPY.")
-    ] = None,
+    market: MarketOption = None,
     features: Annotated[
         Path | None, option("FILE", "A table of tickers and numbers, such as fundamentals.")
     ] = None,
     sectors: Annotated[
         Path | None, option("FILE", "A table of tickers and sectors to compare with.")
     ] = None,
-    splits: Annotated[
-        str | None, option("skip|keep", "What to do with jumps that look like unadjusted splits.")
-    ] = None,
-    min_history: Annotated[int | None, option("N", "The fewest returns a stock may have.")] = None,
+    splits: SplitsOption = None,
+    min_history: MinHistory = None,
     seed: shared.Seed = 0,
     **options: Any,
 ) -> None:
@@ -70,10 +67,12 @@ def peers(
         read_side_file,
     )
 
-    market_file = _as_file(market)
+    market_file = as_file(market)
     check_outputs(options, file, sectors, features, market_file)
     if hedge and not of:
         raise InputError("--hedge needs the stocks to hedge. Name them with --of.")
+    if any(re.search(r"=[-+]?[\d.]+%?$", ticker) for ticker in listed(of) or ()):
+        raise InputError("--of takes no weights. For a portfolio, use: course hedge --holdings.")
     known = None
     if not file and not options["tickers"]:
         known = data.load_sectors()
@@ -96,12 +95,12 @@ def peers(
     table = None
     unused: list[str] = []
     if features is not None:
-        table, unused = _by_ticker(features, options)
+        table, unused = by_ticker(features, options)
 
     study = study_peers(
         prices,
         k,
-        of=_listed(of),
+        of=listed(of),
         hedge=hedge,
         sectors=known,
         by=cast("Measure", by),
@@ -121,37 +120,6 @@ def peers(
             study.peers, study.check, drift, study.agreement, study.tickers or None, study.hedge
         )
 
-    title = f"Peers among {count(len(study.labels), 'stock')}"
+    title = f"Peers among {len(study.labels):,} {study.peers.panel.kind}"
     verdict = study.check.verdict
     deliver(title, origin, summary, verdict, study.labels, page, context.params | options)
-
-
-def _listed(values: list[str] | None) -> list[str] | None:
-    """The items of an option that may be repeated, and may hold several with commas between."""
-    if not values:
-        return None
-    items = [item.strip() for item in ",".join(values).split(",")]
-    return [item for item in items if item]
-
-
-def _as_file(value: str | None) -> Path | None:
-    """The path, if an option that takes a file or tickers was given a file."""
-    from ..data.readers.sheet import PARQUET, TEXT, WORKBOOKS
-
-    if not value:
-        return None
-    path = Path(value).expanduser()
-    if os.path.isfile(path) or path.suffix.lower() in (*TEXT, *WORKBOOKS, *PARQUET):
-        return path
-    return None
-
-
-def _by_ticker(file: Path, options: dict[str, Any]) -> "tuple[pd.DataFrame, list[str]]":
-    """A table's columns of numbers by ticker, and the labels of its other columns."""
-    from ..data.readers.labels import ticker_position
-    from .analyse_files import read_side_file
-
-    table = read_side_file(partial(data.read_table, file), options)
-    table = table.set_index(table.columns[ticker_position(list(table.columns)) or 0])
-    numbers = table.select_dtypes("number")
-    return numbers, [label for label in table.columns if label not in numbers.columns]

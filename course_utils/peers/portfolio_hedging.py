@@ -48,6 +48,7 @@ class PortfolioHedge(Result):
     holdings : Series by ticker
         The weights, as given.
     tested_from : Timestamp
+    periods_per_year : int
     days : int
         The periods in each return that was fitted and scored: 5 if closing hours differ, else 1.
     jumps : DataFrame
@@ -69,6 +70,7 @@ class PortfolioHedge(Result):
     returns: pd.DataFrame
     holdings: pd.Series
     tested_from: pd.Timestamp
+    periods_per_year: int
     days: int
     jumps: pd.DataFrame
     notes: tuple[str, ...]
@@ -229,6 +231,7 @@ def hedge_portfolio(
         returns=tested.iloc[half:],
         holdings=holdings,
         tested_from=dates[half],
+        periods_per_year=periods,
         days=trials.days(rows),
         jumps=jumps.reset_index(drop=True),
         notes=tuple(notes),

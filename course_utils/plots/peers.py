@@ -1,12 +1,14 @@
 """Pictures of peer groups. Each takes axes, or makes its own, and returns them."""
 
 import textwrap
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.colors import ListedColormap
+from matplotlib.lines import Line2D
 from matplotlib.ticker import PercentFormatter
 from scipy.spatial import KDTree
 
@@ -39,6 +41,7 @@ def plot_peer_map(
     *,
     title: str | None = None,
     highlight: Tickers = None,
+    sold: Tickers = None,
     most_names: int = 60,
 ) -> Axes:
     """Each stock by beta and volatility, in its group's colour, with names that never overlap.
@@ -47,6 +50,8 @@ def plot_peer_map(
     ----------
     highlight : ticker or list, optional
         Ring each of these stocks, join it to its five nearest peers, and name them all.
+    sold : ticker or list, optional
+        Put a square round each of these stocks, as the legs of a hedge, and name them.
     most_names : int
         The most stocks to name. Those with the fewest close neighbours come first.
 
@@ -68,25 +73,26 @@ def plot_peer_map(
             color=cluster_colour(number),
             marker=cluster_marker(number),
             lw=0,
-            label=f"{number} ({count(len(beta), 'stock')})",
+            label=f"{number} ({len(beta):,})",
         )
-    first: list[int] = []
-    if highlight is not None:
-        for ticker in as_tickers(highlight):
-            own = peers.position(ticker)
-            nearest = tickers.get_indexer(peers.peers_of(ticker, 5).index)
-            first = list(dict.fromkeys([*first, own, *nearest]))
-            x, y = points[own]
-            ax.scatter(x, y, s=48, facecolors="none", edgecolors="black", zorder=4)
-            for other in nearest:
-                ax.plot(*points[[own, other]].T, color=GREY, linewidth=0.8, zorder=0)
+    groups, _ = ax.get_legend_handles_labels()
+    first, marks = _mark(ax, peers, highlight, sold)
     ax.margins(0.07)
     ax.yaxis.set_major_formatter(PercentFormatter(1))
     ax.set(xlabel=f"Beta to {plain(peers.panel.market_name())}", ylabel="Volatility (% a year)")
     titled(ax, title, f"{_grouping(peers)}: silhouette {peers.silhouette:.2f}")
+    if marks:
+        key = ax.legend(
+            handles=marks, ncols=3, loc="upper center", bbox_to_anchor=(0.5, -0.11), frameon=False
+        )
     avoid = None
     if peers.k <= MAX_IN_LEGEND:
-        legend = ax.legend(title="Group", loc=_emptier_corner(points), fontsize=8, framealpha=0.6)
+        if marks:
+            ax.add_artist(key).set_clip_on(False)  # a second legend would replace it
+        corner = _emptier_corner(points)
+        legend = ax.legend(
+            handles=groups, title="Group (members)", loc=corner, fontsize=8, framealpha=0.6
+        )
         avoid = legend.get_window_extent()
     named = _loneliest(points)[:most_names]
     # Crowded points choose their places first, since they have the fewest.
@@ -195,7 +201,7 @@ def plot_sectors(
         ax.text(column, row, values[row, column], ha="center", va="center", color=colour, size=9)
     ax.set_xticks(range(counts.shape[1]), counts.columns)
     name_rows(ax, "y", list(counts.index))
-    ax.set_xlabel("Group (darker: more of that sector's stocks)")
+    ax.set_xlabel("Group (darker: more of that sector)")
     finding = "Stocks by sector and group"
     if not np.isnan(agreement.adjusted_rand):
         finding += f": agreement {agreement.adjusted_rand:.2f}"
@@ -275,6 +281,31 @@ def plot_jumps(
         ax.text(jump.date, 0.98, note, transform=place, rotation=90, ha="right", va="top")
     ax.set(ylabel="Quoted price", ylim=(0, 1.25 * prices.max()))
     return titled(ax, title, f"{prices.name}: {count(len(own), 'split-like jump')}")
+
+
+def _mark(
+    ax: Axes, peers: Peers, highlight: Tickers, sold: Tickers
+) -> tuple[list[int], list[Artist]]:
+    """Draw the rings, lines and squares. Returns the marked stocks, and a key to the marks."""
+    points = peers.features.to_numpy()
+    hollow: dict[str, Any] = {"linestyle": "", "fillstyle": "none", "markersize": 9, "zorder": 4}
+    marked: list[int] = []
+    key: list[Artist] = []
+    if highlight is not None:
+        asked = [peers.position(ticker) for ticker in as_tickers(highlight)]
+        marked += asked
+        key += ax.plot(*points[asked].T, "o", color="black", label="Asked about", **hollow)
+        for own in asked:
+            nearest = peers.peers_of(peers.labels.index[own], 5).index
+            for other in peers.labels.index.get_indexer(nearest):
+                marked.append(other)
+                ax.plot(*points[[own, other]].T, color=GREY, linewidth=0.8, zorder=0)
+        key.append(Line2D([], [], color=GREY, linewidth=0.8, label="To its five nearest peers"))
+    if sold is not None:
+        legs = [peers.position(ticker) for ticker in as_tickers(sold)]
+        marked += legs
+        key += ax.plot(*points[legs].T, "s", color=VERMILION, label="In the hedge", **hollow)
+    return list(dict.fromkeys(marked)), key
 
 
 def _grouping(peers: Peers) -> str:

@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import PercentFormatter
 
 from ..markets import Backtest
-from ..peers import RiskParity
+from ..peers import PortfolioHedge, RiskParity
 from .style import BLUE, GREY, axes, plain, titled
 from .timelines import WIDE, date_axis, legend_below, log_scale
 from .trees import name_rows
@@ -67,3 +67,27 @@ def plot_backtest(
     ax.set_ylabel("Value of 1 invested (log scale)")
     legend_below(ax)
     return titled(ax, title, f"{rule.capitalize()} beside {benchmark}, after costs")
+
+
+def plot_hedge(hedge: PortfolioHedge, ax: Axes | None = None, *, title: str | None = None) -> Axes:
+    """A portfolio's volatility over the past quarter, with and without its hedge, out of sample.
+
+    Examples
+    --------
+    >>> from course_utils import hedge_portfolio, load_stocks
+    >>> ax = plot_hedge(hedge_portfolio(load_stocks(), {"TXN": 0.5, "MU": 0.5}))
+    """
+    ax = axes(ax, WIDE)
+    periods = hedge.periods_per_year
+    window = min(max(periods // 4, 12), max(2, len(hedge.returns) // 2))
+    returns = hedge.returns.rolling(hedge.days).sum()
+    volatility = returns.rolling(window).std() * np.sqrt(periods / hedge.days)
+    ax.plot(volatility["portfolio"], color=GREY, linestyle="--", label="unhedged")
+    ax.plot(volatility["hedged"], color=BLUE, label="hedged")
+    ax.yaxis.set_major_formatter(PercentFormatter(1))
+    ax.set_ylim(bottom=0)
+    ax.set_ylabel(f"Yearly volatility, last {window} returns")
+    date_axis(ax, volatility.index)
+    legend_below(ax)
+    finding = f"Out of sample, the hedge removed {hedge.variance_removed:z.0%} of the variance"
+    return titled(ax, title, finding)

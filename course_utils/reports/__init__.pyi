@@ -1,5 +1,6 @@
 from .feature_summary import feature_answer as feature_answer
 from .features import feature_sections as feature_sections
+from .hedges import hedge_sections as hedge_sections
 from .page import Picture as Picture
 from .page import Section as Section
 from .page import write_page as write_page

@@ -1,25 +1,51 @@
-"""Peers in words, for the terminal and a page. It loads no plotting library."""
+"""Peers and hedges in words, for the terminal and a page. It loads no plotting library."""
 
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from ..peers import Peers, PeerStudy
+    import pandas as pd
+
+    from ..peers import Peers, PeerStudy, PortfolioHedge
 
 
 def study_lines(study: "PeerStudy") -> list[object]:
-    """The paragraphs and results that the command prints."""
+    """The paragraphs and results that ``course peers`` prints, the answer first."""
     lines: list[object] = [*nearest_lines(study.peers, study.tickers)]
+    if study.hedge is not None:
+        lines.append(study.hedge)
     lines.append(study.peers)
     lines.append(f"Check: {study.check.verdict}")
     if study.agreement is not None:
         lines.append(study.agreement.headline())
-    if study.hedge is not None:
-        lines.append(study.hedge)
     return lines
 
 
 def nearest_lines(found: "Peers", tickers: Sequence[object]) -> list[str]:
-    """A sentence for each ticker that names its five nearest peers."""
-    nearest = {ticker: ", ".join(map(str, found.peers_of(ticker, 5).index)) for ticker in tickers}
-    return [f"Nearest to {ticker}: {peers or 'none'}." for ticker, peers in nearest.items()]
+    """A sentence for each ticker that names its five nearest peers, and says if none is real."""
+    lines = []
+    for ticker in tickers:
+        nearest = ", ".join(map(str, found.peers_of(ticker, 5).index))
+        line = f"Nearest to {ticker}: {nearest or 'none'}."
+        if not found.has_real_peer(ticker):
+            line += " It has no real peer: beyond the market, it shares little with any of them."
+        lines.append(line)
+    return lines
+
+
+def portfolio_lines(hedge: "PortfolioHedge") -> list[object]:
+    """What ``course hedge`` prints. Legs too many for a sentence follow in a table."""
+    from ..peers.hedge_rules import MOST_NAMED
+
+    lines: list[object] = [hedge]
+    trades = trades_table(hedge)
+    if len(trades) > MOST_NAMED:
+        lines.append(trades.to_string())
+    return lines
+
+
+def trades_table(hedge: "PortfolioHedge") -> "pd.DataFrame":
+    """The value to sell of each instrument, and the same for each 1 held, as text."""
+    table = hedge.amounts.map("{:,.2f}".format).to_frame("value to sell")
+    table["for each 1 held"] = hedge.ratios.map("{:.4f}".format)
+    return table[hedge.ratios != 0]

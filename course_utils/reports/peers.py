@@ -23,17 +23,27 @@ def peer_sections(
     of: Tickers = None,
     hedge: Hedge | None = None,
 ) -> list[Section]:
-    """The page, with the peers ``of`` some tickers. Text for ``drift`` says why there is none."""
+    """The page, with the peers ``of`` some tickers. Text for ``drift`` says why there is none.
+
+    Examples
+    --------
+    >>> from course_utils import check_peers, find_peers, load_stocks, peer_drift
+    >>> found = find_peers(load_stocks())
+    >>> peer_sections(found, check_peers(found), peer_drift(found), of="TXN")[0].heading
+    'The answer'
+    """
+    kind = found.panel.kind
     tickers = []
     if of is not None:
         tickers = [found.labels.index[found.position(ticker)] for ticker in as_tickers(of)]
     answer = nearest_lines(found, tickers)
+    if hedge is not None:
+        answer += [hedge.recommendation(ticker) for ticker in hedge.advice.index]
+        answer.append(hedge.finding)
     answer.append(
-        f"The {len(found.labels):,} stocks fall into {found.k} groups by {MEASURES[found.by]}, "
+        f"The {len(found.labels):,} {kind} fall into {found.k} groups by {MEASURES[found.by]}, "
         f"on {found.panel.span()}. The groups are listed below."
     )
-    if hedge is not None:
-        answer.append(hedge.finding)
     trust = list(check.reasons)
     if isinstance(drift, PeerDrift):
         trust.append(drift.headline())
@@ -44,11 +54,8 @@ def peer_sections(
     ]
     page += [Section(f"{t} and its nearest peers", [_with_peers(found, t)]) for t in tickers]
     if hedge is not None:
-        page.append(Section("Hedging with peers", [hedge]))
-    caption = f"Each stock's beta to {found.panel.market_name()}, and its yearly volatility."
-    if found.tree is not None:
-        caption += " Peers move together, and need not lie together here."
-    pictures = [Picture(plots.plot_peer_map(found, highlight=tickers or None), caption)]
+        page.append(_hedges(hedge))
+    pictures = [_map(found, tickers, hedge)]
     if found.tree is not None:
         caption = "Correlations in the order of the tree. A group is a block on the diagonal."
         pictures.append(Picture(plots.plot_tree_heatmap(found), caption))
@@ -58,11 +65,45 @@ def peer_sections(
         page.append(Section("Do they follow sectors?", [agreement.headline(), picture]))
     page.append(Section("Do they last?", [drift]))
     members = found.labels.groupby(found.labels).apply(lambda g: ", ".join(map(str, g.index)))
-    page.append(Section("Members", [members.rename_axis("group").to_frame("stocks")]))
+    page.append(Section("Members", [members.rename_axis("group").to_frame(kind)]))
     if len(found.left_out):
         reasons = found.left_out.str.replace("min_history is", "the minimum is")
-        page.append(Section("Stocks left out", [reasons.rename_axis("ticker").to_frame()]))
+        page.append(
+            Section(f"{kind.capitalize()} left out", [reasons.rename_axis("ticker").to_frame()])
+        )
     return page + jump_sections(found.jumps)
+
+
+def _hedges(hedge: Hedge) -> Section:
+    method = (
+        "Each hedge was fitted on the first half of the dates, and the table gives the share of "
+        "the variance that it removed in the second. The advice now is the simplest hedge that "
+        "came within one point of the best. The advice then was chosen in the same way, within "
+        "the first half alone. Nothing is charged for trading or for borrowing shares."
+    )
+    own_notes = [note for note in hedge.notes if note not in hedge.panel.notes]
+    table = hedge.formatted_table().rename_axis("ticker")
+    return Section("Hedging with peers", [method, table, *own_notes])
+
+
+def _map(found: Peers, tickers: Sequence[object], hedge: Hedge | None) -> Picture:
+    sold: list[object] = []
+    if hedge is not None:
+        for ticker in hedge.advice.index:
+            sold.extend(hedge.peers_sold(ticker))
+    caption = (
+        f"Each mark is one of the {found.panel.kind}, by its beta to {found.panel.market_name()} "
+        "and its yearly volatility. Marks of one colour and shape are a group."
+    )
+    if found.tree is not None:
+        caption += " Peers move together, and need not lie together here."
+    most_names = 60
+    if tickers:
+        most_names = 0  # other names would hide those that were asked about
+    ax = plots.plot_peer_map(
+        found, highlight=tickers or None, sold=sold or None, most_names=most_names
+    )
+    return Picture(ax, caption)
 
 
 def _with_peers(found: Peers, ticker: object) -> pd.DataFrame:
@@ -85,14 +126,18 @@ def _next_steps(
     agreement: SectorAgreement | None,
 ) -> tuple[str, ...]:
     drifting = isinstance(drift, PeerDrift) and drift.stability < STABLE
+    are_stocks = found.panel.kind == "stocks"
+    wants_index = are_stocks and not found.panel.has_index
+    wants_sectors = are_stocks and agreement is None
     steps = {
         "Leave out --by: the default finds industries better.": found.by != ROBUST,
-        "Rely on each stock's nearest peers, not on the groups' borders.": not check.supported,
+        "Rely on the lists of nearest peers, not on the groups' borders.": not check.supported,
         "The groups changed over time. For today's, keep recent years with --start.": drifting,
-        "List one stock's nearest peers with --of and its ticker.": not tickers,
+        "List the nearest peers of one ticker with --of.": not tickers,
         f"See what to sell against {names(tickers)} with --hedge.": tickers and hedge is None,
-        "Measure beta against an index, such as SPY, with --market.": not found.panel.has_index,
-        "Compare the groups with a table of sectors, with --sectors.": agreement is None,
+        "Hedge several holdings together with course hedge.": hedge is not None,
+        "Measure beta against an index, such as SPY, with --market.": wants_index,
+        "Compare the groups with a table of sectors, with --sectors.": wants_sectors,
         "Ask for broader or finer groups with -k.": True,
     }
     return tuple(step for step, applies in steps.items() if applies)
