@@ -20,7 +20,7 @@ Figures = dict[str, dict[str, float]]
 class Half:
     """The real panels of stocks, the seeds, and the years of the indices and of the currencies."""
 
-    panels: list[tuple[pd.DataFrame, pd.Series]]
+    panels: dict[str, tuple[pd.DataFrame, pd.Series]]
     seeds: range
     index_years: slice
     currency_years: list[slice]
@@ -77,7 +77,7 @@ def _weekly(prices: pd.DataFrame) -> pd.DataFrame:
 
 def _listings(half: Half) -> Iterator[Figures]:
     for seed in half.seeds:
-        cases = [("real", *panel) for panel in half.panels]
+        cases = [(name, *panel) for name, panel in half.panels.items()]
         cases.append(("simulated", *simulated(seed)[:2]))
         for kind, prices, sectors in cases:
             cut, listings = with_listings(prices, seed)
@@ -97,7 +97,7 @@ def _listings(half: Half) -> Iterator[Figures]:
 
 def _zones(half: Half) -> Iterator[Figures]:
     for seed in half.seeds:
-        for prices, sectors in half.panels:
+        for name, (prices, sectors) in half.panels.items():
             shifted, _ = with_two_zones(prices, seed)
             methods = {
                 "Default": find_peers(shifted).correlation,
@@ -105,7 +105,7 @@ def _zones(half: Half) -> Iterator[Figures]:
                 "weekly returns": _residual_correlation(_weekly(shifted)),
             }
             alike = {m: share_alike(c, sectors, prices.columns) for m, c in methods.items()}
-            yield {"Two zones, real: five nearest share the sector": alike}
+            yield {f"Two zones, {name}: five nearest share the sector": alike}
         for lag in (0.3, 0.7):
             prices, sectors, _ = simulated(seed, lag)
             labels = {
@@ -137,7 +137,7 @@ def _vix(half: Half, outside: Path) -> Iterator[Figures]:
     spy = read_prices(outside / "spy_daily_1993_2026.csv").squeeze()
     vix = read_prices(outside / "vix_daily.csv").squeeze()
     for seed in half.seeds:
-        for prices, _ in half.panels:
+        for prices, _ in half.panels.values():
             mixed = prices.sample(10, axis=1, random_state=seed).assign(SPY=spy, VIX=vix)
             hedge = hedge_with_peers(mixed, "SPY", splits="keep")
             returns = mixed.pct_change(fill_method=None).dropna()
@@ -171,7 +171,7 @@ def _pegs(half: Half, outside: Path) -> Iterator[Figures]:
 
 def _portfolios(half: Half) -> Iterator[Figures]:
     for seed in half.seeds:
-        for prices, sectors in half.panels:
+        for prices, sectors in half.panels.values():
             rng = np.random.default_rng(seed)
             large = sectors[prices.columns].value_counts().index[:5]
             in_sector = prices.columns[sectors[prices.columns] == rng.choice(large)]

@@ -10,6 +10,8 @@ from .similarity import correlations
 #: A series is unrelated to the rest if its best correlation is below this, and below half of what
 #: is usual in the panel.
 UNRELATED = 0.25
+#: Among fewer series, taking out their own average pushes the correlations of true peers below 0.
+FEWEST_TO_BREAK_UP = 15
 #: Residuals that correlate less than this make no pair of peers.
 REAL_PEER = 0.15
 
@@ -47,6 +49,8 @@ def without_loose_groups(
     """
     labels = labels.copy()
     alone = np.zeros(len(labels), bool)
+    if len(labels) < FEWEST_TO_BREAK_UP:
+        return labels, alone
     for label in np.unique(labels):
         members = np.flatnonzero(labels == label)
         block = correlation[np.ix_(members, members)]

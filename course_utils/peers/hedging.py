@@ -264,7 +264,9 @@ def _hedge(past: Past, stocks: list[int], jumps_settled: bool) -> Hedge:
 
 
 def _refuse_weights(tickers: Tickers) -> None:
-    has_numbers = isinstance(tickers, pd.Series) and tickers.dtype.kind == "f"
+    has_numbers = False
+    if isinstance(tickers, pd.Series) and tickers.dtype.kind in "iuf":
+        has_numbers = not isinstance(tickers.index, pd.RangeIndex)
     if isinstance(tickers, Mapping | pd.DataFrame) or has_numbers:
         raise InputError(
             "hedge_with_peers hedges each stock by itself, and takes no weights. To hedge the "

@@ -22,9 +22,7 @@ def market_members(returns: np.ndarray, measured: Moments) -> np.ndarray:
     if is_ordinary and measured.beta.min() > 0:
         return members
 
-    z = winsorised(returns)
-    common = market_return(z)
-    correlation = moments(z, common).beta * np.nanstd(common)
+    correlation = _correlation_with_the_rest(winsorised(returns))
     sizes = np.nanmedian(np.abs(returns), axis=0)
     is_wild = (sizes > WILD * _upper_quartile(sizes)) & (sizes > LARGE_SHARE * sizes.sum())
     outside = is_wild | (correlation < AGAINST)
@@ -47,6 +45,15 @@ def average_market(returns: np.ndarray) -> tuple[np.ndarray, np.ndarray, Moments
         return market, members, measured
     market = market_return(returns[:, members])
     return market, members, moments(returns, market)
+
+
+def _correlation_with_the_rest(z: np.ndarray) -> np.ndarray:
+    """Of each standardised series with the sum of the others."""
+    known = np.isfinite(z)
+    z = np.nan_to_num(z)
+    rest = (z.sum(axis=1, keepdims=True) - z) * known
+    sizes = np.linalg.norm(z, axis=0) * np.linalg.norm(rest, axis=0)
+    return (z * rest).sum(axis=0) / sizes.clip(1e-12)
 
 
 def _upper_quartile(values: np.ndarray) -> float:

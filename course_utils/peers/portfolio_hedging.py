@@ -203,7 +203,7 @@ def hedge_portfolio(
         score = again.scores(again.ratios(half), half, rows)[chosen_then]
         return np.append(again.ratios(rows)[advice], score)
 
-    jumps = jumps[jumps["ticker"].isin([*holdings.index, *allowed]) & jumps["date"].isin(dates)]
+    jumps = jumps[jumps["ticker"].isin([*holdings.index, *allowed])]
     if splits is None:
         refuse_unsettled(jumps[jumps["ticker"].isin(holdings.index)], None)
         is_sold = (ratios != 0) & (advice != EQUAL_AMOUNTS)

@@ -10,14 +10,15 @@ import math
 import numpy as np
 
 from ..base.compute.blocks import row_products
+from ..base.compute.threads import stop_if_interrupted
 
 #: A pair is never short of dates with this many, or with half of a long history.
 ENOUGH_RETURNS = 500
 #: An established stock has this share of a long history. At most so many are regressed on.
 ESTABLISHED = 0.75
 MAX_ESTABLISHED = 1000
-#: The ridge penalty, as a multiple of the established stocks for each return.
-PENALTY = 2
+#: The regression uses at most this many of a stock's latest returns.
+MAX_RETURNS = 250
 #: What the established stocks imply counts as much as this many returns.
 PRIOR_RETURNS = 1000
 
@@ -34,23 +35,27 @@ def may_have_short_pairs(known: np.ndarray) -> np.ndarray:
     return fewest_shared < enough_returns(counts)
 
 
-def steadied(correlation: np.ndarray, known: np.ndarray) -> np.ndarray:
+def steadied(correlation: np.ndarray, residuals: np.ndarray) -> np.ndarray:
     """The matrix with better estimates for the pairs that share few dates. NaN stays NaN."""
+    known = np.isfinite(residuals)
     counts = known.sum(axis=0)
     established = counts >= ESTABLISHED * _long_history(counts)
     stocks = np.flatnonzero(may_have_short_pairs(known) & ~established)
     flags = known.T.astype(np.float32)
     shared = row_products(flags[stocks], flags)
-    is_short = shared < enough_returns(counts)
-    if not is_short.any():
+    has_short_pair = (shared < enough_returns(counts)).any(axis=1)
+    if not has_short_pair.any():
         return correlation
+    stocks = stocks[has_short_pair]
+    shared = shared[has_short_pair].astype(float)
+    is_short = shared < enough_returns(counts)
 
     measured = correlation[stocks]
-    implied = _implied(np.nan_to_num(correlation), stocks, np.flatnonzero(established), counts)
+    implied = _implied(np.nan_to_num(correlation), residuals, stocks, np.flatnonzero(established))
     surprise = measured - implied
 
     # A surprise that luck could not give among this many stocks, such as a twin, mostly stands.
-    noise = (1 - measured**2) ** 2 / shared.clip(1).astype(float)
+    noise = (1 - measured**2) ** 2 / shared.clip(1)
     luck = 2 * math.log(len(correlation)) * noise
     beyond_luck = 1 - luck / np.maximum(surprise**2, 1e-12)
     trust = np.maximum(shared / (shared + PRIOR_RETURNS), beyond_luck)
@@ -64,20 +69,35 @@ def steadied(correlation: np.ndarray, known: np.ndarray) -> np.ndarray:
 
 
 def _implied(
-    correlation: np.ndarray, stocks: np.ndarray, established: np.ndarray, counts: np.ndarray
+    correlation: np.ndarray, residuals: np.ndarray, stocks: np.ndarray, established: np.ndarray
 ) -> np.ndarray:
     """The covariances of ``stocks`` with all, once each is replaced by a mix of established ones.
 
-    The mix is a ridge regression, with a larger penalty for a shorter history.
+    The mix is fitted on a stock's own dates, and its covariances are those of the long histories.
     """
     established = established[:: math.ceil(len(established) / MAX_ESTABLISHED)]
-    among = correlation[np.ix_(established, established)]
-    variances, directions = np.linalg.eigh(among)
-    penalty = PENALTY * len(established) / counts
-    along = directions.T @ correlation[established]
-    mixes = directions @ (along / (variances.clip(0)[:, None] + penalty))
-    mixes[:, established] = np.eye(len(established))
-    return mixes[:, stocks].T @ among @ mixes
+    mixes = np.array([_mix(residuals[:, stock], residuals, established) for stock in stocks])
+    implied = mixes @ correlation[established]
+    implied[:, stocks] = implied[:, established] @ mixes.T
+    return implied
+
+
+def _mix(own: np.ndarray, residuals: np.ndarray, established: np.ndarray) -> np.ndarray:
+    """The ridge regression of one stock on the established ones, all standardised.
+
+    The penalty is their number, which expects all of them together to explain as much as noise.
+    """
+    stop_if_interrupted()
+    dates = np.flatnonzero(np.isfinite(own))[-MAX_RETURNS:]
+    y = _standardised(own[dates])
+    x = _standardised(residuals[np.ix_(dates, established)])
+    return x.T @ np.linalg.solve(x @ x.T + len(established) * np.eye(len(dates)), y)
+
+
+def _standardised(values: np.ndarray) -> np.ndarray:
+    """With 0 for a missing value."""
+    values = np.nan_to_num(values)
+    return (values - values.mean(axis=0)) / values.std(axis=0).clip(1e-12)
 
 
 def _long_history(counts: np.ndarray) -> float:

@@ -138,6 +138,8 @@ def correlations(
 
     if lagged is not None and lagged.any():
         correlation = _across_closing_hours(returns, market, share, lagged, min_overlap)
+        if has_short_pairs:
+            returns = residuals(_two_days(returns), _two_days(market), share)
     else:
         if by != "correlation":
             returns = residuals(returns, market, share)
@@ -145,7 +147,7 @@ def correlations(
             return pairwise_correlation(returns, min_overlap, tolerance=1e-10, of=of)
         correlation = pairwise_correlation(returns, min_overlap, tolerance=1e-10)
     if has_short_pairs:
-        correlation = steadied(correlation, np.isfinite(returns))
+        correlation = steadied(correlation, returns)
     if of is None:
         return correlation
     return correlation[of]
@@ -177,6 +179,13 @@ def _across_closing_hours(
     correlation = (covariance / np.outer(deviation, deviation)).clip(-1, 1)
     np.fill_diagonal(correlation, 1)
     return correlation
+
+
+def _two_days(returns: np.ndarray) -> np.ndarray:
+    """Each day's return with the day before's, so that news reaches both zones within it."""
+    sums = returns.copy()
+    sums[1:] += np.nan_to_num(returns[:-1])
+    return sums
 
 
 def _correlation_with(market: np.ndarray, returns: np.ndarray) -> np.ndarray:

@@ -6,7 +6,7 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from course_utils import data, find_peers, load_index, load_stocks
+from course_utils import data, find_peers, hedge_portfolio, load_index, load_stocks
 from tests.cli.commands import ODD, OUTPUTS, course, refusal, report
 
 pytestmark = pytest.mark.usefixtures("scratch")
@@ -87,3 +87,43 @@ def test_with_no_argument_the_bundled_data_is_used():
 def test_a_real_file(outside):
     panel = shlex.quote(str(outside / "panel_471_2015_2020.csv.gz"))
     assert "471 stocks in 3 groups" in course(f"peers {panel} -k 3")
+
+
+def test_the_answer_says_what_to_sell_and_when_there_is_no_peer():
+    load_stocks().iloc[:, ::2].assign(**load_stocks()[["FDX", "UPS", "CL"]]).to_csv("panel.csv")
+    printed = course(f"peers panel.csv --of FDX,CL --hedge {OUTPUTS}")
+    answer = report(pictures=2).partition("How far to trust")[0]
+    for text in (printed, answer):
+        assert "For each 1 of FDX held, sell" in text and "of UPS" in text
+        assert "no real peer" in text
+    assert "course hedge" in refusal("peers --of FDX=60,UPS=40 --hedge")
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        "Ticker,Value\nTXN,6000\nMU,4000\n",
+        'Symbol,Name,Shares,Market Value\nTXN,Texas,10,"$6,000.00"\nmu,Micron,99,"$4,000.00"\n',
+        "Ticker;Weight\nTXN;2500,0\nMU;4000,0\nTXN;3500,0\n",
+    ],
+)
+def test_holdings_from_a_file_or_typed_give_the_librarys_hedge(table):
+    Path("held.csv").write_text(table)
+    wanted = hedge_portfolio(load_stocks(), {"TXN": 6000, "MU": 4000}, ["KLAC", "ALTR"])
+    printed = course("hedge --holdings held.csv --using KLAC,ALTR")
+    assert wanted.recommendation in printed
+    assert course("hedge --holdings TXN=6000,MU=4000 --using KLAC --using ALTR") == printed
+
+
+def test_the_page_on_a_portfolios_hedge_keeps_names_as_text():
+    load_stocks().rename(columns={"KLAC": ODD}).to_csv("panel.csv")
+    course("hedge panel.csv --holdings TXN=1 --market GIS --report report.html")
+    assert f"of {ODD}" in report(pictures=1)
+
+
+def test_holdings_that_cannot_be_read_are_refused():
+    Path("held.csv").write_text("Ticker,Shares\nTXN,10\nMU,99\n")
+    assert "not its number of shares" in refusal("hedge --holdings held.csv")
+    assert "cannot read 'TXN'" in refusal("hedge --holdings TXN,MU")
+    assert "cannot read '000'" in refusal("hedge --holdings TXN=6,000")
+    assert "There is no file" in refusal("hedge --holdings missing.csv")

@@ -7,8 +7,9 @@ from pandas.testing import assert_frame_equal, assert_series_equal
 from sklearn.covariance import LedoitWolf
 
 from course_utils import InputError, find_peers
-from course_utils.peers import backtest_hrp, risk_parity
+from course_utils.peers import backtest_hrp, clean_returns, risk_parity
 from course_utils.peers.hrp import bisect, bounded
+from course_utils.peers.minimum_variance import minimum_variance, shrunk_covariance
 
 
 def test_two_halves_by_hand():
@@ -147,3 +148,36 @@ def test_shrinkage_is_scikit_learns(stocks):
     deviation = np.sqrt(covariance.diagonal())
     wanted = bisect(covariance / np.outer(deviation, deviation), deviation)
     np.testing.assert_allclose(portfolio.weights[portfolio.order], wanted)
+
+
+@pytest.mark.parametrize(("least", "most"), [(0, 1), (0, 0.1), (0.01, 0.03), (0, 1 / 54)])
+def test_minimum_variance_is_skfolios(stocks, least, most):
+    pytest.importorskip("skfolio")
+    from skfolio.moments import LedoitWolf
+    from skfolio.optimization import MeanRisk
+    from skfolio.prior import EmpiricalPrior
+
+    prices = stocks.iloc[:253]
+    prior = EmpiricalPrior(covariance_estimator=LedoitWolf())
+    model = MeanRisk(prior_estimator=prior, min_weights=least, max_weights=most)
+    theirs = model.fit(prices.pct_change().iloc[1:]).weights_
+    ours = minimum_variance(shrunk_covariance(clean_returns(prices)), least, most)
+    np.testing.assert_allclose(ours, theirs, atol=1e-3)
+
+
+def test_minimum_variance_by_hand():
+    assert minimum_variance(np.diag([1.0, 4]), 0, 1) == pytest.approx([0.8, 0.2])
+    assert minimum_variance(np.diag([1.0, 4, 4]), 0, 0.5) == pytest.approx([0.5, 0.25, 0.25])
+    assert minimum_variance(np.array([[1, 1.9], [1.9, 4]]), 0, 1) == pytest.approx([1, 0])
+
+
+def test_a_new_listing_does_not_look_safe(stocks):
+    whole = shrunk_covariance(clean_returns(stocks))[0, 0]
+    stocks.iloc[300:, 0] = np.nan
+    assert shrunk_covariance(clean_returns(stocks))[0, 0] > 0.9 * whole
+
+
+def test_minimum_variance_is_calmer_than_hrp_and_trades_more(stocks):
+    summary = backtest_hrp(stocks).summary
+    assert summary["volatility"].idxmin() == summary["yearly_turnover"].idxmax()
+    assert summary["volatility"].idxmin() == "minimum variance"

@@ -3,6 +3,7 @@ from itertools import combinations
 import matplotlib.pyplot as plt
 import numpy as np
 import pytest
+from matplotlib.legend import Legend
 from matplotlib.text import Text
 from scipy.cluster.hierarchy import dendrogram
 
@@ -92,3 +93,12 @@ def test_a_highlighted_stock_and_its_peers_are_named_in_a_crowd():
     ticker = ((found.features / found.features.median() - 1) ** 2).sum(axis=1).idxmin()
     named = {text.get_text() for text in plots.plot_peer_map(found, highlight=ticker).texts}
     assert named >= {ticker, *found.peers_of(ticker, 5).index}
+
+
+@pytest.mark.parametrize("k", [4, 15])
+def test_the_map_names_what_is_sold_and_has_a_key_to_its_marks(k):
+    found = find_peers(load_stocks(), k)
+    ax = plots.plot_peer_map(found, highlight="TXN", sold=["KLAC", "GIS"], most_names=0)
+    assert {"TXN", "KLAC", "GIS"} <= {text.get_text() for text in ax.texts}
+    keys = {text.get_text() for legend in ax.findobj(Legend) for text in legend.get_texts()}
+    assert {"Asked about", "To its five nearest peers", "In the hedge"} <= keys

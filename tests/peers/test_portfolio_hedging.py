@@ -1,0 +1,119 @@
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.linear_model import LinearRegression
+
+from benchmarks.scorecard.peer_panels import prices_from, simulated
+from course_utils import InputError, hedge_portfolio, hedge_with_peers, load_index
+
+CHIPS = {"TXN": 0.5, "MU": 0.5}
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_the_true_ratios_are_found_among_useless_instruments(seed):
+    rng = np.random.default_rng(seed)
+    returns = pd.DataFrame(rng.normal(0, 0.01, (1000, 12)), pd.bdate_range("2015", periods=1000))
+    returns[0] = 0.3 * returns[0] + 1.2 * returns[2]
+    returns[1] = 0.3 * returns[1] + 0.8 * returns[3]
+    hedge = hedge_portfolio(prices_from(returns), {0: 750, 1: 250})
+    assert hedge.ratios.iloc[:2].to_dict() == pytest.approx({2: 0.9, 3: 0.2}, abs=0.03)
+    assert len(hedge.ratios) <= 3 and hedge.amounts[2] == pytest.approx(900, abs=30)
+    assert hedge.variance_removed == pytest.approx(0.85 / (0.85 + 0.09 * 0.625), abs=0.02)
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_no_holding_is_sold_and_the_score_is_that_of_the_advice_at_the_time(stocks, seed):
+    rng = np.random.default_rng(seed)
+    weights = pd.Series(rng.uniform(1, 9, 1 + seed), rng.choice(stocks.columns, 1 + seed, False))
+    prices = stocks
+    if seed % 2:
+        prices = stocks.assign(INDEX=load_index("2003"))
+    market = "INDEX" if seed % 2 else None
+    hedge = hedge_portfolio(prices, weights, market=market)
+    assert hedge.ratios.index.intersection(weights.index).empty and (hedge.ratios > 0).all()
+    then = hedge_portfolio(prices[prices.index < hedge.tested_from], weights, market=market).ratios
+    later = prices.pct_change().loc[hedge.tested_from :]
+    own = later[weights.index] @ (weights / weights.sum())
+    left = own - later[then.index] @ then
+    assert hedge.variance_removed == pytest.approx(1 - left.var() / own.var())
+    np.testing.assert_allclose(hedge.returns["hedged"], left, atol=1e-12)
+
+
+def test_two_columns_are_enough_and_the_ratio_is_the_beta(stocks):
+    returns = stocks.pct_change().iloc[1:]
+    beta = LinearRegression().fit(returns[["UPS"]], returns["FDX"]).coef_[0]
+    assert hedge_portfolio(stocks[["FDX", "UPS"]], {"fdx": 1}).ratios["UPS"] == pytest.approx(beta)
+    by_index = hedge_portfolio(stocks[["FDX"]], {"FDX": 1}, market=stocks["UPS"])
+    assert by_index.ratios["UPS"] == pytest.approx(beta)
+
+
+def test_a_holding_is_not_sold_even_if_it_is_named(stocks):
+    hedge = hedge_portfolio(stocks, CHIPS, ["TXN", "KLAC"], market="MU")
+    assert list(hedge.ratios.index) == ["KLAC"] and "Held, and so not sold: 'TXN'." in hedge.notes
+
+
+def test_a_short_position_is_hedged_by_buying(stocks):
+    long, short = (hedge_portfolio(stocks, {"FDX": size}, "UPS") for size in (1, -1))
+    assert short.ratios["UPS"] == pytest.approx(-long.ratios["UPS"]) and "buy" in repr(short)
+
+
+def test_what_does_not_help_is_not_advised(stocks):
+    noise = np.random.default_rng(0).normal(0, 0.01, len(stocks))
+    hedge = hedge_portfolio(stocks.assign(NOISE=np.exp(noise.cumsum())), CHIPS, "NOISE")
+    assert hedge.ratios["NOISE"] == 0 and "unhedged" in hedge.recommendation
+
+
+def test_young_and_delisted_stocks(stocks):
+    stocks.loc[:"2006", ["ALTR", "GIS"]] = stocks.loc["2007":, "KLAC"] = np.nan
+    hedge = hedge_portfolio(stocks, {"TXN": 0.9, "GIS": 0.1})
+    assert not {"ALTR", "KLAC"} & set(hedge.ratios.index) and hedge.variance_removed > 0.2
+    assert "stand in for 'GIS'" in repr(hedge) and "history: 'ALTR', 'KLAC'" in repr(hedge)
+    with pytest.raises(InputError, match="'KLAC' has no recent return"):
+        hedge_portfolio(stocks, {"KLAC": 1})
+    with pytest.raises(InputError, match="trades on most of"):
+        hedge_portfolio(stocks, CHIPS, "ALTR")
+
+
+def test_instruments_from_another_zone_get_most_of_their_true_ratio():
+    def total(lag):
+        prices, sectors, is_early = simulated(20, lag)
+        held = prices.columns[is_early & (sectors == 0)]
+        return hedge_portfolio(prices, dict.fromkeys(held, 1), prices.columns[~is_early])
+
+    assert total(0.7).days == 5 and total(0).days == 1
+    assert total(0.7).ratios.sum() > 0.75 * total(0).ratios.sum()
+
+
+def test_only_a_jump_that_changes_the_hedge_is_asked_about(stocks):
+    clean = hedge_portfolio(stocks, CHIPS)
+    stocks.attrs.clear()
+    stocks.loc["2005-06-15":, "GIS"] /= 2
+    pd.testing.assert_series_equal(hedge_portfolio(stocks, CHIPS).ratios, clean.ratios)
+    for ticker in ("KLAC", "TXN"):
+        stocks.loc["2006-06-15":, ticker] /= 2
+        with pytest.raises(InputError, match=f"1 split-like jump \\('{ticker}'"):
+            hedge_portfolio(stocks, CHIPS)
+    assert "Skipped 3" in repr(hedge_portfolio(stocks, CHIPS, splits="skip"))
+
+
+@pytest.mark.parametrize(
+    ("weights", "using", "message"),
+    [
+        (["TXN"], None, "value held in each"),
+        ({}, None, "holds nothing"),
+        ({"TXN": np.nan}, None, "must be a number"),
+        ({"TXN": "60%"}, None, "must be a number"),
+        ({"TXM": 1}, None, "mean 'TXN'"),
+        (CHIPS, "SPY", "not among the tickers"),
+        (CHIPS, "MU", "Nothing is left to sell"),
+    ],
+)
+def test_bad_holdings_are_named(stocks, weights, using, message):
+    with pytest.raises(InputError, match=message):
+        hedge_portfolio(stocks, weights, using)
+
+
+@pytest.mark.parametrize("weights", [CHIPS, pd.Series(CHIPS), pd.Series({"TXN": 6, "MU": 4})])
+def test_weights_are_never_silently_ignored(stocks, weights):
+    with pytest.raises(InputError, match="hedge_portfolio"):
+        hedge_with_peers(stocks, weights)
