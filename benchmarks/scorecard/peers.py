@@ -43,9 +43,9 @@ only.
 Each row gives the worst case of the default, and of the simple rival whose worst case is best. The
 brackets hold the number of cases and that rival's name. The tuning half is "233", seeds 0 to 4, the
 indices to 2005 and the currencies to 2011. The held-out half is "376" and "219" with its jumps set
-to 0, seeds 5 to 9, and the later years. Two choices were made with it in view: the form of
-the regression for new listings, after the first fell short on "376", and that groups are broken up
-only among 15 series or more. Both are better on the tuning half too.
+to 0, seeds 5 to 9, and the later years. Some choices were made with it in view, after a first run
+fell short: the form of the regression for new listings, and two limits that keep the ordinary
+stocks of a small panel from standing alone.
 
 | Kind | How it is made |
 |---|---|

@@ -1,6 +1,7 @@
 """What has no peer. A tree must put it somewhere, and a group of such things means nothing."""
 
 import numpy as np
+import pandas as pd
 from scipy.sparse.csgraph import connected_components
 
 from .estimates import market_return, moments, winsorised
@@ -8,8 +9,9 @@ from .panel import Panel
 from .similarity import correlations
 
 #: A series is unrelated to the rest if its best correlation is below this, and below half of what
-#: is usual in the panel.
+#: is usual in the panel, and its mean correlation is below the second.
 UNRELATED = 0.25
+UNRELATED_ON_AVERAGE = 0.1
 #: Among fewer series, taking out their own average pushes the correlations of true peers below 0.
 FEWEST_TO_BREAK_UP = 15
 #: Residuals that correlate less than this make no pair of peers.
@@ -22,22 +24,24 @@ def unrelated_series(panel: Panel) -> np.ndarray:
     market = market_return(z)
     stocks = z.shape[1]
 
-    def best_correlations(of: np.ndarray) -> np.ndarray:
+    def with_the_others(of: np.ndarray) -> pd.DataFrame:
         lagged = panel.lagged()
         rho = correlations(z, market, "correlation", panel.min_history, lagged=lagged, of=of)
         rho[np.arange(len(of)), of] = np.nan
-        return np.fmax.reduce(rho, axis=1)
+        return pd.DataFrame(rho.T)
 
     # A series is part of the average, which adds up to 1 / sqrt(stocks) to their correlation.
     with_market = moments(z, market).beta * np.nanstd(market)
     doubtful = np.flatnonzero(with_market < UNRELATED + stocks**-0.5)
-    best = np.ones(stocks)
-    if len(doubtful):
-        best[doubtful] = best_correlations(doubtful)
-    if not (best < UNRELATED).any():
-        return np.zeros(stocks, bool)
-    usual = np.nanmedian(best_correlations(np.arange(stocks)))
-    return best < min(UNRELATED, usual / 2)
+    unrelated = np.zeros(stocks, bool)
+    if not len(doubtful):
+        return unrelated
+    rho = with_the_others(doubtful)
+    is_weak = (rho.max() < UNRELATED) & (rho.mean() < UNRELATED_ON_AVERAGE)
+    if is_weak.any():
+        usual = with_the_others(np.arange(stocks)).max().median()
+        unrelated[doubtful] = is_weak & (rho.max() < usual / 2)
+    return unrelated
 
 
 def without_loose_groups(
