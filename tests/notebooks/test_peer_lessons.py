@@ -9,8 +9,8 @@ from course_utils.practice import peers, portfolios
 from course_utils.widgets.portfolios import correlation_slider
 from tests.notebooks.lessons import untied_numbers
 
-#: Numbers that no cell under the same heading prints: the sizes of the data sets.
-WORKED = {"06_peers": [54], "07_portfolios": [54, 452]}
+#: Numbers that no cell under the same heading prints: the sizes of the data sets and of C.
+WORKED = {"06_peers": [54], "07_portfolios": [54, 452, 54 * 55 / 2]}
 
 
 @pytest.mark.parametrize("lesson", WORKED)
