@@ -32,6 +32,8 @@ from course_utils.peers.similarity import Measure
 from .harness import Reading, Row, race, timed
 
 Answer = tuple[np.ndarray, float]
+#: Our measure, its name, the peer's name, and the peer.
+Contest = tuple[Measure, str, str, Callable[[pd.DataFrame, int | None], Answer]]
 
 
 def simulated_prices(stocks: int, years: int, ragged: bool = False) -> pd.DataFrame:
@@ -148,13 +150,13 @@ def measure() -> Iterator[Row]:
     small, middling = load_stocks(), load_stocks(233)
     complete, ragged = simulated_prices(3000, 10), simulated_prices(3000, 10, ragged=True)
     large = "3,000 stocks by 10 years"
-    by_kmeans = (
+    by_kmeans: Contest = (
         "beta_volatility",
         "beta and volatility",
         "a scikit-learn recipe",
         _kmeans_recipe,
     )
-    by_tree = "correlation", "correlation", "a NumPy and SciPy recipe", _tree_recipe
+    by_tree: Contest = ("correlation", "correlation", "a NumPy and SciPy recipe", _tree_recipe)
     for (by, measured, peer, recipe), size, prices, k in [
         (by_kmeans, "54 stocks", small, 3),
         (by_kmeans, "54 stocks", small, None),
@@ -169,7 +171,8 @@ def measure() -> Iterator[Row]:
         (by_tree, f"{large}, ragged", ragged, None),
     ]:
         work = f"Peers by {measured}, k {f'= {k}' if k else 'chosen'}, {size}"
-        theirs, headline = {peer: partial(recipe, prices, k)}, prices is complete and k == 10
+        theirs = {peer: partial(recipe, prices, k)}
+        headline = prices is complete and k == 10
         yield race(work, partial(_ours, prices, by, k), theirs, _same_groups, 2, headline)
     for size, prices in [
         ("54 stocks", small),
@@ -182,7 +185,8 @@ def measure() -> Iterator[Row]:
             lambda ours, theirs: np.allclose(ours.weights, theirs, rtol=1e-8),
         )
     for size, prices in [("300 stocks by 10 years", ragged.iloc[:, :300]), (large, ragged)]:
-        ticker = (peers := find_peers(prices)).labels.index[0]
+        peers = find_peers(prices)
+        ticker = peers.labels.index[0]
         calls: dict[str, Callable[[], object]] = {
             "`find_peers`": partial(find_peers, prices),
             "`check_peers`": partial(check_peers, peers),
@@ -197,5 +201,6 @@ def measure() -> Iterator[Row]:
         "MB",
         2000,
     )
-    for by, picture in [("beta_volatility", "map"), ("correlation", "tree")]:
+    pictures: dict[Measure, str] = {"beta_volatility": "map", "correlation": "tree"}
+    for by, picture in pictures.items():
         yield Reading(f"Redrawing the peer {picture}", _redraw_milliseconds(by), "ms", 200)

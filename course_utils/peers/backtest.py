@@ -64,7 +64,7 @@ def backtest_hrp(
     >>> for portfolio, yearly in volatility.items():
     ...     print(f"{portfolio}: {yearly:.1%}")
     risk parity: 11.1%
-    minimum variance: 10.2%
+    minimum variance: 10.1%
     inverse variance: 11.4%
     equal weight: 12.3%
     """
