@@ -6,7 +6,7 @@ accuracy must be within a point of each, or better. The ratio depends on the mar
 side takes as many rounds as it needs, and it is lower on a short history.
 
 Tracking and forecasting together race `arch`'s GJR-GARCH with Student's t errors on the bundled
-index, with yearly refits on both sides. Our QLIKE for the next day must be within 0.01 of its, or
+index, with the same refits on both sides. Our QLIKE for the next day must be within 0.01 of its, or
 better.
 
 The other methods run on 20 years of the index.
@@ -51,7 +51,7 @@ from course_utils.regimes.forecast import qlike
 from course_utils.regimes.models import jump
 from course_utils.regimes.models.hmm import MAX_ROUNDS, TOLERANCE
 from course_utils.regimes.models.kmeans import STARTS
-from course_utils.regimes.track import refit_rows
+from course_utils.regimes.track import Schedule, refit_rows
 from course_utils.widgets.regimes import cost_slider, history_slider, penalty_slider
 
 from .garch import garch_variances
@@ -167,26 +167,27 @@ def default_race(years: int, models: dict[str, Any], wanted: float, headline: bo
     return race(work, ours, peers, as_accurate, wanted, headline)
 
 
-def forecast_race(years: int) -> Row:
+def forecast_race(years: int, every: Schedule) -> Row:
     prices = load_index(None).iloc[-252 * years :]
     returns = np.log(prices).diff().dropna()
     first = returns.index.searchsorted(prices.index[0] + pd.DateOffset(years=2))
-    refits = first + refit_rows(returns.index[first:], "year")
+    refits = first + refit_rows(returns.index[first:], every)
 
     def ours() -> VolatilityForecast:
-        return forecast_volatility(track_regimes(prices, refit_every="year"))
+        return forecast_volatility(track_regimes(prices, refit_every=every))
 
     def as_accurate(forecast: VolatilityForecast, variances: pd.DataFrame) -> bool:
         return forecast.losses["combined"].mean() <= qlike(variances, returns).mean().item() + 0.01
 
     peers = {"arch": partial(garch_variances, returns, refits, 1)}
-    work = f"Track regimes and forecast volatility through {years} years, refitting yearly"
+    work = f"Track regimes and forecast volatility through {years} years, refitting each {every}"
     return race(work, ours, peers, as_accurate, 10)
 
 
 def races() -> Iterator[Row]:
-    yield forecast_race(30)
-    yield forecast_race(10)
+    yield forecast_race(30, "year")
+    yield forecast_race(10, "quarter")
+    yield forecast_race(10, "year")
     yield default_race(
         30, {"hmmlearn": Hmmlearn(), "statsmodels": Statsmodels()}, 10, headline=True
     )

@@ -30,47 +30,49 @@ def combined_variance(history: PriceHistory, by_regimes: pd.Series, horizon: int
     forecasts start with equal weights, and the regimes with none. Once a year the weights are
     fitted again to every outcome that is known by then.
     """
-    parts = simple_forecasts(history)
-    parts["regimes"] = by_regimes.reindex(parts.index).fillna(parts.mean(axis=1))
+    first = FEWEST_RETURNS - 1
+    dates = history.returns.index[first:]
+    simple = simple_forecasts(history)[first:]
+    regimes = by_regimes.reindex(dates).to_numpy()
+    regimes = np.where(np.isnan(regimes), simple.mean(axis=1), regimes)
     ahead = history.days * np.arange(horizon)
     lasting = np.mean(0.5 ** (ahead / REVERSION_DAYS))
-    forecasts = lasting * parts.to_numpy() + (1 - lasting) * parts[["all"]].to_numpy()
-    outcomes = realised_variance(history.returns, horizon).shift(-horizon)[parts.index].to_numpy()
+    past_mean = simple[:, [0]]
+    forecasts = lasting * np.column_stack([simple, regimes]) + (1 - lasting) * past_mean
+    outcomes = realised_variance(history.returns, horizon).to_numpy()[first + horizon :]
 
     weights = PRIOR_WEIGHTS
-    variances = np.empty(len(parts))
+    variances = np.empty(len(dates))
     year = TRADING_DAYS // history.days
-    for refit in range(0, len(parts), year):
+    for refit in range(0, len(dates), year):
         known = refit + 1 - horizon
         if known >= FEWEST_RETURNS:
             weights = improve_weights(weights, forecasts[:known], outcomes[:known], horizon)
         variances[refit : refit + year] = forecasts[refit : refit + year] @ weights
-    return pd.Series(variances, parts.index)
+    return pd.Series(variances, dates)
 
 
-def simple_forecasts(history: PriceHistory) -> pd.DataFrame:
-    """Five estimates of each date's variance, from the slowest to the quickest.
+def simple_forecasts(history: PriceHistory) -> np.ndarray:
+    """Five estimates of each date's variance, a column each, from the slowest to the quickest.
 
     Absolute returns are moved less than squared ones by a single leap, as on a day of earnings.
     Falls have an average of their own, since in shares they raise volatility more than rises do.
     """
-    returns = history.returns
+    returns = history.returns.to_numpy()
 
-    def average(values: pd.Series, half_life: float) -> pd.Series:
+    def average(values: np.ndarray, half_life: float) -> np.ndarray:
         # Weekly and monthly returns are fewer, so they are averaged over a longer time.
-        return values.ewm(halflife=half_life / history.days**0.5).mean()
+        return pd.Series(values).ewm(halflife=half_life / history.days**0.5).mean().to_numpy()
 
     squares = returns**2
-    sizes = returns.abs()
+    sizes = np.abs(returns)
     falls = sizes - returns  # twice the size of a fall, and 0 for a rise
-    parts = {
-        "all": squares.expanding().mean(),
-        "slow": SIZE_TO_VARIANCE * average(sizes, 60) ** 2,
-        "medium": average(squares, 11),
-        "falls": FALLS_TO_VARIANCE * average(falls, 8) ** 2,
-        "quick": SIZE_TO_VARIANCE * average(sizes, 3) ** 2,
-    }
-    return pd.DataFrame(parts).iloc[FEWEST_RETURNS - 1 :]
+    past_mean = squares.cumsum() / np.arange(1, len(squares) + 1)
+    slow = SIZE_TO_VARIANCE * average(sizes, 60) ** 2
+    medium = average(squares, 11)
+    of_falls = FALLS_TO_VARIANCE * average(falls, 8) ** 2
+    quick = SIZE_TO_VARIANCE * average(sizes, 3) ** 2
+    return np.column_stack([past_mean, slow, medium, of_falls, quick])
 
 
 def realised_variance(returns: pd.Series, horizon: int) -> pd.Series:

@@ -248,21 +248,26 @@ def forecast_history(
 
 def regime_variance(tracked: Regimes) -> pd.Series:
     """The mean squared return that has followed each regime, weighted by its probability."""
+    dates = tracked.probabilities.index
     returns = tracked.history.returns
-    sharpened = tracked.probabilities**tracked.recipe.model.forecast_power
-    today = sharpened.div(sharpened.sum(axis=1), axis=0)
-    yesterday = today.shift(fill_value=0)
-    sums = yesterday.mul(returns[today.index] ** 2, axis=0).cumsum()
-    prior = PRIOR_DATES * _ewma(returns)[today.index]
-    by_regime = sums.add(prior, axis=0) / (yesterday.cumsum() + PRIOR_DATES)
-    return (today * by_regime).sum(axis=1)
+    squares = returns.to_numpy()[-len(dates) :, None] ** 2
+    prior = PRIOR_DATES * _ewma(returns).to_numpy()[-len(dates) :, None]
+    today = tracked.probabilities.to_numpy() ** tracked.recipe.model.forecast_power
+    today /= today.sum(axis=1, keepdims=True)
+    yesterday = np.zeros_like(today)
+    yesterday[1:] = today[:-1]
+    sums = np.cumsum(yesterday * squares, axis=0)
+    by_regime = (sums + prior) / (yesterday.cumsum(axis=0) + PRIOR_DATES)
+    return pd.Series((today * by_regime).sum(axis=1), dates)
 
 
 def qlike(variances: pd.DataFrame, returns: pd.Series, horizon: int = 1) -> pd.DataFrame:
     """The loss of each forecast variance, by the date on which its horizon ended."""
-    made = variances.shift(horizon).iloc[horizon:]
-    outcomes = realised_variance(returns, horizon)[made.index]
-    return np.log(100**2 * made) + made.rdiv(outcomes, axis=0)
+    ends = variances.index[horizon:]
+    made = variances.to_numpy()[:-horizon]
+    outcomes = realised_variance(returns, horizon).reindex(ends).to_numpy()
+    losses = np.log(100**2 * made) + outcomes[:, None] / made
+    return pd.DataFrame(losses, ends, variances.columns)
 
 
 def _ewma(returns: pd.Series) -> pd.Series:

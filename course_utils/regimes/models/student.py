@@ -171,7 +171,7 @@ def baum_welch(
             break
         moved = fit_scales(squares, scales, weights, ladder, scale_prior)
         moved.sort()
-        if max(abs(moved / scales - 1)) < TOLERANCE:
+        if np.abs(moved / scales - 1).max() < TOLERANCE:
             break
         moves += move_prior * usual_moves
         scales = moved
