@@ -105,11 +105,8 @@ def test_a_lab_goes_from_release_to_feedback(root, log_in):
     assert marking.evaluate("() => window.ran") is None
 
 
-def test_a_mark_by_hand_is_entered_under_the_assistants_own_name(running_hub, visit):
-    assistant = visit()
-    assistant.submit_login(running_hub.hub.address, "Assistant", running_hub.password("Assistant"))
-    assistant.page.get_by_role("button", name="Authorize").click()
-    assistant.wait_for_welcome()
+def test_a_mark_by_hand_is_entered_under_the_assistants_own_name(running_hub, log_in):
+    assistant = log_in("Assistant")  # who has pressed Authorize in an earlier test
     page = assistant.page
     page.goto(f"{assistant.server}/formgrader/manage_students/student_01/{LAB}")
     page.locator("td a").click()
@@ -117,6 +114,9 @@ def test_a_mark_by_hand_is_entered_under_the_assistants_own_name(running_hub, vi
     page.locator("#item_1").fill("3")
     page.keyboard.press("Escape")
     expect(page.locator("#standing")).to_contain_text("93 / 100")
+    page.keyboard.press("Control+Shift+F")
+    page.locator("#standing").get_by_role("button").click()
+    expect(page.locator("#standing")).to_contain_text("93 / 100, graded")
     record = json.loads((running_hub.hub.course / "hand_ins" / LAB / "record.json").read_text())
     assert [entry["marker"] for entry in record["entries"] if "marker" in entry] == ["Assistant"]
 

@@ -30,7 +30,9 @@ $(() => {
   }
 
   function ask(method) {
-    const request = $.ajax({ url, method, dataType: "json" });
+    // A hub wants this header on every request. nbgrader adds it to a POST, and twice is wrong.
+    const headers = method === "GET" ? { "X-CSRFToken": getCookie("_xsrf") } : {};
+    const request = $.ajax({ url, method, headers, dataType: "json" });
     latest = request;
     request.done((standing) => request === latest && show(standing));
     request.fail((reply) => request === latest && showFailure(reply));
