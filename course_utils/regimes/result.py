@@ -18,7 +18,9 @@ SURPRISE = 5
 
 #: A history must span this many years before its levels of volatility are given names.
 WARM_UP_YEARS = 2
-TOO_SHORT_TO_NAME = f"The history is too short to name a level: that takes {WARM_UP_YEARS} years."
+TOO_SHORT_TO_NAME = (
+    f"The history is too short to name a level: that takes at least {WARM_UP_YEARS} years."
+)
 
 _NAMES = {
     2: ("calm", "turbulent"),
