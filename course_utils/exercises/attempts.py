@@ -1,7 +1,7 @@
 """Call a student's function on one input, and judge what comes back."""
 
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import AbstractContextManager, nullcontext, suppress
 from copy import deepcopy
 from dataclasses import dataclass, field
 from typing import Any
@@ -99,6 +99,9 @@ class Task:
             with self._watching(check_libraries):
                 attempt.result = self._run(self.function, arguments)
             if not self._is_right(attempt):
+                # A later call may write into the same list or array. A generator has no copy.
+                with suppress(TypeError):
+                    attempt.result = deepcopy(attempt.result)
                 raise _Failed(attempt.result)
 
         try:

@@ -38,6 +38,10 @@ def write_results(result: Any, wanted: Any, tolerance: float) -> str:
     Yours:  [1, 2]
     Wanted: [1, 2.5]
     """
+    if isinstance(result, set) and isinstance(wanted, set) and len(result | wanted) > MOST_ROWS:
+        extra = write_result(result - wanted)
+        missing = write_result(wanted - result)
+        return f"Leaving out what both hold:\nYours:  {extra}\nWanted: {missing}"
     first = _first_wrong_row(result, wanted, tolerance)
     if first is None:
         return f"Yours:  {write_result(result)}\nWanted: {write_result(wanted)}"

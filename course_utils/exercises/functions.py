@@ -126,6 +126,7 @@ class FunctionTest:
         """
         with self.mark.part(weight, "", after=whole) as part:
             if not whole.passed:
+                expect(whole in self._tried)  # it is not if a library did the work
                 task, attempts = self._tried[whole]
                 expect(all(_holds(is_nearly_right, task, attempt) for attempt in attempts))
         return part

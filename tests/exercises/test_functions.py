@@ -143,3 +143,16 @@ def test_a_long_result_is_shown_from_its_first_wrong_row():
         "Yours:  [97, 97]",
         "Wanted: [98, 99]",
     ]
+
+
+def test_long_sets_are_shown_by_how_they_differ():
+    lines = write_results(set(range(1, 50)), set(range(49)), 0).splitlines()
+    assert lines[1:] == ["Yours:  [49]", "Wanted: [0]"]
+
+
+def test_a_result_in_a_reused_buffer_is_shown_as_it_was_returned():
+    wrong = student("kept = []\ndef f(x):\n    kept[:] = x + 1\n    return kept")
+    code, yours, _ = marked(wrong)[1].splitlines()[1:]
+    scope = {"np": np}
+    exec(code, scope)
+    assert yours == f"Yours:  [{scope['x'][0] + 1:g}]"

@@ -147,6 +147,7 @@ def test_a_right_variant_keeps_its_marks(lab, number, old, new):
         (LAB5, 5, "ascending=False)", "ascending=False).astype(int)", 5, "whole number"),
         (LAB3, 6, "cost * held", "0.001 * held", 7, "always 0.001"),
         (LAB3, 6, "cost * held", "0.002 * held", 7, "\nWanted: "),
+        (LAB2, 8, "max(a, b)", "max(a, b, 1)", 7, "\nWanted: "),
         (LAB5, 1, "X.corr()", "X.corr().abs()", 5, "correlation's sign"),
     ],
 )

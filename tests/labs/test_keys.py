@@ -21,7 +21,7 @@ def marked(root, lab, item, old="", new=""):
     return (mark := Marking(1)).run(scope["_hidden"]), " ".join(mark.hints)
 
 
-@pytest.mark.parametrize("method", ["", ', method="kmeans"'])
+@pytest.mark.parametrize("method", ["", ', method="kmeans"', ', method="student"'])
 @pytest.mark.parametrize(("lab", "item"), [(1, 5), (3, 7)])
 def test_a_copy_that_asked_for_the_default_regimes_keeps_its_marks(
     root, monkeypatch, lab, item, method

@@ -23,6 +23,8 @@ TESTS = {
     lab: {slot.id: slot for slot in master.slots if slot.role is Role.TEST}
     for lab, master in MASTERS.items()
 }
+#: The project's first item may leave out the first test day, which has no test day before it.
+ALLOWED = {("project", "answer_1"): ("[test_start:][1:]", "test_start + pd.offsets.BDay()")}
 ITEMS = [
     (lab, slot.id)
     for lab, master in MASTERS.items()
@@ -123,7 +125,8 @@ def test_a_mutant_loses_marks_if_it_changes_a_result(lab, name, record_property)
                     unexplained.append((slip, result.text))
             else:
                 earns_everything = item.earns_everything(source)
-            if earns_everything and item.changes_a_result(source):
+            is_allowed = slip.endswith(ALLOWED.get((lab, name), ()))
+            if earns_everything and not is_allowed and item.changes_a_result(source):
                 unnoticed.append(slip)
     record_property("mutants", dict(counts))
     assert (unnoticed, unexplained) == ([], [])
