@@ -20,7 +20,7 @@ def trading_days(count: int) -> pd.DatetimeIndex:
     """
     rows = np.arange(count)
     holidays_so_far = rows // (HOLIDAY_EVERY - 1)
-    days = np.busday_offset("2021-03-01", rows + holidays_so_far)
+    days = np.busday_offset(np.datetime64("2021-03-01"), rows + holidays_so_far)
     return pd.DatetimeIndex(days).as_unit("ns")
 
 
