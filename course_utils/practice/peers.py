@@ -135,7 +135,9 @@ hedging_a_pair = CodeQuestion(
 
 
 def _beta(rng: Random) -> tuple[str, NumberQuestion]:
-    covariance, market, own = rng.randint(2, 9), rng.choice([4, 5]), rng.randint(21, 30)
+    covariance = rng.randint(2, 9)
+    market = rng.choice([4, 5])
+    own = rng.randint(21, 30)
     return (
         f"A stock's variance is {own}, the market's is {market}, and their covariance is "
         f"{covariance}. What is the stock's beta?",
@@ -155,7 +157,9 @@ def _distance(rng: Random) -> tuple[str, NumberQuestion]:
 
 
 def _residual(rng: Random) -> tuple[str, NumberQuestion]:
-    slope, market, own = rng.randint(12, 19) / 10, rng.randint(2, 4), rng.randint(-3, 1)
+    slope = rng.randint(12, 19) / 10
+    market = rng.randint(2, 4)
+    own = rng.randint(-3, 1)
     return (
         f"A stock has a beta of {slope:g}. On a day when the market's return is {market}%, its own "
         f"is {own}%. What is its residual, in per cent?",
@@ -172,7 +176,8 @@ def _residual(rng: Random) -> tuple[str, NumberQuestion]:
 
 
 def _removed(rng: Random) -> tuple[str, NumberQuestion]:
-    before, after = rng.randint(32, 40), rng.randint(15, 21)
+    before = rng.randint(32, 40)
+    after = rng.randint(15, 21)
     return (
         f"A hedge lowers a stock's volatility from {before}% to {after}%. What fraction of the "
         "variance does it remove?",

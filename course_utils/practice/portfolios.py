@@ -128,7 +128,8 @@ variance_of_a_half = CodeQuestion(
 
 
 def _gap(rng: Random) -> tuple[str, NumberQuestion]:
-    days, missing = rng.randint(30, 90), rng.randint(2, 9)
+    days = rng.randint(30, 90)
+    missing = rng.randint(2, 9)
     return (
         f"A stock has a price on each of {days} trading days, except for {missing} in a row in the "
         "middle. How many daily returns are known?",
@@ -137,7 +138,8 @@ def _gap(rng: Random) -> tuple[str, NumberQuestion]:
 
 
 def _volatility(rng: Random) -> tuple[str, NumberQuestion]:
-    each, rho = rng.randrange(20, 50, 5), rng.randint(2, 7) / 10
+    each = rng.randrange(20, 50, 5)
+    rho = rng.randint(2, 7) / 10
     return (
         f"You put half your money in each of two stocks. Each has a volatility of {each}%, and "
         f"their correlation is {rho:g}. What is the portfolio's volatility, in per cent?",
@@ -155,7 +157,8 @@ def _volatility(rng: Random) -> tuple[str, NumberQuestion]:
 
 
 def _share(rng: Random) -> tuple[str, NumberQuestion]:
-    left, right = rng.randint(8, 15), rng.randint(20, 30)
+    left = rng.randint(8, 15)
+    right = rng.randint(20, 30)
     return (
         f"In HRP, the left half has a volatility of {left}% and the right half {right}%. What "
         "fraction of the money goes to the left?",

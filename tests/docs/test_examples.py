@@ -81,7 +81,7 @@ def test_docstring_examples_give_what_they_show(name, scratch):
 
 
 @pytest.mark.parametrize(
-    "package", [".clustering", ".data", ".regimes", ".features", ".features.studies"]
+    "package", ["", ".clustering", ".data", ".regimes", ".peers", ".features", ".features.studies"]
 )
 def test_every_public_function_and_class_has_an_example(package):
     module = import_module(f"course_utils{package}")

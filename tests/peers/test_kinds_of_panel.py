@@ -1,5 +1,7 @@
 """New listings, several exchanges, mixed assets and pegs, where the truth is known."""
 
+import random
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -24,6 +26,7 @@ from course_utils import (
     track_peers,
 )
 from course_utils.data import read_sectors
+from course_utils.exercises.project import draw_project
 from course_utils.peers import clean_returns
 
 SEEDS = range(20, 24)
@@ -173,3 +176,12 @@ def test_currencies_are_called_so_and_no_group_is_unrelated(outside, start):
 )
 def test_what_the_columns_are_called(simulate, tickers, kind):
     assert clean_returns(simulate(3).set_axis(tickers.split(), axis=1)).kind == kind
+
+
+def test_the_projects_panels_are_measured_by_the_plain_definition():
+    """A student's peers, and so their marks, must not depend on these allowances."""
+    rng = random.Random(0)
+    for _ in range(20):
+        prices, _, test_start = draw_project(rng.randint).load()
+        panel = clean_returns(prices[prices.index < test_start])
+        assert panel.out_of_step.empty and panel.outside_market.empty
