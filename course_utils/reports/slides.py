@@ -1,11 +1,9 @@
 """A deck of slides from a lesson that has been run: one HTML file that loads nothing."""
 
-import ast
 import base64
 import hashlib
 import re
-from collections.abc import Iterable, Iterator
-from contextlib import suppress
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import pairwise
 from pathlib import Path
@@ -16,6 +14,13 @@ from markupsafe import Markup
 from nbconvert.filters import strip_ansi
 from nbformat import NotebookNode
 
+from .lesson_text import (
+    BLANK,
+    is_answer_box,
+    solution_markdown,
+    without_imports,
+    without_running_instructions,
+)
 from .markdown import to_html
 from .rendering import render
 
@@ -25,86 +30,129 @@ ROOM = 17
 PICTURE = 11
 WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
 WIDGET_STATE = "application/vnd.jupyter.widget-state+json"
-#: A slider with more positions than this is shown as one picture.
-MAX_POSITIONS = 100
-BLANK = re.compile(r"^[^#\n]*(= |: |return )\.\.\.(?![.\w])", re.MULTILINE)
+PREDICTION = "**Predict"
+PRACTICE = re.compile(r"(Practice|Exercise)\b")
+HEADING = re.compile(r"(?s)<h(\d)>(.*)</h\1>")
 
 
 @dataclass
 class Slide:
-    heading: Markup
+    """A slide. Its ``title`` is its section's, and its ``subtitle`` is any heading below that."""
+
+    title: Markup = Markup()
+    subtitle: Markup = Markup()
     parts: list[Markup] = field(default_factory=list)
     lines: float = 0
 
 
-def draw_sliders(values: Iterable[object]) -> dict[str, str]:
-    """In the lesson's kernel: HTML with every picture of each ``slider_figure``, by widget id."""
-    from ipywidgets import Image, SelectionSlider, VBox
+class Layout:
+    """Deals the parts of a lesson out to slides."""
 
-    drawn = {}
-    for value in values:
-        match value:
-            case VBox(children=[SelectionSlider() as slider, Image() as image]):
-                if len(slider.options) > MAX_POSITIONS:
-                    continue
-                start = slider.index
-                frames = []
-                for position in range(len(slider.options)):
-                    slider.index = position
-                    frames.append((slider.label, base64.b64encode(image.value).decode()))
-                about = {"description": slider.description, "start": start, "frames": frames}
-                drawn[value.model_id] = render("slider.html", **about)
-    return drawn
+    def __init__(self) -> None:
+        self.slides = [Slide()]
+        #: The subtitle to go back to once a practice question has been answered.
+        self._topic = Markup()
+
+    def heading(self, level: int, text: Markup) -> None:
+        """Start a slide. A section with no text of its own shares its first subsection's."""
+        last = self.slides[-1]
+        if level <= 2:
+            self._topic = Markup()
+            self.slides.append(Slide(text))
+            return
+        if not PRACTICE.match(text):
+            self._topic = text
+        if not last.parts and not last.subtitle:
+            last.subtitle = text
+        else:
+            self.slides.append(Slide(last.title, text))
+
+    def add(self, part: Markup) -> None:
+        """Put a part on the last slide or, if that is full, on a new one."""
+        height = _height(part)
+        if self.slides[-1].lines + height > ROOM:
+            self.end_slide()
+        self.slides[-1].parts.append(part)
+        self.slides[-1].lines += height
+
+    def answer(self, part: Markup) -> None:
+        """Put an answer beside its question, however full the slide is, and end the slide."""
+        self.slides[-1].parts.append(part)
+        self.slides.append(Slide(self.slides[-1].title, self._topic))
+
+    def end_slide(self) -> None:
+        """Keep what comes next off the last slide."""
+        last = self.slides[-1]
+        if last.parts:
+            self.slides.append(Slide(last.title, last.subtitle))
+
+    def finished(self) -> list[Slide]:
+        """The slides, without those that would only repeat a heading."""
+        slides = [Slide()]
+        for slide in self.slides:
+            if slide.parts or slide.title != slides[-1].title:
+                slides.append(slide)
+        return slides[1:]
 
 
-def deck(notebook: NotebookNode, folder: Path, name: str, sliders: dict[str, str]) -> str:
-    """Each heading starts a slide, and what does not fit goes on under the same heading."""
+def lay_out(notebook: NotebookNode, folder: Path) -> list[Slide]:
+    """The slides of a lesson that has been run. A prediction or a slider ends its slide."""
     widgets = notebook.metadata.get("widgets", {}).get(WIDGET_STATE, {}).get("state", {})
-    widgets = dict(widgets)
-    for model, html in sliders.items():
-        widgets[model] = {"state": {"outputs": [{"data": {"text/html": html}}]}}
-    slides = [Slide(Markup())]
-    for is_heading, part, lines in _parts(notebook, folder, widgets):
-        if is_heading:
-            slides.append(Slide(part))
+    layout = Layout()
+    for cell in notebook.cells:
+        if cell.metadata.get("slideshow", {}).get("slide_type") in ("skip", "notes"):
             continue
-        if slides[-1].parts and slides[-1].lines + lines > ROOM:
-            slides.append(Slide(slides[-1].heading))
-        slides[-1].parts.append(part)
-        slides[-1].lines += lines
-    slides = [slide for slide in slides if slide.heading or slide.parts]
-    title = next((slide.heading.striptags() for slide in slides if slide.heading), name)
+        if cell.cell_type == "markdown":
+            _add_text(layout, cell, folder)
+        elif cell.cell_type == "code":
+            _add_code(layout, cell, widgets)
+    return layout.finished()
+
+
+def deck(notebook: NotebookNode, folder: Path, name: str) -> str:
+    """The HTML of a lesson's deck. Pictures that its text names are read from ``folder``."""
+    slides = lay_out(notebook, folder)
+    title = next((slide.title.striptags() for slide in slides if slide.title), name)
     script = Markup(render("slides.js"))
     digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
     return render("slides.html", title=title, slides=slides, script=script, script_hash=digest)
 
 
-def _parts(
-    notebook: NotebookNode, folder: Path, widgets: dict[str, Any]
-) -> Iterator[tuple[bool, Markup, float]]:
-    """Whether each part is a heading, its HTML, and its height in lines."""
-    for cell in notebook.cells:
-        if cell.metadata.get("slideshow", {}).get("slide_type") in ("skip", "notes"):
+def _add_text(layout: Layout, cell: NotebookNode, folder: Path) -> None:
+    for is_heading, text in _blocks(without_running_instructions(cell.source)):
+        part = to_html(text, cell.get("attachments"), folder, trusted=True)
+        heading = HEADING.search(part)
+        if is_heading and heading:
+            layout.heading(int(heading[1]), Markup(heading[2]))
             continue
-        if cell.cell_type == "markdown":
-            for is_heading, text in _blocks(cell.source):
-                part = to_html(text, cell.get("attachments"), folder, trusted=True)
-                if is_heading:
-                    part = Markup(re.sub(r"^<h\d>|</h\d>$", "", part.strip()))
-                yield is_heading, part, _height(part)
-        elif cell.cell_type == "code" and not _only_imports(cell.source):
-            shown = Markup().join(_output(output, widgets) for output in cell.outputs)
-            code = Markup('<pre class="code">{}</pre>').format(cell.source)
-            if BLANK.search(cell.source):
-                if "def " in cell.source:  # a function to finish is part of its question
-                    yield False, code, _height(code)
-            elif "<img" in shown:
-                alt = Markup('alt="{}"').format(cell.metadata.get("alt", "A figure"))
-                shown = shown.replace(Markup('alt="A figure"'), alt)
-                folded = Markup("<details><summary>Code</summary>{}</details>").format(code)
-                yield False, shown + folded, _height(shown)
-            else:
-                yield False, code + shown, _height(code + shown)
+        layout.add(part)
+        if PREDICTION in text:
+            layout.end_slide()
+
+
+def _add_code(layout: Layout, cell: NotebookNode, widgets: dict[str, Any]) -> None:
+    source = without_imports(cell.source)
+    code = Markup()
+    if source and not is_answer_box(source):
+        code = Markup('<pre class="code">{}</pre>').format(source)
+    shown = Markup().join(_output(output, widgets) for output in cell.outputs)
+
+    if "solution" in cell.metadata:
+        solution = to_html(solution_markdown(cell.metadata.solution))
+        folded = Markup('<details class="answer"><summary>Answer</summary>{}</details>')
+        layout.answer(code + folded.format(solution))
+    elif not code:
+        return
+    elif BLANK.search(source):
+        layout.add(code)
+    elif "<img" in shown:
+        alt = Markup('alt="{}"').format(cell.metadata.get("alt", "A figure"))
+        shown = shown.replace(Markup('alt="A figure"'), alt)
+        layout.add(shown + Markup("<details><summary>Code</summary>{}</details>").format(code))
+        if 'class="slider"' in shown:
+            layout.end_slide()
+    else:
+        layout.add(code + shown)
 
 
 def _blocks(source: str) -> Iterator[tuple[bool, str]]:
@@ -127,18 +175,10 @@ def _blocks(source: str) -> Iterator[tuple[bool, str]]:
             text = ""
 
 
-def _only_imports(source: str) -> bool:
-    with suppress(SyntaxError):  # it has an IPython magic
-        return all(isinstance(line, ast.Import | ast.ImportFrom) for line in ast.parse(source).body)
-    return False
-
-
 def _output(output: Any, widgets: dict[str, Any]) -> Markup:
     data = output.get("data", {})
     if WIDGET_VIEW in data:
         return _widget(data[WIDGET_VIEW]["model_id"], widgets)
-    if 'class="slider-still"' in data.get("text/html", ""):  # the slider itself comes just before
-        return Markup()
     for kind in ("image/png", "image/jpeg"):
         if kind in data:
             return to_html("![A figure](attachment:figure)", {"figure": {kind: data[kind]}})

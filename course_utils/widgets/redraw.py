@@ -15,16 +15,17 @@ from matplotlib.figure import Figure
 from matplotlib.transforms import Bbox
 
 DPI = 96
-# A widget lives only as long as its kernel. Once it has gone, JupyterLab shows the still in its
-# place. Viewers that drop styles do not run widgets either, so they too show the still.
+# A widget lives only as long as its kernel. Once that has gone or restarted, JupyterLab shows the
+# still in its place. Viewers that drop styles do not run widgets either, so they too show it.
 _STILL = """<style>
-.slider-still, .jp-OutputArea-child:has(+ * .slider-still):not(:has(.widget-vbox)) {{display: none}}
-.jp-OutputArea-child:not(:has(.widget-vbox)) + * .slider-still {{display: block}}
+.slider-still, .jp-OutputArea-child:has(+ * .slider-still):not(:has({live})) {{display: none}}
+.jp-OutputArea-child:not(:has({live})) + * .slider-still {{display: block}}
 </style><div class="slider-still"><img src="data:image/png;base64,{png}" alt="{alt}">
 <p><i>Run the cells down to this one to move the slider.</i></p></div>"""
+_LIVE = ".widget-vbox:not(.jupyter-widgets-disconnected)"
 
 
-class _SliderBox(ipywidgets.VBox):
+class SliderBox(ipywidgets.VBox):
     """A slider and its picture, shown with a still of the picture that the notebook saves."""
 
     def _ipython_display_(self) -> None:
@@ -32,7 +33,8 @@ class _SliderBox(ipywidgets.VBox):
         label = f"{slider.description}: {slider.label}"
         png = b64encode(image.value).decode()
         display(self._repr_mimebundle_() | {"text/plain": label}, raw=True)
-        still = _STILL.format(png=png, alt=escape(f"The slider's picture at {label}"))
+        alt = escape(f"The slider's picture at {label}")
+        still = _STILL.format(png=png, alt=alt, live=_LIVE)
         display({"text/html": still, "image/png": png}, raw=True)
 
 
@@ -102,4 +104,4 @@ def slider_figure(
 
     slider.observe(redraw, "value")
     redraw()
-    return _SliderBox([slider, image])
+    return SliderBox([slider, image])

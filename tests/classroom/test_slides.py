@@ -28,15 +28,29 @@ def test_a_lesson_becomes_a_deck_by_its_headings_and_cells(tmp_path):
         "&lt;42&gt;",
         'type="range"',
         "def half",
+        "The answer is 3.",
         "&#34;falling",
     ):
         assert shown in page
-    for left_out in ("answer = ...", "import matplotlib", "skipped", "draw_sliders"):
+    for left_out in (
+        "answer = ...",
+        "import matplotlib",
+        "skipped",
+        "run the cell",
+        "display_slider",
+    ):
         assert left_out not in page
     assert page.count("<img") == 4
     assert len(set(re.findall(r'<img[^>]* src="data:(.*?)"', page))) == 4  # a figure and 3 frames
     assert not re.search(r'(src|href)="(?!data:)', page)
     assert lesson.read_bytes() == before
+
+
+def test_a_check_of_the_instructors_own_keeps_its_output(tmp_path):
+    code = "class Own:\n    check = staticmethod(print)\n\nOwn.check(6 * 7)"
+    nbformat.write(new_notebook(cells=[new_code_cell(code)]), tmp_path / "own.ipynb")
+    assert slides(tmp_path / "own.ipynb", "--to", tmp_path).exit_code == 0
+    assert '<pre class="output">42' in (tmp_path / "own.html").read_text(encoding="utf-8")
 
 
 @pytest.mark.parametrize(

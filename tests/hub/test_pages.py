@@ -26,6 +26,14 @@ def test_a_deck_turns_its_slides_and_moves_its_slider(visit, tmp_path):
     expect(page.locator(".slider img:visible")).to_have_attribute("alt", "3")
     assert page.locator("section").evaluate_all("s => s.every(e => e.scrollHeight <= innerHeight)")
 
+    page.get_by_text("What is a?").evaluate("e => e.closest('section').scrollIntoView()")
+    answer = page.get_by_text("The answer is 3.")
+    expect(answer).to_be_hidden()
+    page.keyboard.press("PageDown")
+    expect(answer).to_be_in_viewport()
+    page.keyboard.press("PageDown")
+    expect(answer).not_to_be_in_viewport()
+
 
 def test_a_phone_shows_every_column(root, visit, tmp_path):
     row = {"cluster": "volatility_20_days_close_to_close and 3 more", "importance": 0.123456}

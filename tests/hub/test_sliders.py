@@ -1,4 +1,4 @@
-"""A slider in JupyterLab: live, after a reload, and in a lesson reopened without its kernel."""
+"""A slider in JupyterLab: live, after a reload or a restart, and reopened without its kernel."""
 
 import re
 import sys
@@ -40,6 +40,10 @@ def test_a_slider_always_has_its_picture(tmp_path, visit):
         student.save()
         page.reload()
         assert_live(page)
+        student.choose("Kernel", "Restart Kernel…")
+        page.get_by_role("dialog").get_by_text("Restart", exact=True).click()
+        expect(page.locator(".noUi-handle")).to_be_hidden()
+        expect(page.locator(".slider-still img")).to_be_visible()
         student.choose("Kernel", "Shut Down Kernel")
         expect(student.notebook.locator(".jp-KernelName")).to_contain_text("No Kernel")
         page.reload()

@@ -14,6 +14,7 @@ WORKING = r"""My **working**: $\bar x = \frac{12}{4}$
 ![my sum](attachment:sum.png)
 
 <script>window.ran = true</script>"""
+QUESTION = "from course_utils.practice import silhouette"
 
 
 def write_lesson(folder):
@@ -26,6 +27,8 @@ def write_lesson(folder):
         new_code_cell("plt.plot([3, 1]);", metadata={"alt": 'A "falling" line'}),
         new_code_cell("def half(x):\n    return ..."),
         new_code_cell("answer = ..."),
+        new_markdown_cell("### Practice\n\nWhat is a? Fill it in, and run the cell."),
+        new_code_cell(f"{QUESTION}\nanswer = ...\nsilhouette.a_of_six.check(answer)"),
         new_code_cell("skipped = 6", metadata={"slideshow": {"slide_type": "skip"}}),
         new_code_cell("print(f'<{6 * 7}>')"),
         new_markdown_cell("## Prose\n" + "".join(f"\nParagraph {n}.\n" for n in range(20))),

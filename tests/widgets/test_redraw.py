@@ -1,4 +1,4 @@
-from course_utils.reports.slides import draw_sliders
+from course_utils.reports.sliders import slider_html
 from course_utils.widgets.redraw import slider_figure
 
 
@@ -12,5 +12,5 @@ def test_each_position_is_drawn_once_and_remembered():
 
 def test_slides_get_a_picture_and_a_label_for_each_position():
     box = slider_figure(lambda ax, n: ax.plot([0, n]), {"few": 1, "many": 9}, description="n")
-    (html,) = draw_sliders([box, "no slider"]).values()
+    html = slider_html(box)
     assert "few" in html and "many" in html and html.count("<img") == 2

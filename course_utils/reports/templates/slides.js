@@ -16,13 +16,17 @@ addEventListener("keydown", (press) => {
   if (!(press.key in STEPS) || (press.target.type === "range" && /Left|Right/.test(press.key))) return;
   press.preventDefault();
   document.activeElement.blur();
-  const next = slides[Math.round(scrollY / slides[0].offsetHeight) + STEPS[press.key]];
+  const position = Math.round(scrollY / slides[0].offsetHeight);
+  // A step forward shows a slide's answer before it leaves the slide.
+  const answer = slides[position].querySelector(".answer:not([open])");
+  if (answer && STEPS[press.key] > 0) {
+    answer.open = true;
+    return;
+  }
+  const next = slides[position + STEPS[press.key]];
   if (next) location.replace(`#${next.id}`);
 });
-addEventListener("input", ({ target }) => {
-  const frames = target.closest(".slider").querySelectorAll("img");
-  frames.forEach((frame, position) => (frame.hidden = position !== target.valueAsNumber));
-  target.nextElementSibling.value = frames[target.valueAsNumber].alt;
-});
+{% include "slider.js" %}
+
 for (const event of ["load", "resize", "beforeprint"]) addEventListener(event, () => slides.forEach(fit));
 addEventListener("toggle", (change) => fit(change.target.closest("section")), true);
