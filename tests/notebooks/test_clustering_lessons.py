@@ -10,6 +10,7 @@ from course_utils import check_clusters, find_regimes, kmeans, load_index, load_
 from course_utils.clustering import simulate_blobs
 from course_utils.clustering.null_models import DRAWS
 from course_utils.practice import beyond_kmeans, cluster_checks, k_means
+from course_utils.regimes import regime_features
 from course_utils.widgets.beyond_kmeans import density_slider, linkage_slider
 from tests.notebooks.lessons import untied_numbers
 
@@ -25,6 +26,7 @@ WORKED = {
         0.5,
         0.05,
         0.8,
+        386,  # the rows tested, which the test of the keys checks
         DRAWS,
         1 / (DRAWS + 1),
         DRAWS + 1,
@@ -61,6 +63,8 @@ def test_the_keys():
     index = adjusted_rand_score([0, 0, 1, 1, 2, 2], [0, 0, 0, 0, 1, 1])
     assert cluster_checks.rand_by_hand.answer == pytest.approx(index)
     assert beyond_kmeans.average_linkage.answer == cdist([[0], [3]], [[7], [13]]).mean()
+    days = standardise(regime_features(load_index()))
+    assert "386" in repr(check_clusters(days, 3))
     prices = load_stocks()
     stocks = standardise(np.c_[prices.iloc[-1], prices.pct_change().std()])
     assert check_clusters(stocks, 3).p_value > 0.05
