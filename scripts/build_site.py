@@ -79,7 +79,7 @@ def gather(folder: Path) -> None:
         file.write_text(text, encoding="utf-8")
     for page in ("README.md", "CHANGELOG.md"):
         shutil.copy(ROOT / page, folder)
-    (folder / "notebooks").mkdir()
+    shutil.copytree(ROOT / "notebooks" / "data", folder / "notebooks" / "data")
     (folder / "downloads").mkdir()
     for lesson in sorted((ROOT / "notebooks").glob("*.ipynb")):
         typer.echo(f"Running {lesson.name}")

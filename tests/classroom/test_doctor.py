@@ -16,7 +16,7 @@ from course_utils.grading.autograde.confinement_check import explain
 def test_this_installation_is_healthy():
     result = CliRunner().invoke(app, ["doctor"])
     assert result.exit_code == 0, result.output
-    assert "10 lessons and 7 labs" in result.output
+    assert "11 lessons and 7 labs" in result.output
     assert "a cell was graded in confinement here" in result.output
 
 

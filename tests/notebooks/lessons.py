@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 import tempfile
 from functools import cache
 from pathlib import Path
@@ -33,6 +34,7 @@ def executed(name):
     """A lesson, such as ``"01_kmeans"``, with its outputs."""
     notebook = nbformat.read(NOTEBOOKS / f"{name}.ipynb", 4)
     with tempfile.TemporaryDirectory() as folder:
+        shutil.copytree(NOTEBOOKS / "data", Path(folder, "data"))
         run(notebook, folder)
     return notebook
 
