@@ -104,6 +104,12 @@ def weak_signals(seed: int) -> Table:
     return _split_at(X, y, 400, noise)
 
 
+def faint_signals(seed: int) -> Table:
+    """1,000 rows, with 40 faint signals in 60 columns."""
+    X, y, noise = _linear(seed, 1000, [0.09] * 40, 60, logistic=False)
+    return _split_at(X, y, 1000, noise)
+
+
 def small(name: str, n_rows: int, seed: int) -> Table:
     """A few rows of a real table, with ten of its columns added again in random order."""
     if name == "diabetes":
@@ -142,6 +148,7 @@ def cases() -> list[Case]:
         ("3% positives", rare_class, 6),
         ("5 signals in 600 columns", wide, 6),
         ("15 weak signals", weak_signals, 4),
+        ("40 faint signals", faint_signals, 4),
         ("Diabetes, 90 rows", partial(small, "diabetes", 90), 6),
     ]
     for kind, draw, n_tables in seeded:

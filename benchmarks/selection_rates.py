@@ -72,6 +72,25 @@ def panel(rng: Rng) -> Data:
     return X, rng.normal(size=100).repeat(10) + 0.5 * rng.normal(size=1000) > 0
 
 
+def saved_twice(rng: Rng) -> Data:
+    X = pd.DataFrame(rng.normal(size=(300, 5)))
+    return pd.concat([X, X], ignore_index=True), np.tile(rng.random(300) < 0.5, 2)
+
+
+def wide(rng: Rng) -> Data:
+    """Rare words in 150 texts, a tenth of which are positive."""
+    return pd.DataFrame(rng.random((150, 100)) < 0.03), rng.random(150) < 0.1
+
+
+def lasting_panel(rng: Rng) -> Data:
+    """Thirty stocks that differ for good, in their features and in their overlapping labels."""
+    n_dates, n_stocks = 40, 30
+    index = pd.MultiIndex.from_product([pd.date_range("2000", periods=n_dates), range(n_stocks)])
+    drift = lfilter([0.4], [1, -0.9], rng.normal(size=(n_dates, n_stocks, 9)), axis=0)
+    values = (drift + rng.normal(size=(n_stocks, 9))).reshape(-1, 9)
+    return pd.DataFrame(values[:, 1:], index), values[:, 0] > 0
+
+
 @dataclass(frozen=True)
 class Case:
     """A way to draw data, the model, and the selector's other arguments."""
@@ -81,7 +100,7 @@ class Case:
     options: dict[str, Any] = field(default_factory=dict)
 
     def rates(self, trials: int) -> tuple[float, float]:
-        """The share of trials in which the tested rule, and the rank rule, selects anything."""
+        """The share of trials in which the default rule, and the rank rule, selects anything."""
         found = []
         for trial in range(trials):
             selector = ClusteredMDASelector(
@@ -90,8 +109,8 @@ class Case:
             with warnings.catch_warnings(action="ignore", category=UserWarning):
                 result = selector.fit(*self.draw(np.random.default_rng([1, trial]))).importance_
             found.append([result.chosen.any(), result.scores.nunique() > 1])
-        tested, rank = np.mean(found, axis=0)
-        return tested, rank
+        default, rank = np.mean(found, axis=0)
+        return default, rank
 
 
 PURGED = {"horizon": HORIZON}
@@ -115,6 +134,9 @@ NOTHING = {
         wandering, RandomForestRegressor(TREES, max_features="sqrt")
     ),
     "Dated panel, ten stocks a day": Case(panel),
+    "Dated panel, 30 stocks with lasting differences": Case(lasting_panel),
+    "300 rows, saved twice": Case(saved_twice),
+    "100 sparse columns of 0 and 1, 150 rows": Case(wide),
 }
 SOMETHING = {
     "Breast cancer, true labels": Case(real),
@@ -130,10 +152,10 @@ SOMETHING = {
 
 def main(trials: int = 100) -> None:
     for title, cases in (("Nothing to find", NOTHING), ("Something to find", SOMETHING)):
-        print(f'\n| {title} | `"tested"` | `"rank"` |\n|---|---|---|')
+        print(f'\n| {title} | `"relevant"` | `"rank"` |\n|---|---|---|')
         for label, case in cases.items():
-            tested, rank = case.rates(trials)
-            print(f"| {label.strip()} | {tested:.0%} | {rank:.0%} |", flush=True)
+            default, rank = case.rates(trials)
+            print(f"| {label.strip()} | {default:.0%} | {rank:.0%} |", flush=True)
 
 
 if __name__ == "__main__":

@@ -1,186 +1,219 @@
-"""Feature selection on tables whose truth is known, and on next month's volatility."""
+"""Feature selection on real and simulated tables, beside other selectors."""
 
 import io
 import time
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import redirect_stderr
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.base import is_classifier
+from sklearn.base import BaseEstimator, is_classifier
 from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 from sklearn.feature_selection import RFECV
 from sklearn.linear_model import LassoCV
-from sklearn.metrics import r2_score
+from sklearn.metrics import r2_score, roc_auc_score
 from sklearn.model_selection import KFold
 from sklearn.preprocessing import scale
 from threadpoolctl import threadpool_limits
 
 from course_utils import ClusteredMDASelector, cluster_features
-from course_utils.data import load_index, load_long_stocks
-from course_utils.features.studies import market_features
+from course_utils.features.studies import published
 
-from ..known_features import NOISE, ROWS, SIGNAL, TEST_ROWS, Draw
+from ..feature_tables import Case, Table, cases
+from ..selection_rates import NOTHING
 from .tables import Row, table
 
-#: From a table, its target and a forest, to whether each column is kept.
-Method = Callable[[pd.DataFrame, np.ndarray, Any], np.ndarray]
-TREES = 20
-#: Tables of each kind with signal and of pure noise: for the quick methods, and for the slow.
-QUICK, SLOW = (6, 40), (1, 2)
+#: From a table and its target, to whether each column is kept.
+Method = Callable[[pd.DataFrame, np.ndarray], np.ndarray]
+TREES = 50
+SHORT = 16
+NOISE_TRIALS = 100
+ALL = "All features"
+BLOCKS = "Blocks of copies"
 
 
-def ours(X: pd.DataFrame, y: np.ndarray, forest: Any, **options: Any) -> np.ndarray:
-    return ClusteredMDASelector(forest, progress=False, **options).fit(X, y).support_
+def forest_for(y: np.ndarray) -> BaseEstimator:
+    if y.dtype.kind == "i":
+        return RandomForestClassifier(TREES, min_samples_leaf=5, random_state=0)
+    return RandomForestRegressor(TREES, min_samples_leaf=5, max_features=1 / 3, random_state=0)
 
 
-def article(X: pd.DataFrame, y: np.ndarray, forest: Any) -> np.ndarray:
-    return ours(X, y, forest, distance="pearson", criterion="ratio", rule="rank")
+def ours(X: pd.DataFrame, y: np.ndarray, **options: Any) -> np.ndarray:
+    return ClusteredMDASelector(forest_for(y), progress=False, **options).fit(X, y).support_
 
 
-def lasso(X: pd.DataFrame, y: np.ndarray, forest: Any) -> np.ndarray:
-    return LassoCV().fit(scale(X), y).coef_ != 0
+def short_list(X: pd.DataFrame, y: np.ndarray) -> np.ndarray:
+    return ours(X, y, max_features=SHORT)
 
 
-def boruta(X: pd.DataFrame, y: np.ndarray, forest: Any) -> np.ndarray:
+def article(X: pd.DataFrame, y: np.ndarray) -> np.ndarray:
+    return ours(X, y, **published.SETTINGS)
+
+
+def lasso(X: pd.DataFrame, y: np.ndarray) -> np.ndarray:
+    return LassoCV(alphas=30, eps=1e-2).fit(scale(X), y).coef_ != 0
+
+
+def boruta(X: pd.DataFrame, y: np.ndarray) -> np.ndarray:
     from boruta import BorutaPy
 
-    shallow = forest.set_params(max_depth=5)  # as its authors advise
+    shallow = forest_for(y).set_params(max_depth=5)  # as its authors advise
     return BorutaPy(shallow, TREES, max_iter=30, random_state=0).fit(X.to_numpy(), y).support_
 
 
-def rfecv(X: pd.DataFrame, y: np.ndarray, forest: Any) -> np.ndarray:
-    return RFECV(forest, step=0.1, cv=3).fit(X, y).support_
+def rfecv(X: pd.DataFrame, y: np.ndarray) -> np.ndarray:
+    return RFECV(forest_for(y), step=0.1, cv=3).fit(X, y).support_
 
 
-def hidimstat(X: pd.DataFrame, y: np.ndarray, forest: Any) -> np.ndarray:
+def hidimstat(X: pd.DataFrame, y: np.ndarray) -> np.ndarray:
     from hidimstat import CFICV
 
     clusters = cluster_features(X)
     groups = {n: list(X.columns.get_indexer(c)) for n, c in enumerate(clusters.clusters)}
-    test = CFICV(forest, cv=KFold(5), n_permutations=10, features_groups=groups, random_state=0)
+    test = CFICV(
+        forest_for(y), cv=KFold(5), n_permutations=10, features_groups=groups, random_state=0
+    )
     with redirect_stderr(io.StringIO()):  # its progress bars
         test.fit_importance(X.to_numpy(), y)
     return np.asarray(test.fdr_selection(0.05), dtype=bool)[clusters.labels]
 
 
-METHODS: dict[str, tuple[Method, tuple[int, int]]] = {
-    "Ours": (ours, QUICK),
-    "The article's": (article, QUICK),
-    "Lasso": (lasso, QUICK),
-    "Boruta": (boruta, SLOW),
-    "RFECV": (rfecv, SLOW),
-    "hidimstat": (hidimstat, SLOW),
+def everything(X: pd.DataFrame, y: np.ndarray) -> np.ndarray:
+    return np.ones(X.shape[1], dtype=bool)
+
+
+METHODS: dict[str, Method] = {
+    "Ours": ours,
+    f"Ours, {SHORT} at most": short_list,
+    "The article's": article,
+    "Lasso": lasso,
+    "Boruta": boruta,
+    ALL: everything,
 }
+#: These are slow, so they see only the held-out blocks of copies.
+SLOW_METHODS: dict[str, Method] = {"RFECV": rfecv, "hidimstat": hidimstat}
 
 
-def next_months_volatility() -> tuple[pd.DataFrame, np.ndarray]:
-    """The 160 market features on every fifth day, and the log volatility of the next 21 days."""
-    index = load_index()
-    X = market_features(index, load_long_stocks())
-    y = np.log(X["volatility_21d"].shift(-21))
-    known = X.notna().all(axis=1) & y.notna()
-    return X[known][::5], y[known][::5].to_numpy()
+def score_on_test_rows(data: Table, columns: Sequence[str]) -> float:
+    """The AUC or R2 of a forest on these columns. With none, the forecast is the mean."""
+    forest = forest_for(data.y)
+    metric = roc_auc_score if is_classifier(forest) else r2_score
+    if not len(columns):
+        return metric(data.y_test, np.full(len(data.y_test), data.y.mean()))
+    forest.fit(data.X[columns], data.y)
+    if is_classifier(forest):
+        return metric(data.y_test, forest.predict_proba(data.X_test[columns])[:, 1])
+    return metric(data.y_test, forest.predict(data.X_test[columns]))
 
 
 def section(outside: Path) -> str:
     with warnings.catch_warnings(action="ignore"), threadpool_limits(1):
-        signal = pd.DataFrame(_trials(SIGNAL, 0))
-        noise = pd.DataFrame(_trials(NOISE, 1))
-        volatility = _volatility()
-    sums = signal.groupby("method", sort=False).sum(numeric_only=True)
-    means = signal.groupby("method", sort=False).mean(numeric_only=True)
-    rows = [
-        Row("True groups kept", dict(sums["found"] / sums["groups"]), max, ".0%"),
-        Row("Noise among the kept features", dict(sums["noise"] / sums["kept"]), min, ".1%"),
-        Row("Test loss over that of all features", dict(means["loss"]), min),
+        trials = pd.DataFrame(_trials(cases()))
+        noise = {
+            label: case.rates(NOISE_TRIALS)[0]
+            for label, case in NOTHING.items()
+            if "block" not in case.options
+        }
+    return _page(trials, noise)
+
+
+def _trials(tables: Iterable[Case]) -> Iterator[dict[str, Any]]:
+    for case in tables:
+        data = case.make()
+        methods = METHODS
+        if case.held_out and case.kind == BLOCKS:
+            methods = METHODS | SLOW_METHODS
+        score_of_all = score_on_test_rows(data, data.X.columns)
+        for method, select in methods.items():
+            start = time.process_time()
+            kept = data.X.columns[select(data.X, data.y)]
+            seconds = time.process_time() - start
+            score = score_on_test_rows(data, kept)
+            noise = np.nan
+            if data.noise:
+                noise = kept.isin(data.noise).sum() / max(len(kept), 1)
+            yield {
+                "kind": case.kind,
+                "held_out": case.held_out,
+                "method": method,
+                "score": score,
+                "gain": score - score_of_all,
+                "kept": len(kept),
+                "noise": noise,
+                "seconds": seconds,
+            }
+
+
+def _by_kind(trials: pd.DataFrame) -> str:
+    rows = []
+    for kind, of_kind in trials.groupby("kind", sort=False):
+        scores = of_kind.groupby("method", sort=False)["score"].mean()
+        rows.append(Row(f"{kind} ({len(of_kind) // len(scores)})", dict(scores)))
+    return table([*rows, *_summary(trials)])
+
+
+def _summary(trials: pd.DataFrame) -> list[Row]:
+    methods = trials.groupby("method", sort=False)
+    selectors = trials[trials["method"] != ALL].groupby("method", sort=False)
+    return [
+        Row("Mean score", dict(methods["score"].mean()), max, ".3f"),
+        Row("Worst table, less all features", dict(selectors["gain"].min()), max, "+z.3f"),
+        Row("Noise among the kept features", dict(methods["noise"].mean()), min, ".1%"),
+        Row("Features kept, median", dict(methods["kept"].median()), min, ".0f"),
+        Row("Seconds a table", dict(selectors["seconds"].mean()), min),
     ]
-    for kind, trials in noise.groupby("kind", sort=False):
-        rates = (trials["kept"] > 0).groupby(trials["method"]).mean()
-        rows.append(Row(f"Selects from pure noise, {kind}", dict(rates), min, ".0%"))
-    rows.append(Row("Seconds a table", dict(means["seconds"]), min))
+
+
+def _page(trials: pd.DataFrame, noise: dict[str, float]) -> str:
+    everywhere = trials[trials["method"].isin(METHODS)]
+    held_out = everywhere[everywhere["held_out"]]
+    tuning = everywhere[~everywhere["held_out"]]
+    blocks = trials[trials["held_out"] & (trials["kind"] == BLOCKS)]
+    rates = "\n".join(f"| {label.strip()} | {rate:.0%} |" for label, rate in noise.items())
     return f"""\
-Each simulated table has {ROWS:,} undated rows, in blocks of one to five noisy copies of a factor
-with either sign, and six lone noise columns. The kinds with signal are:
-{", ".join(SIGNAL)}.
-A group is kept if any member is. The test loss is the squared error (the Brier score for classes)
-of a forest refitted on the kept features, on {TEST_ROWS:,} further rows. These seeds played no part
-in choosing the defaults.
+Do the kept features predict as well as all of them? Each selector chooses on the training rows of
+{len(everywhere) // len(METHODS)} tables. A forest is then fitted on its choice and scored on
+other rows, by AUC for classes and by R2 for a quantity. The defaults were chosen on half of the
+tables. The other half has other stocks, years and seeds, and played no part in that choice.
 
-Ours, the article's method and `LassoCV` see {QUICK[0]} tables of each kind with signal and
-{QUICK[1]} of each kind of noise. The other three are slower and see only {SLOW[0]} of each kind
-with signal and {SLOW[1]} of each kind of noise, so their figures are rough.
-All but the lasso use a forest of {TREES} trees. Boruta has 30 rounds at
-depth 5, and RFECV three folds and steps of 10%. hidimstat is its conditional feature importance
-(`CFICV`) on our clusters, with five folds and a false discovery rate of 5%. Times are processor
-time.
+## The held-out half
 
-{table(rows)}
+Each row is the mean over the number of tables in brackets.
 
-Next month's log volatility of the bundled index, from the 160 market features on every fifth day.
-Features are chosen on the first 80% of the dates, and scored on the rest after a gap of a month.
+{_by_kind(held_out)}
 
-{volatility}"""
+Two slower selectors, on the held-out blocks of copies alone:
 
+{table(_summary(blocks))}
 
-def _forest(y: np.ndarray) -> Any:
-    kind = RandomForestClassifier if y.dtype.kind == "i" else RandomForestRegressor
-    return kind(TREES, random_state=0)
+## The tuning half
 
+{_by_kind(tuning)}
 
-def _predicted(past: pd.DataFrame, y: np.ndarray, test: pd.DataFrame) -> np.ndarray:
-    if past.empty:
-        return np.full(len(test), y.mean())
-    forest = _forest(y).fit(past, y)
-    return forest.predict_proba(test)[:, 1] if is_classifier(forest) else forest.predict(test)
+## Pure noise
 
+The share of {NOISE_TRIALS} tables with nothing to find on which the default selects anything. It
+aims at 5% or less, and a count of {NOISE_TRIALS} is uncertain by about two points. The article's
+rule selects something unless all clusters tie.
 
-def _trials(kinds: dict[str, Draw], which: int) -> Iterator[dict[str, Any]]:
-    for number, (kind, draw) in enumerate(kinds.items()):
-        for trial in range(QUICK[which]):
-            X, y, groups = draw(np.random.default_rng([1, which, number, trial]))
-            every = _loss(X, y) if groups else np.nan
-            for name, (method, counts) in METHODS.items():
-                if trial < counts[which]:
-                    start = time.process_time()
-                    kept = X.columns[method(X[:ROWS], y[:ROWS], _forest(y))]
-                    yield {
-                        "seconds": time.process_time() - start,
-                        "method": name,
-                        "kind": kind,
-                        "groups": len(groups),
-                        "found": sum(kept.isin(group).any() for group in groups),
-                        "kept": len(kept),
-                        "noise": len(set(kept).difference(*groups)),
-                        "loss": _loss(X[kept], y) / every if groups else np.nan,
-                    }
+| Table | Selects |
+| --- | --: |
+{rates}
 
+## Method
 
-def _loss(X: pd.DataFrame, y: np.ndarray) -> float:
-    return float(np.mean((_predicted(X[:ROWS], y[:ROWS], X[ROWS:]) - y[ROWS:]) ** 2))
+`benchmarks/feature_tables.py` makes the tables, and `benchmarks/selection_rates.py` the noise.
+Volatility is next month's, in logs, from the 160 market features on every fifth day. Dated tables
+are scored on their last fifth, after a gap. The diabetes tables are different draws from the same
+442 patients. The share of noise is a mean over the tables with known noise columns, which are all
+but the volatility of one stock or of the index.
 
-
-def _volatility() -> str:
-    X, y = next_months_volatility()
-    past, test = slice(int(0.8 * len(X)) - 5), slice(int(0.8 * len(X)), None)
-    kept = {
-        name: X.columns[method(X[past], y[past], _forest(y))]
-        for name, (method, _) in METHODS.items()
-    } | {"All features": X.columns}
-    scores = {
-        name: r2_score(y[test], _predicted(X[past][columns], y[past], X[test][columns]))
-        for name, columns in kept.items()
-    }
-    measures = X.columns[X.columns.str.fullmatch(r"volatility_\d+d")]
-    shares = {name: measures.isin(columns).mean() for name, columns in kept.items()}
-    sizes = {name: len(columns) for name, columns in kept.items()}
-    return table(
-        [
-            Row("Test R2", scores),
-            Row("The index's ten volatilities kept", shares, max, ".0%"),
-            Row("Features kept", sizes, lambda _: -1, "d"),  # no number is the best
-        ]
-    )
+The forest has {TREES} trees with at least five rows in a leaf, and tries a third of the features
+at each split of a regression. All selectors but the lasso use it. `LassoCV` tries 30 penalties on
+standardised features. Boruta has 30 rounds at depth 5, fewer than its default of 100:
+[Performance](../performance.md) times it as its authors run it. RFECV has three folds and steps of
+10%. hidimstat is its conditional feature importance (`CFICV`) on our clusters, with five folds and
+a false discovery rate of 5%. Times are processor time."""

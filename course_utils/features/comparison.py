@@ -19,6 +19,7 @@ from .clustering.find import given_or_learnt
 from .clustering.result import FeatureClusters
 from .importance.cross_validation import measure_folds
 from .importance.permutation import check_options
+from .importance.relevance import with_relevance
 from .importance.result import ClusterImportance, Rule
 from .importance.scorers import Scoring
 from .inputs.groups import ClustersLike, Groups, as_groups
@@ -34,7 +35,7 @@ ERRORS = ("MSE", "MAE")
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Comparison(Result):
-    """Four selections of features, each refitted and scored on the same test rows.
+    """Selections of features, each refitted and scored on the same test rows.
 
     Attributes
     ----------
@@ -147,12 +148,13 @@ def compare_selections(
     label_end: ArrayLike | None = None,
     embargo: int = 0,
     top: int = 2,
+    max_features: int | None = None,
     clusters: ClustersLike | None = None,
     topics: Mapping[str, Hashable] | None = None,
     n_runs: int = 100,
     scoring: Scoring = None,
     sample_weight: ArrayLike | None = None,
-    rule: Rule = "tested",
+    rule: Rule = "relevant",
     alpha: float = 0.05,
     block: int | None = None,
     refit: bool = False,
@@ -167,7 +169,9 @@ def compare_selections(
 
     Clusters are learnt on the training rows, and importance is measured on five folds of the
     training and validation rows. With ``rule="rank"`` or your own ``split``, it is measured on the
-    validation rows alone. Each selection is then refitted on both and scored on the test rows: F1,
+    validation rows alone. Correlations are tested on both. Plain MDA goes by its drops alone.
+
+    Each selection is then refitted on both and scored on the test rows: F1,
     AUC and accuracy (averaged over classes if there are more than two), or MSE, MAE and R2.
 
     Parameters
@@ -181,6 +185,8 @@ def compare_selections(
         By default ``split_rows(X, y, horizon=, label_end=, embargo=)``.
     top : int
         How many clusters the "top clusters" selection keeps.
+    max_features : int, optional
+        Also score a "short list" of at most this many of cMDA's features.
     clusters : FeatureClusters, lists of column names or a dict of them, optional
         Use these instead of learning them.
     topics : dict from topic name to a member column, optional
@@ -206,6 +212,8 @@ def compare_selections(
     """
     check_options("permutation", n_runs, scoring, rule, alpha, n_jobs)
     check_int(top, "top")
+    if max_features is not None:
+        check_int(max_features, "max_features")
     check_int(n_resamples, "n_resamples", least=0)
     rows = as_rows(X, y, sample_weight)
     seed = as_seed(random_state)
@@ -250,15 +258,18 @@ def compare_selections(
     )
     n_clusters = len(groups.names)
     cmda = ClusterImportance.from_measurement(measured[:n_clusters], groups, rule, alpha)
-    mda = ClusterImportance.from_measurement(measured[n_clusters:], singles, rule, alpha)
-
-    selections = {
-        "cMDA": cmda.selected,
-        f"top {count(top, 'cluster')}": cmda.top(top),
-        "MDA": mda.selected,
-        "all features": list(columns),
-    }
     past = rows.take(seen)
+    cmda = with_relevance(cmda, past, block, is_classifier(model))
+    mda_rule: Rule = "tested" if rule == "relevant" else rule
+    mda = ClusterImportance.from_measurement(measured[n_clusters:], singles, mda_rule, alpha)
+
+    selections = {"cMDA": cmda.selected}
+    if max_features is not None:
+        listed = columns.isin(cmda.short_list(max_features))
+        selections["short list"] = list(columns[listed])
+    selections[f"top {count(top, 'cluster')}"] = cmda.top(top)
+    selections["MDA"] = mda.selected
+    selections["all features"] = list(columns)
     test = rows.take(split.test)
     return Comparison(
         **scored_selections(model, selections, past, test, n_resamples, block, n_jobs, seed),

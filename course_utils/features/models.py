@@ -44,6 +44,9 @@ MODELS: dict[ModelName, ModelFamily] = {
 }
 
 
+_BOOSTERS = ("lightgbm", "xgboost")
+
+
 def chosen_model(
     estimator: BaseEstimator | ModelName | None, y: np.ndarray, task: Task | None, seed: int
 ) -> BaseEstimator:
@@ -80,12 +83,14 @@ def refitted(model: BaseEstimator, training: Rows, seed: int, run: int) -> BaseE
 def fitted(model: BaseEstimator, rows: Rows) -> BaseEstimator:
     """A copy of ``model`` fitted to the rows, with their weights.
 
-    If it refuses their categories or text, it is fitted behind an encoder.
+    It is fitted behind an encoder if it refuses their categories, or if it is a booster that
+    refuses their names.
     """
     try:
         return _fitted(model, rows)
     except InputError:
-        if not any(is_categorical(column) for _, column in rows.X.items()):
+        has_categories = any(is_categorical(column) for _, column in rows.X.items())
+        if not has_categories and _library(model) not in _BOOSTERS:
             raise
     return _fitted(_behind_encoder(model), rows)
 
@@ -107,8 +112,10 @@ def _fitted(model: BaseEstimator, rows: Rows) -> BaseEstimator:
     try:
         with _on_threads(model, X):
             return model.fit(X.copy(), rows.y, **weights)
-    except (ValueError, TypeError) as error:
-        raise explained(error, model, rows.X) from error
+    except Exception as error:
+        if isinstance(error, ValueError | TypeError) or _library(error) in _BOOSTERS:
+            raise explained(error, model, rows.X) from error
+        raise
 
 
 def _on_threads(model: BaseEstimator, X: pd.DataFrame) -> AbstractContextManager[object]:
@@ -135,14 +142,48 @@ def for_model(rows: Rows, model: BaseEstimator) -> Rows:
         raise InputError("The model is not fitted. Call model.fit(X_train, y_train).") from error
     columns = rows.X.columns
     expected = pd.Index(getattr(model, "feature_names_in_", []))
+    if _library(model) == "lightgbm" and expected.astype(str).str.fullmatch(r"Column_\d+").all():
+        expected = expected[:0]  # It made these names up, for an array.
     if len(expected) and not columns.equals(pd.RangeIndex(len(columns))):
-        order = column_order(columns, expected, "For this model, X")
+        order = column_order(_as_spelt_by(model, columns), expected, "For this model, X")
         return replace(rows, X=rows.X.iloc[:, order])
     if len(columns) != getattr(model, "n_features_in_", len(columns)):
         raise InputError(
             f"X has {len(columns)} columns, but the model was fitted on {model.n_features_in_}."
         )
     return rows
+
+
+def _as_spelt_by(model: BaseEstimator, columns: pd.Index) -> pd.Index:
+    """The names as the model stores them. Boosters make them text, and LightGBM has no spaces."""
+    library = _library(model)
+    if library not in _BOOSTERS:
+        return columns
+    if library == "lightgbm":
+        return pd.Index([str(column).replace(" ", "_") for column in columns])
+    if isinstance(columns, pd.MultiIndex):
+        return pd.Index([" ".join(map(str, levels)) for levels in columns])
+    return columns.map(str)
+
+
+def _library(thing: object) -> str:
+    return type(thing).__module__.partition(".")[0]
+
+
+def raw_score_arguments(model: BaseEstimator) -> dict[str, bool]:
+    """If ``predict_proba`` gives raw scores, the arguments that ask ``predict`` for them.
+
+    That is so for LightGBM with an objective of the user's own, and for XGBoost's
+    ``binary:logitraw``. For any other model the result is empty.
+    """
+    last = _last_step(model)
+    if not is_classifier(model):
+        return {}
+    if _library(last) == "lightgbm" and callable(last.objective):
+        return {"raw_score": True}
+    if _library(last) == "xgboost" and last.objective == "binary:logitraw":
+        return {"output_margin": True}
+    return {}
 
 
 def explained(error: Exception, model: BaseEstimator, X: pd.DataFrame) -> Exception:

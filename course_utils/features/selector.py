@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Hashable, Iterable, Mapping
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY, dataclass, replace
 from numbers import Integral
 from typing import Literal
 
@@ -26,10 +26,11 @@ from .clustering.quality import Criterion, SilhouetteOn
 from .importance.cross_validation import measure_folds
 from .importance.methods import MethodName
 from .importance.permutation import check_options
+from .importance.relevance import with_relevance
 from .importance.result import ClusterImportance, Rule
 from .importance.scorers import Scoring
 from .inputs.groups import ClustersLike, as_groups
-from .inputs.rows import Rows, as_rows
+from .inputs.rows import Rows, aligned, as_rows
 from .model_selection.folds import FOLDS, k_folds
 from .model_selection.splits import split_parts
 from .model_selection.timeline import Fold, Timeline
@@ -40,16 +41,19 @@ _CLUSTERING = ("n_clusters", "criterion", "silhouette_on", "distance")
 
 @dataclass(eq=False, repr=False)
 class ClusteredMDASelector(SelectorMixin, MetaEstimatorMixin, BaseEstimator):
-    """Keep the clusters of features that a model relies on for rows it has not seen.
+    """Keep the clusters of features that a model needs, or that are related to the target.
 
     ``fit`` splits its rows, clusters the features and fits the model on the training part, and
     runs :func:`cluster_importance` on the rest. With several folds, the clusters come from the
-    largest training part, and each run's drop is averaged over the folds.
+    largest training part, and each run's drop is averaged over the folds. Correlations with the
+    target are tested on all the rows.
 
     Parameters
     ----------
     estimator : scikit-learn classifier, regressor or pipeline, or a name, optional
         ``"forest"`` (the default), ``"boosting"``, ``"lightgbm"`` or ``"xgboost"`` suit ``y``.
+    max_features : int, optional
+        Keep at most this many features, one from each selected cluster first.
     cv : int, splitter or list of (training, validation) positions, optional
         A number gives that many folds: purged for rows in time order, else shuffled. By default
         five, which train only on the past. ``rule="rank"`` holds out one quarter instead: the
@@ -88,6 +92,7 @@ class ClusteredMDASelector(SelectorMixin, MetaEstimatorMixin, BaseEstimator):
 
     estimator: BaseEstimator | ModelName | None = None
     _: KW_ONLY
+    max_features: int | None = None
     cv: int | BaseCrossValidator | Iterable[Fold] | None = None
     clusters: ClustersLike | None = None
     horizon: int | None = None
@@ -101,7 +106,7 @@ class ClusteredMDASelector(SelectorMixin, MetaEstimatorMixin, BaseEstimator):
     method: MethodName = "permutation"
     n_runs: int = 100
     scoring: Scoring = None
-    rule: Rule = "tested"
+    rule: Rule = "relevant"
     alpha: float = 0.05
     block: int | None = None
     refit: bool = False
@@ -125,6 +130,8 @@ class ClusteredMDASelector(SelectorMixin, MetaEstimatorMixin, BaseEstimator):
             raise InputError(f"fit takes groups and sample_weight, not {names(params)}.")
         check_options(self.method, self.n_runs, self.scoring, self.rule, self.alpha, self.n_jobs)
         check_option(self.if_none, "if_none", ("nothing", "all"))
+        if self.max_features is not None:
+            check_int(self.max_features, "max_features")
         seed = as_seed(self.random_state)
         is_frame = isinstance(X, pd.DataFrame)
         checked = validate_data(self, X, skip_check_array=is_frame, ensure_all_finite="allow-nan")
@@ -133,6 +140,9 @@ class ClusteredMDASelector(SelectorMixin, MetaEstimatorMixin, BaseEstimator):
                 "ClusteredMDASelector requires y to be passed, but the target y is None."
             )
         rows = as_rows(checked, y, sample_weight)
+        if groups is not None:
+            group_numbers, _ = pd.factorize(aligned(groups, rows.X, "groups"))
+            rows = replace(rows, groups=group_numbers)
         model = chosen_model(self.estimator, rows.y, None, seed)
         folds = self._folds(rows, groups, is_classifier(model), seed)
 
@@ -158,15 +168,23 @@ class ClusteredMDASelector(SelectorMixin, MetaEstimatorMixin, BaseEstimator):
             n_jobs=self.n_jobs,
             progress=self.progress,
         )
-        self.importance_ = ClusterImportance.from_measurement(
-            measured, named, self.rule, self.alpha
-        )
+        importance = ClusterImportance.from_measurement(measured, named, self.rule, self.alpha)
+        self.importance_ = with_relevance(importance, rows, self.block, is_classifier(model))
         self.clusters_ = self.importance_.clusters
-        self.support_ = rows.X.columns.isin(self.importance_.selected)
-        if not self.support_.any():
-            warnings.warn(self.importance_.headline(), UserWarning, stacklevel=2)
-            self.support_[:] = self.if_none == "all"
+        self.support_ = rows.X.columns.isin(self._kept())
         return self
+
+    def _kept(self) -> list[Hashable]:
+        importance = self.importance_
+        limit = self.max_features or len(importance.columns)
+        if importance.selected:
+            return importance.short_list(limit)
+        warnings.warn(importance.headline(), UserWarning, stacklevel=3)
+        if self.if_none == "nothing":
+            return []
+        if self.max_features is None:
+            return list(importance.columns)
+        return importance.ranking[:limit]
 
     def _get_support_mask(self) -> np.ndarray:
         check_is_fitted(self)

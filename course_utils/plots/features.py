@@ -77,8 +77,20 @@ def plot_quality(
     for k in quality.index[np.isposinf(quality)]:
         ax.annotate("infinite", (k, 0.93), xycoords=("data", "axes fraction"), color=BLUE)
     ax.axvline(clusters.k, color=VERMILION, linestyle="--", label=f"In use: k = {clusters.k}")
-    ax.legend(frameon=False, loc="upper right")
-    return titled(ax, title, f"Quality is highest at k = {quality.round(9).idxmax()}")
+    if clusters.fewest > quality.index[0]:
+        edges = quality.index[0] - 0.5, clusters.fewest - 0.5
+        ax.axvspan(*edges, color=GREY, alpha=0.15, linewidth=0, label="Joins unlike features")
+    ax.legend(frameon=False, loc="best")
+    return titled(ax, title, _why_this_k(clusters))
+
+
+def _why_this_k(clusters: "FeatureClusters") -> str:
+    best = clusters.quality.round(9).idxmax()
+    if best == clusters.k:
+        return f"Quality is highest at k = {best}"
+    if best < clusters.fewest <= clusters.k:
+        return f"k = {clusters.k} is in use, since k = {best} joins unlike features"
+    return f"k = {clusters.k} is in use; quality peaks at {best}"
 
 
 def plot_importance(

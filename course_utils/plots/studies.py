@@ -142,7 +142,8 @@ def plot_trade_off(
     ax.axhline(alpha, color=GREY, linestyle=":", label=f"p = {alpha:g}")
     ax.set(xlabel="Order of differencing", ylabel="Correlation, or probability")
     finding = "No order makes the series stationary"
-    if len(passing := trade_off[trade_off["p_value"] < alpha]):
+    passing = trade_off[trade_off["p_value"] < alpha]
+    if len(passing):
         order, memory = passing.index[0], passing["memory"].iloc[0]
         ax.axvline(order, color=VERMILION, linestyle="--", linewidth=0.8)
         finding = f"Order {order:g} is the first to pass, and keeps a memory of {memory:.2f}"

@@ -59,9 +59,12 @@ def write_page(trials: Trials, docs: Path) -> Path:
     """Write ``replication.md`` and its figure under ``docs``."""
     studies = sections(trials)
     has_workbook = "excess returns" in trials
+    option = f" --seeds {len(studies[0].facts)}"
+    if has_workbook:
+        option += " --workbook PATH"
     introduction = INTRODUCTION.format(
         seeds=len(studies[0].facts),
-        option=f" --seeds {len(studies[0].facts)}" + " --workbook PATH" * has_workbook,
+        option=option,
         sklearn=version("scikit-learn"),
     )
     blocks: list[str | pd.DataFrame] = [introduction, *_summary(studies)]
@@ -95,11 +98,11 @@ def _summary(studies: list[Section]) -> list[str]:
     blocks = ["## What replicates"]
     for study in filter(lambda study: study.same_data, studies):
         within = sum(figure.verdict() == WITHIN for figure in study.figures)
-        bullets = [
-            f"- *{verdict.capitalize()}:* {'. '.join(texts)}."
-            for verdict in (REPLICATES, DEPENDS, FAILS)
-            if (texts := [claim.text for claim in study.claims if claim.verdict() == verdict])
-        ]
+        bullets = []
+        for verdict in (REPLICATES, DEPENDS, FAILS):
+            texts = [claim.text for claim in study.claims if claim.verdict() == verdict]
+            if texts:
+                bullets.append(f"- *{verdict.capitalize()}:* {'. '.join(texts)}.")
         figures = f"{within} of {len(study.figures)} published figures are within our range"
         blocks += [f"**{study.title}:** {figures}.", "\n".join(bullets)]
     return [

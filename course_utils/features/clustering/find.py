@@ -25,8 +25,8 @@ ClusteringMethod: TypeAlias = Literal["tree", "kmeans"]
 
 #: k-means is fitted afresh for each k, so by default it tries no more clusters than this.
 MAX_KMEANS_CLUSTERS = 30
-#: Features that share under a tenth of their variance cannot stand in for one another.
-MIN_CORRELATION = 0.3
+#: Features that share under about a third of their variance cannot stand in for one another.
+MIN_CORRELATION = 0.6
 
 
 def cluster_features(
@@ -44,7 +44,7 @@ def cluster_features(
 
     The distance is ``D = sqrt((1 - |rho|) / 2)``. Average linkage on D builds a tree, which is cut
     at the k with the highest mean silhouette, among the cuts that join no groups with ``|rho|``
-    under 0.3. The order of the columns makes no difference.
+    under 0.6. The order of the columns makes no difference.
 
     Man and Chan's method is ``distance="pearson", criterion="ratio"``.
 
@@ -97,6 +97,7 @@ def cluster_features(
         between = between_rows(D)
 
     tree = None
+    fewest = 1
     kmeans_labels = {}
     if method == "tree":
         tree = _average_linkage(D)
@@ -104,6 +105,7 @@ def cluster_features(
         highest_merge = None
         if distance == "absolute" and criterion == "mean":
             highest_merge = np.sqrt((1 - MIN_CORRELATION) / 2)
+            fewest = 1 + int((tree[:, 2] > highest_merge).sum())
         k = best_cut(quality, tree[:, 2], highest_merge, most)
         tree = _with_leaves(tree, order)
     else:
@@ -114,7 +116,9 @@ def cluster_features(
         if len(quality):
             k = int(quality.round(9).idxmax())
 
-    result = FeatureClusters(k, quality, distances, tree, frame.columns, criterion, kmeans_labels)
+    result = FeatureClusters(
+        k, quality, distances, tree, frame.columns, criterion, kmeans_labels, fewest=fewest
+    )
     if n_clusters is None:
         return result
     return result.cut(n_clusters)

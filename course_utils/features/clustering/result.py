@@ -31,6 +31,8 @@ class FeatureClusters(Result):
     k : int
         How many clusters there are, not counting that of constant columns.
     quality : Series by k
+    fewest : int
+        Fewer clusters than this would join features that are too loosely correlated.
     distances : DataFrame, features by features
     tree : (features - 1, 4) or None
         SciPy's linkage matrix over the rows of ``distances``; ``None`` for k-means.
@@ -54,6 +56,7 @@ class FeatureClusters(Result):
     criterion: Criterion
     kmeans_labels: Mapping[int, np.ndarray] = field(default_factory=dict)
     topics: Mapping[str, Hashable] = field(default_factory=dict)
+    fewest: int = 1
 
     @property
     def constant(self) -> Cluster:

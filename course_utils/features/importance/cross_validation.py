@@ -14,6 +14,7 @@ from ..model_selection.timeline import Fold
 from ..models import fitted
 from .measurement import Measurement, pool_folds
 from .permutation import cluster_importance
+from .result import Rule
 
 
 def measure_folds(
@@ -23,6 +24,7 @@ def measure_folds(
     groups: Groups,
     seed: int,
     refit: bool,
+    rule: Rule,
     **options: Any,
 ) -> Measurement:
     """What :func:`cluster_importance` measures with these ``options`` on each fold, pooled."""
@@ -30,6 +32,8 @@ def measure_folds(
         weighted = [(train, test) for train, test in folds if rows.weights[test].any()]
         if weighted:
             folds = weighted
+    # Correlations are tested once, on all the rows, so the folds need only the drops.
+    options["rule"] = "tested" if rule == "relevant" else rule
     measurements = []
     for fold_seed, (train, test) in enumerate(folds, start=seed):
         training = rows.take(train)

@@ -4,7 +4,7 @@ from numbers import Integral
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.base import BaseEstimator
+from sklearn.base import BaseEstimator, is_classifier
 
 from ...base.errors import InputError
 from ...base.validation.arguments import check_int, check_option
@@ -16,6 +16,7 @@ from ..models import for_model
 from .losses import Loss, Losses
 from .methods import METHODS, MethodName
 from .predictions import Predictions, TablePredictions, TreePredictions
+from .relevance import with_relevance
 from .result import ClusterImportance, Rule, check_rule
 from .runs import Experiment, run_experiment
 from .scorers import Scoring, check_scoring, chosen_loss
@@ -33,7 +34,7 @@ def cluster_importance(
     n_runs: int = 100,
     scoring: Scoring = None,
     sample_weight: ArrayLike | None = None,
-    rule: Rule = "tested",
+    rule: Rule = "relevant",
     alpha: float = 0.05,
     block: int | None = None,
     refit: tuple[TableLike, ...] | None = None,
@@ -67,11 +68,12 @@ def cluster_importance(
         a row counts as having at least 1% for its true class, of two. With ``rule="rank"``, only
         rows under 1/8 before any shuffle do. ``"neg_log_loss"`` has no floor.
     sample_weight : (rows,), optional
-    rule : {"tested", "rank"}
-        ``"tested"`` keeps every cluster whose drop is above zero, and may select nothing.
+    rule : {"relevant", "tested", "rank"}
+        ``"relevant"`` keeps a cluster that the model needs, or that is correlated with the
+        target. ``"tested"`` keeps only those with a drop above zero. Both may select nothing.
         ``"rank"`` is the published rule: keep scores above the mean, even from noise.
     alpha : float
-        The test's false discovery rate.
+        The tests' false discovery rate.
     block : int, optional
         Consecutive dates, or undated rows, that the test counts as one observation. By default
         chosen from the target's memory for rows in time order, and 1 for others.
@@ -120,7 +122,8 @@ def cluster_importance(
 
     measurement = run_experiment(experiment, rise_in_loss, n_jobs, progress)
     measurement = METHODS[method].measure(experiment, measurement)
-    return ClusterImportance.from_measurement(measurement, groups, rule, alpha)
+    result = ClusterImportance.from_measurement(measurement, groups, rule, alpha)
+    return with_relevance(result, rows, block, is_classifier(model))
 
 
 def check_options(

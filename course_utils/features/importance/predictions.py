@@ -11,7 +11,7 @@ from sklearn.base import BaseEstimator, is_classifier
 from ...base.compute.blocks import slices
 from ...base.errors import InputError
 from ...base.validation.tables import TableValues
-from ..models import explained
+from ..models import explained, raw_score_arguments
 from .trees.flat_trees import flat_trees
 
 #: The most values in one table handed to a model, and in one array of its predictions.
@@ -37,6 +37,7 @@ class Predictor:
         self.model = model
         self.X = _as_fitted(X, model)
         self.classes = np.asarray(model.classes_) if is_classifier(model) else None
+        self.raw_score_arguments = raw_score_arguments(model)
         self._holds_row_numbers = isinstance(self.X, pd.DataFrame) and not _fits_an_array(X)
         if self._holds_row_numbers:
             self.values = np.arange(len(X))[:, None].repeat(X.shape[1], axis=1)
@@ -44,13 +45,22 @@ class Predictor:
             self.values = np.ascontiguousarray(self.X)
         self.unshuffled: Predictions = TablePredictions(self, self.values, n_runs=1)
         try:
-            self.trees = flat_trees(model, self.X) if walk else None
+            self.trees = None
+            if walk and not self.raw_score_arguments:
+                self.trees = flat_trees(model, self.X)
             if self.trees is not None:
                 in_order = np.arange(len(X), dtype=np.uint32)[None]
                 self.unshuffled = TreePredictions(self, np.arange(0), in_order)
-            self.unshuffled.response()
+            self._check_probabilities(self.unshuffled.response()[0])
         except (ValueError, TypeError) as error:
             raise explained(error, model, X) from error
+
+    def _check_probabilities(self, response: np.ndarray) -> None:
+        if self.classes is None:
+            return
+        has_each_class = response.shape == (len(self.X), len(self.classes))
+        if not has_each_class or response.min() < -1e-6 or response.max() > 1 + 1e-6:
+            raise InputError("predict_proba must give each class a probability from 0 to 1.")
 
     def table(self, values: np.ndarray, rows: np.ndarray) -> TableValues:
         """A copy of some ``values`` in the form that the model takes, labelled as these rows."""
@@ -118,6 +128,20 @@ class TablePredictions(Predictions):
         self.values = values.reshape(n_runs, -1, values.shape[1])
 
     def _output(self, method: str) -> np.ndarray:
+        classes = self.predictor.classes
+        if classes is None or not self.predictor.raw_score_arguments:
+            return self._call(method)
+        # The model's own methods mistake its scores for probabilities. They are log-odds.
+        if method == "predict":
+            return classes[self.of("predict_proba").argmax(axis=-1)]
+        scores = self._call("predict", **self.predictor.raw_score_arguments)
+        if method == "decision_function":
+            return scores
+        if scores.ndim == 2:
+            return _from_log_odds(scores)
+        return softmax(scores, axis=-1)
+
+    def _call(self, method: str, **arguments: bool) -> np.ndarray:
         n_runs, n_rows, n_columns = self.values.shape
         stacked = self.values.reshape(-1, n_columns)
         rows = np.arange(len(stacked)) % len(self.predictor.X)
@@ -125,7 +149,7 @@ class TablePredictions(Predictions):
         pieces = []
         for piece in slices(len(stacked), min(MAX_VALUES // n_columns, MAX_ROWS)):
             table = self.predictor.table(stacked[piece], rows[piece])
-            pieces.append(np.asarray(predict(table)))
+            pieces.append(np.asarray(predict(table, **arguments)))
         outputs = np.concatenate(pieces)
         return outputs.reshape(n_runs, n_rows, *outputs.shape[1:])
 

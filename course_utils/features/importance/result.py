@@ -14,12 +14,21 @@ from scipy.stats import false_discovery_control
 from ...base.errors import InputError
 from ...base.results import Result
 from ...base.validation.arguments import check_int, check_option
-from ...base.words import count, names
+from ...base.words import count, listing, names
 from ..inputs.groups import Cluster, Groups
 from .measurement import Measurement
 from .ranks import instability_curve, rank_scores, run_ranks
 
-Rule: TypeAlias = Literal["tested", "rank"]
+Rule: TypeAlias = Literal["relevant", "tested", "rank"]
+
+
+@dataclass(frozen=True, eq=False)
+class Relevance:
+    """What ``rule="relevant"`` found for each cluster."""
+
+    reasons: pd.Series
+    p_values: pd.Series  # of the correlation with the target
+    members: list[Cluster]  # the most clearly related first
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -36,6 +45,9 @@ class ClusterImportance(Result):
         importances given to :func:`select_clusters`.
     p_values : Series
         One-sided, that the mean drop is above zero: ``mean_drop / standard_error`` in Student's t.
+    reasons : Series
+        Why the default rule keeps each cluster: ``"needed"`` by the model, ``"related"`` to the
+        target, ``"needed together"`` with other faint clusters, or ``""`` if it is left out.
     model_p_value : float
         One-sided, that the model's predictions move with the target at all.
     baseline : float
@@ -61,12 +73,14 @@ class ClusterImportance(Result):
     measure: str = "importance"  # the name of the importances
     label: str = "Importance"  # and their label on a plot's axis
     measurement: Measurement | None = None  # from cluster_importance, for pooling folds
+    relevance: Relevance | None = None
 
     formats: ClassVar[dict[str, str]] = {
         "mean_rank": ".2f",
         "mean_drop": ".4g",
         "standard_error": ".2g",
         "p_value": ".2g",
+        "correlation_p_value": ".2g",
     }
 
     @classmethod
@@ -122,7 +136,14 @@ class ClusterImportance(Result):
         if self.rule == "rank":
             above_mean = self.scores > 1 / len(self.clusters) + 1e-12
             return above_mean.rename("selected")
-        return self.significant.rename("selected")
+        return (self.reasons != "").rename("selected")
+
+    @property
+    def reasons(self) -> pd.Series:
+        """Why each cluster is kept by a rule that tests it, or ``""`` if it is not."""
+        if self.relevance is not None:
+            return self.relevance.reasons
+        return self.significant.map({True: "needed", False: ""}).rename("reason")
 
     @property
     def standard_error(self) -> pd.Series:
@@ -167,6 +188,31 @@ class ClusterImportance(Result):
         places = self.scores.rank(method="min", ascending=False)
         return self._columns_of(places <= check_int(n, "n"))
 
+    def short_list(self, max_features: int) -> list[Hashable]:
+        """Up to that many of the selected columns, best first: one from each cluster, then more."""
+        selected = set(self.selected)
+        ranked = [column for column in self.ranking if column in selected]
+        return ranked[: check_int(max_features, "max_features")]
+
+    @property
+    def ranking(self) -> list[Hashable]:
+        """Every cluster's best member, then every cluster's second best, and so on.
+
+        By default, needed clusters come first, and within that the order is that of the scores.
+        A cluster's best member is the most clearly related. Other rules take members as they come.
+        """
+        members = self.clusters
+        is_needed = np.zeros(len(members), dtype=bool)
+        if self.relevance is not None:
+            members = self.relevance.members
+            is_needed = (self.reasons == "needed").to_numpy()
+        best_first = np.lexsort((-self.scores.to_numpy(), ~is_needed))
+        ranking = []
+        for place in range(max(map(len, members))):
+            for cluster in best_first:
+                ranking.extend(members[cluster][place : place + 1])
+        return ranking
+
     def headline(self) -> str:
         among = count(len(self.clusters), self.unit)
         if not self.chosen.any():
@@ -176,18 +222,32 @@ class ClusterImportance(Result):
         text = f"Selected {self.chosen.sum()} of {among}"
         if self.unit == "cluster":
             text += f" ({count(len(self.selected), 'feature')})"
-        text += f", by {self.measure} over {count(len(self.drops), 'run')}."
+        runs = count(len(self.drops), "run")
+        if self.rule == "relevant":
+            return f"{text}: {self._reasons_counted()}. Ranked by {self.measure} over {runs}."
+        text += f", by {self.measure} over {runs}."
         if self.rule == "rank":
             text += " The rank rule does not test them against chance."
         elif self.measure != self.loss:
             text += " The test is of the rise in loss when each is shuffled."
         return text + self._passed_over()
 
+    def _reasons_counted(self) -> str:
+        wording = {
+            "needed": "that the model needs",
+            "related": "related to the target",
+            "needed together": "needed only together",
+        }
+        counts = self.reasons.value_counts()
+        return listing(f"{counts[key]} {words}" for key, words in wording.items() if key in counts)
+
     def _why_none(self) -> str:
         if self.rule == "rank":
             return f"the scores are all tied, so no {self.unit} is above the mean"
         if self.measurement is not None and self.measurement.drop.freedom == 0:
             return "the validation rows all have one date, which leaves nothing to test with"
+        if self.rule == "relevant":
+            return "neither the model nor any feature follows the target more than chance allows"
         if self.model_p_value > self.alpha:
             return (
                 "the model's predictions are no closer to the target than chance allows "
@@ -204,13 +264,16 @@ class ClusterImportance(Result):
             "mean_drop": self.mean_drop,
             "standard_error": self.standard_error,
             "p_value": self.p_values,
-            "selected": self.chosen,
         }
+        if self.relevance is not None:
+            columns["correlation_p_value"] = self.relevance.p_values
+            columns["reason"] = self.reasons
+        columns["selected"] = self.chosen
         return pd.DataFrame(columns).sort_values(["score", "mean_drop"], ascending=False)
 
     def _passed_over(self) -> str:
         left_out = self.scores[self.significant & ~self.chosen].sort_values(ascending=False)
-        if left_out.empty:
+        if self.rule != "rank" or left_out.empty:
             return ""
         return f"\nPassed the test, but scored below the mean: {names(left_out.index, 3)}."
 

@@ -8,23 +8,25 @@ from numpy.typing import ArrayLike
 from scipy.sparse import issparse
 
 from ...base.errors import InputError
-from ...base.time_order import in_time_order
 from ...base.validation.dates import row_dates
 from ...base.validation.tables import TableLike, matching_rows, repeated
 from ...base.words import count, name
+from .repeated_rows import arrangement
 
 
 @dataclass(frozen=True, eq=False)
 class Rows:
     """Labelled rows. ``y``, ``weights`` and ``dates`` are in the order of the rows of ``X``.
 
-    Undated rows that are in time order have their positions for dates.
+    Undated rows that are in time order have their positions for dates. ``groups`` has a number
+    for each row, shared by those that are not independent, such as copies.
     """
 
     X: pd.DataFrame
     y: np.ndarray
     weights: np.ndarray | None = None
     dates: pd.Index | None = None
+    groups: np.ndarray | None = None
 
     def __len__(self) -> int:
         return len(self.y)
@@ -33,7 +35,8 @@ class Rows:
         """The rows at these positions."""
         weights = _take(self.weights, positions)
         dates = _take(self.dates, positions)
-        return Rows(self.X.iloc[positions], self.y[positions], weights, dates)
+        groups = _take(self.groups, positions)
+        return Rows(self.X.iloc[positions], self.y[positions], weights, dates, groups)
 
     def with_weight(self) -> "Rows":
         """The rows whose weight is above zero."""
@@ -72,9 +75,14 @@ def as_rows(X: TableLike | Rows, y: ArrayLike | None, weights: ArrayLike | None 
     if weights is not None:
         row_weights = _checked_weights(weights, X, frame.index)
     dates = row_dates(frame)
-    if dates is None and in_time_order(frame, target):
+    if dates is not None:
+        return Rows(frame, target, row_weights, dates)
+    in_time_order, copies = arrangement(frame, target)
+    if in_time_order and copies is None:
         dates = pd.RangeIndex(len(frame))
-    return Rows(frame, target, row_weights, dates)
+    elif in_time_order:
+        dates = pd.Index(copies)
+    return Rows(frame, target, row_weights, dates, copies)
 
 
 def as_frame(X: TableLike) -> pd.DataFrame:

@@ -77,9 +77,15 @@ def k_folds(
     """Folds of the rows ``among``: shuffled, or for rows in time order purged and forward."""
     if time.ordered:
         return list(time.folds(n_splits, True, among))
-    if len(among) < 2 * n_splits:
-        raise InputError(f"{count(len(among), 'sample')} cannot make {n_splits} folds.")
+    _, firsts = np.unique(time.originals[among], return_index=True)
+    distinct = among[np.sort(firsts)]
+    if len(distinct) < 2 * n_splits:
+        raise InputError(f"{count(len(distinct), 'sample')} cannot make {n_splits} folds.")
     splitter = KFold(n_splits, shuffle=True, random_state=seed)
-    if classifies and pd.Series(y[among]).value_counts().min() >= n_splits:
+    if classifies and pd.Series(y[distinct]).value_counts().min() >= n_splits:
         splitter = StratifiedKFold(n_splits, shuffle=True, random_state=seed)
-    return [(among[train], among[test]) for train, test in splitter.split(among, y[among])]
+    folds = []
+    for _, test in splitter.split(distinct, y[distinct]):
+        held_out = np.isin(among, time.with_copies(distinct[test]))
+        folds.append((among[~held_out], among[held_out]))
+    return folds

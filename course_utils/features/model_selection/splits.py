@@ -73,7 +73,7 @@ def split_rows(
 
     Rows with dates are split in time order, however they are sorted, and rows of one date stay
     together. Undated rows that resemble their neighbours keep their order too. Other rows are
-    shuffled, keeping the class shares of ``y`` in each part.
+    shuffled, keeping the class shares of ``y`` in each part and copies of a row together.
 
     Parameters
     ----------
@@ -185,11 +185,12 @@ def _parts_in_time(
 
 
 def _shuffled_parts(time: Timeline, shares: np.ndarray, seed: int) -> list[np.ndarray]:
-    order = np.random.default_rng(seed).permutation(len(time.start))
+    _, first_rows = np.unique(time.originals, return_index=True)
+    order = np.random.default_rng(seed).permutation(first_rows)
     if time.target is not None and holds_classes(time.target):
         order = _with_classes_spread(order, time.target)
     parts = np.split(order, _cuts(shares, len(order)))
-    return [np.sort(part) for part in parts]
+    return [time.with_copies(part) for part in parts]
 
 
 def _with_classes_spread(order: np.ndarray, y: np.ndarray) -> np.ndarray:

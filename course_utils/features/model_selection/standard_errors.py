@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 from scipy.special import stdtr
 
 from ...base.errors import InputError
@@ -67,9 +68,11 @@ def row_blocks(rows: Rows, block: int | None) -> np.ndarray:
     """The block of each row: 0, 1, 2, ... Blocks are close to independent of one another.
 
     A block holds ``block`` consecutive dates, or rows if there are no dates. By default undated
-    rows stand alone. Dated rows get blocks of n^(1/3) dates, or twice the target's
-    autocorrelation time if that is longer, as it is when labels overlap.
+    rows stand alone, or with their group. Dated rows get blocks of n^(1/3) dates, or twice the
+    target's autocorrelation time if that is longer, as it is when labels overlap.
     """
+    if block is None and rows.dates is None and rows.groups is not None:
+        return pd.factorize(rows.groups)[0]
     dates = date_numbers(rows.dates, len(rows))
     n_dates = int(dates.max()) + 1
     if block is not None:

@@ -8,12 +8,12 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from ...base.errors import InputError
-from ...base.time_order import in_time_order
 from ...base.validation.arguments import check_int
 from ...base.validation.dates import as_dates, date_numbers, row_dates
 from ...base.validation.tables import TableLike
 from ...base.words import count, name
 from ..inputs.label_overlap import label_overlap, target_series
+from ..inputs.repeated_rows import arrangement
 from ..inputs.rows import aligned, row_count
 
 #: The positions of the training rows, and of the held-out rows.
@@ -23,7 +23,8 @@ Fold: TypeAlias = tuple[np.ndarray, np.ndarray]
 class Timeline:
     """Each row's date and the last date that its label depends on, as date numbers 0, 1, 2, ...
 
-    Rows without dates are numbered as they stand. With neither ``horizon`` nor ``label_end``, the
+    Rows without dates are numbered as they stand, and copies as their original.
+    With neither ``horizon`` nor ``label_end``, the
     horizon is how far the target's autocorrelation reaches, up to a tenth of the dates.
     """
 
@@ -47,8 +48,17 @@ class Timeline:
         self.dates = row_dates(labelled)
         self.embargo = check_int(embargo, "embargo", least=0)
         self.purges = bool(horizon or embargo or label_end is not None)
-        self.ordered = self.dates is not None or self.purges or in_time_order(X, self.target)
+        self.ordered = True
         self.start = date_numbers(self.dates, n_rows)
+        #: A number for each row, shared by those that a shuffle must keep together.
+        self.originals = np.arange(n_rows)
+        if self.dates is None:
+            in_time_order, copies = arrangement(X, self.target)
+            self.ordered = in_time_order or self.purges
+            if copies is not None:
+                self.originals = copies
+                if in_time_order:
+                    self.start = copies
 
         if horizon is None and label_end is None:
             horizon = self._estimated_horizon(getattr(labelled, "index", None))
@@ -90,6 +100,10 @@ class Timeline:
         """The positions of the wanted rows, in time order."""
         positions = np.flatnonzero(wanted)
         return positions[self.start[positions].argsort(kind="stable")]
+
+    def with_copies(self, positions: np.ndarray) -> np.ndarray:
+        """The positions of these rows and of their copies, in order."""
+        return np.flatnonzero(np.isin(self.originals, self.originals[positions]))
 
     def dates_up_to(self, last: object) -> int:
         """How many dates there are up to and including ``last``, which may be a whole year."""

@@ -1,0 +1,100 @@
+"""The default rule: keep a cluster that the model needs, or that is related to the target.
+
+Clusters stand in for one another, so a model seldom provably needs any one of them, and on a
+small table the test of a drop has little power. A correlation has neither weakness, but misses
+interactions. So each test covers for the other.
+"""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+from scipy.special import ndtr
+from scipy.stats import false_discovery_control
+
+from ..inputs.rows import Rows
+from .correlation import RankedRows
+from .result import ClusterImportance, Relevance
+
+
+def with_relevance(
+    result: ClusterImportance, rows: Rows, block: int | None, classifies: bool
+) -> ClusterImportance:
+    """The result, with what ``rule="relevant"`` finds on these rows. Other rules need nothing."""
+    if result.rule != "relevant":
+        return result
+    clusters = [rows.X.columns.get_indexer(cluster) for cluster in result.clusters]
+    ranked = RankedRows(rows, block, classifies)
+    by_column = ranked.p_values()
+    by_cluster = _cluster_p_values(by_column, clusters)
+    q_values = false_discovery_control(by_cluster)
+    # Each cluster's members, from the most clearly related to the least.
+    members = [cluster[by_column[cluster].argsort(kind="stable")] for cluster in clusters]
+
+    reasons = pd.Series("", result.drops.columns, dtype=object, name="reason")
+    # Two tests share alpha, so that pure noise passes either in at most that share of tables.
+    has_skill = result.model_p_value <= result.alpha / 2
+    if has_skill or q_values.min() <= result.alpha / 2:
+        needed = result.significant.to_numpy()
+        kept = needed | (q_values <= result.alpha)
+        kept, partial_p_values = _with_partly_related(kept, members, ranked, result.alpha)
+        reasons[kept] = "related"
+        reasons[needed] = "needed"
+        if has_skill:
+            reasons[_needed_together(kept, partial_p_values, result)] = "needed together"
+
+    relevance = Relevance(
+        reasons=reasons,
+        p_values=pd.Series(by_cluster, reasons.index, name="correlation_p_value"),
+        members=[list(rows.X.columns[cluster]) for cluster in members],
+    )
+    return replace(result, relevance=relevance)
+
+
+def _cluster_p_values(by_column: np.ndarray, clusters: list[np.ndarray]) -> np.ndarray:
+    """Simes's test that any member is related. It loses little power if they are near copies."""
+    p_values = np.empty(len(clusters))
+    for position, cluster in enumerate(clusters):
+        ascending = np.sort(by_column[cluster])
+        places = np.arange(1, len(cluster) + 1)
+        p_values[position] = (ascending * len(cluster) / places).min()
+    return p_values
+
+
+def _with_partly_related(
+    kept: np.ndarray, members: list[np.ndarray], ranked: RankedRows, alpha: float
+) -> tuple[np.ndarray, np.ndarray]:
+    """Add clusters that are related to what the kept ones leave unexplained, until none is.
+
+    Strong signals are noise to a weak one, which shows once they are taken out of the target.
+    The p-values of the last round come too.
+    """
+    while True:
+        best_members = np.array([cluster[0] for cluster in members])[kept]
+        p_values = _cluster_p_values(ranked.p_values(given=best_members), members)
+        p_values[kept] = 0
+        passes = false_discovery_control(p_values) <= alpha
+        if np.array_equal(passes, kept):
+            return kept, p_values
+        kept = passes
+
+
+def _needed_together(
+    kept: np.ndarray, p_values: np.ndarray, result: ClusterImportance
+) -> np.ndarray:
+    """Clusters that are too faint to pass alone, but that a skilled model needs as a whole.
+
+    While the drops of those left out add up to more than chance, the one with the smallest of
+    ``p_values`` is added. If that leaves the model no cluster, it gets each one that helps.
+    """
+    drops = result.mean_drop.to_numpy()
+    variances = result.standard_error.to_numpy() ** 2
+    left_out = ~kept
+    for cluster in p_values.argsort(kind="stable"):
+        error = np.sqrt(variances[left_out].sum())
+        if not error > 0 or ndtr(-drops[left_out].sum() / error) > result.alpha:
+            break
+        left_out[cluster] = False
+    if left_out.all():
+        return drops > 0
+    return ~kept & ~left_out

@@ -1,0 +1,62 @@
+"""Rows that were saved more than once. A split must keep them together, or it leaks."""
+
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+from scipy.sparse import issparse
+
+from ...base.time_order import in_time_order
+from ...base.validation.tables import TableLike
+
+#: Few distinct rows that each come many times are the combinations of a few categories, and a
+#: model must meet each one in training. So copies need this many distinct rows,
+MANY_DISTINCT = 100
+#: or else this many, with no more than this many rows for each.
+SOME_DISTINCT = 10
+FEW_REPEATS = 4
+#: Copies share their label. Rows that agree by chance often do not.
+SAME_LABEL = 2 / 3
+
+
+class Arrangement(NamedTuple):
+    """How rows without dates depend on one another."""
+
+    in_time_order: bool
+    #: A number for each row, which its copies share, counting up from 0. None if there are none.
+    copies: np.ndarray | None
+
+
+def arrangement(X: TableLike, y: np.ndarray | None) -> Arrangement:
+    """Whether undated rows are in time order, judged without their copies, and those copies."""
+    copies = _copy_numbers(X, y)
+    if copies is None:
+        return Arrangement(in_time_order(X, y), None)
+    _, originals = np.unique(copies, return_index=True)
+    table = pd.DataFrame(X).iloc[originals]
+    if y is not None:
+        y = y[originals]
+    if not in_time_order(table, y):
+        return Arrangement(False, copies)
+    # A copy is dated with its original. A series of coarse values can come back by itself,
+    # though, and moving such a row to its first visit would show a model the future.
+    if table.nunique().max() < len(table) / 2:
+        return Arrangement(True, None)
+    return Arrangement(True, copies)
+
+
+def _copy_numbers(X: TableLike, y: np.ndarray | None) -> np.ndarray | None:
+    if issparse(X) or np.ndim(X) > 2:
+        return None
+    hashes = pd.util.hash_pandas_object(pd.DataFrame(X), index=False, categorize=False)
+    numbers, distinct = pd.factorize(hashes)
+    if len(distinct) == len(numbers) or len(distinct) < SOME_DISTINCT:
+        return None
+    if len(distinct) < MANY_DISTINCT and len(numbers) > FEW_REPEATS * len(distinct):
+        return None
+    if y is not None:
+        is_repeated = np.bincount(numbers) > 1
+        n_labels = pd.Series(y).groupby(numbers).nunique()
+        if (n_labels[is_repeated] == 1).mean() < SAME_LABEL:
+            return None
+    return numbers
