@@ -7,8 +7,8 @@ from sklearn.datasets import load_wine
 from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 from sklearn.linear_model import Ridge
 
-from benchmarks.known_features import NOISE, ROWS, SIGNAL, blocks
 from benchmarks.feature_tables import next_months_volatility
+from benchmarks.known_features import NOISE, ROWS, SIGNAL, blocks
 from course_utils import ClusteredMDASelector, cluster_features, cluster_importance
 from course_utils.features import PurgedKFold, compare_selections, split_rows
 from course_utils.features.importance.trees.flat_trees import FlatTrees, flat_trees
