@@ -27,3 +27,17 @@ def test_features_of_a_dated_table_with_labels_and_report():
 def test_with_no_argument_the_bundled_data_is_used():
     assert "569 rows" in course(f"features {OUTPUTS}")
     assert "569 rows" in report(pictures=5)
+
+
+def test_a_short_list_is_offered_and_can_be_the_answer():
+    random = np.random.default_rng(0)
+    hidden = random.normal(size=(200, 2))
+    table = pd.DataFrame(hidden.repeat(10, axis=1) + random.normal(0, 0.3, (200, 20)))
+    table.add_prefix("x").assign(y=hidden.sum(axis=1)).to_csv("t.csv", index=False)
+    printed = course("features t.csv --target y --runs 2")
+    assert "Keep 20 of the 20" in printed and "For a short list, these 16 score" in printed
+    printed = course(f"features t.csv --target y --runs 2 --max-features 2 {OUTPUTS}")
+    assert "Keep 2 of the 20" in printed
+    labels = pd.read_csv("labels.csv")
+    assert labels.groupby("cluster")["selected"].sum().tolist() == [1, 1]
+    assert "the model needs it" in report(pictures=5)

@@ -13,7 +13,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer
 from sklearn.tree import DecisionTreeRegressor
 
-from course_utils import cluster_importance
+from course_utils import ClusteredMDASelector, cluster_importance
 from course_utils.features.importance.runs import Permutations
 from course_utils.features.importance.trees.flat_trees import flat_trees
 
@@ -178,3 +178,41 @@ def test_shap_values_are_the_mean_gain_over_every_order_of_the_columns():
         expected[list(order)] += np.diff([value(order[:known]) for known in range(5)]) / 24
     found = flat_trees(model, X).shap_values(np.array([0]))
     np.testing.assert_allclose(found.ravel(), expected, atol=1e-10)
+
+
+@pytest.mark.parametrize("library", ["lightgbm", "xgboost"])
+@pytest.mark.parametrize(
+    "names", [["a 1", "a 2", "b 1", "b_2", "c 1", "c 2"], [5, 0, 3, 1, 4, 2], list("a:b[<,")]
+)
+def test_any_column_names(pairs, library, names):
+    X, y = pairs
+    renamed, model = X.set_axis(names, axis=1), make(library, classes=2)
+    selector = ClusteredMDASelector(model, n_runs=2, cv=2)
+    assert selector.fit(renamed, y).support_[:2].all()
+    if ":" not in names:  # The libraries themselves refuse these.
+        plain = cluster_importance(model.fit(X, y), X, y, n_runs=2)
+        turned = cluster_importance(model.fit(renamed, y), renamed.iloc[:, ::-1], y, n_runs=2)
+        np.testing.assert_allclose(turned.drops.iloc[:, ::-1], plain.drops)
+
+
+def logistic(y, scores):
+    chance = 1 / (1 + np.exp(-scores))
+    return chance - y, chance * (1 - chance)
+
+
+@pytest.mark.parametrize("scoring", [None, "accuracy"])
+@pytest.mark.parametrize(
+    ("library", "objective", "start"),
+    [
+        ("lightgbm", logistic, {"boost_from_average": False}),
+        ("xgboost", "binary:logitraw", {"base_score": 0.5}),
+    ],
+)
+def test_raw_scores_are_read_as_log_odds(pairs, library, objective, start, scoring):
+    usual = make(library, classes=2).set_params(**start).fit(*pairs)
+    raw = make(library, classes=2).set_params(objective=objective)
+    if library == "xgboost":
+        raw.set_params(base_score=0)  # the log-odds of 0.5
+    wanted = cluster_importance(usual, *pairs, n_runs=3, scoring=scoring)
+    found = cluster_importance(raw.fit(*pairs), *pairs, n_runs=3, scoring=scoring)
+    np.testing.assert_allclose(found.drops, wanted.drops, atol=1e-4)

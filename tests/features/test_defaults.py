@@ -16,16 +16,17 @@ from course_utils.features.importance.trees.flat_trees import FlatTrees, flat_tr
 pytestmark = pytest.mark.filterwarnings("ignore:Found nothing")
 
 
-def kept(X, y, model=None):
+def kept(X, y, model=None, **options):
     forest = RandomForestClassifier if y.dtype.kind == "i" else RandomForestRegressor
-    selector = ClusteredMDASelector(forest(10) if model is None else model, n_runs=10)
+    selector = ClusteredMDASelector(forest(10) if model is None else model, n_runs=10, **options)
     return set(selector.fit(X[:ROWS], y[:ROWS]).get_feature_names_out())
 
 
 @pytest.mark.parametrize("weights", [[1, 1], [2, 1, 0.5]])
 def test_every_real_group_is_kept_however_it_ranks(weights):
     X, y, groups = blocks(np.random.default_rng(0), weights, 1)
-    assert kept(X, y, Ridge()) == set().union(*groups)
+    assert kept(X, y, Ridge(), rule="tested") == set().union(*groups)
+    assert kept(X, y, Ridge()) >= set().union(*groups)
 
 
 def test_blocks_of_mixed_sign_and_lone_columns_are_found_exactly():

@@ -191,7 +191,8 @@ def test_a_pipeline_may_take_text_and_categories(pairs):
     X = X[["c1"]].assign(side=np.where(X["a1"] > 0, "up", "down"), kind=pd.Categorical(X["c2"] > 0))
     encode = make_column_transformer((OneHotEncoder(), ["side", "kind"]), remainder="passthrough")
     model = make_pipeline(encode, LogisticRegression()).fit(X[:250], y[:250])
-    assert cluster_importance(model, X[250:], y[250:], n_runs=3).selected == ["side"]
+    result = cluster_importance(model, X[250:], y[250:], n_runs=3)
+    assert list(result.reasons.index[result.reasons == "needed"]) == ["side"]
 
 
 @pytest.mark.filterwarnings("error")

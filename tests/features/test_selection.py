@@ -105,7 +105,8 @@ def test_shuffled_labels_give_nothing_and_the_result_says_so(pairs, groups, fore
 
 def test_a_cluster_that_passes_the_test_is_kept_whatever_its_rank(pairs, groups):
     X, y = pairs
-    result = cluster_importance(LinearRegression().fit(X[:200], y[:200]), X[200:], y[200:], groups)
+    model = LinearRegression().fit(X[:200], y[:200])
+    result = cluster_importance(model, X[200:], y[200:], groups, rule="tested")
     assert result.chosen.tolist() == [True, True, False]
     by_rank = replace(result, rule="rank")
     assert by_rank.chosen.tolist() == [True, False, False]

@@ -35,7 +35,7 @@ def test_scikit_learns_estimator_checks(estimator):
 
 def test_in_a_pipeline_with_pandas_output_and_a_search(pairs, groups):
     X, y = pairs
-    steps = make_pipeline(StandardScaler(), selector(), LogisticRegression())
+    steps = make_pipeline(StandardScaler(), selector(rule="tested"), LogisticRegression())
     grid = {"clusteredmdaselector__n_clusters": [3]}
     best = GridSearchCV(steps.set_output(transform="pandas"), grid, cv=2).fit(X, y).best_estimator_
     assert (

@@ -9,7 +9,7 @@ from scipy.special import stdtr
 from ...base.compute.blocks import slices
 from ...base.validation.dates import date_numbers
 from ..inputs.categories import is_categorical
-from ..inputs.label_overlap import indicators, member_orders
+from ..inputs.label_overlap import indicators, panel_members
 from ..inputs.rows import Rows
 from ..model_selection.standard_errors import row_blocks
 
@@ -77,21 +77,23 @@ class RankedRows:
     def _tests(self, features: np.ndarray, target: np.ndarray, spent: int) -> list[np.ndarray]:
         """Each term's p-value. A panel has two: across its dates, and within them."""
         if self.dates is None:
-            return [_t_test(features, target, self.blocks, 1, spent)]
+            return [_t_test(features, target, [self.blocks], 1, spent)]
 
         by_date = _summing(self.dates)
         sizes = np.bincount(self.dates)
         feature_means = by_date @ features / sizes[:, None]
         target_means = by_date @ target / sizes
         inflation = _bartlett(feature_means, target_means)
-        tests = [_t_test(feature_means, target_means, np.arange(len(sizes)), inflation, spent)]
+        tests = [_t_test(feature_means, target_means, [np.arange(len(sizes))], inflation, spent)]
 
-        orders = member_orders(self.dates, self.index)
-        if orders:
+        members = panel_members(self.dates, self.index)
+        if members:
             features = features - feature_means[self.dates]
             target = target - target_means[self.dates]
+            orders = [np.lexsort((self.dates, member)) for member in members]
             inflation = np.max([_bartlett(features[o], target[o]) for o in orders], axis=0)
-            tests.append(_t_test(features, target, self.blocks, inflation, spent + len(sizes)))
+            groupings = [self.blocks, *members]
+            tests.append(_t_test(features, target, groupings, inflation, spent + len(sizes)))
         return tests
 
     def _standardised(self, values: np.ndarray) -> np.ndarray:
@@ -124,22 +126,25 @@ def _contrasts(labels: np.ndarray) -> np.ndarray:
 def _t_test(
     features: np.ndarray,
     target: np.ndarray,
-    blocks: np.ndarray,
+    groupings: list[np.ndarray],
     inflation: np.ndarray | float,
     spent: int,
 ) -> np.ndarray:
     """The p-value of each feature's correlation with the target, after ``spent`` parameters.
 
     The rows count as ``rows / inflation`` independent ones. They count as fewer still if the
-    products vary more than that between blocks, as with copies, weights or rare values.
+    products vary more than that between the groups of any grouping, as with copies, weights,
+    rare values or stocks that differ for good.
     """
     n_rows = len(target)
     products = features * target[:, None]
     lengths = np.linalg.norm(features, axis=0) * np.linalg.norm(target)
     lengths[lengths < 1e-9] = np.inf
     rho = products.sum(axis=0) / lengths
-    by_block = _summing(blocks) @ (products / lengths - rho / n_rows)
-    inflation = np.maximum(inflation, n_rows * (by_block**2).sum(axis=0))
+    deviations = products / lengths - rho / n_rows
+    for groups in groupings:
+        variance = ((_summing(groups) @ deviations) ** 2).sum(axis=0)
+        inflation = np.maximum(inflation, n_rows * variance)
     freedom = (n_rows - spent) / np.maximum(inflation, 1) - 2
     t = np.abs(rho) * np.sqrt(freedom.clip(min=0) / (1 - rho**2).clip(min=1e-12))
     return 2 * stdtr(freedom.clip(min=1), -t)

@@ -16,7 +16,8 @@ def target_series(y: np.ndarray, dates: np.ndarray, index: pd.Index | None) -> l
         target = indicators(y)
     date_means = pd.DataFrame(target).groupby(dates).mean()
     series = list(date_means.to_numpy().T)
-    for order in member_orders(dates, index):
+    for member in panel_members(dates, index):
+        order = np.lexsort((dates, member))
         series.extend(target[order].T)
     return series
 
@@ -27,8 +28,8 @@ def indicators(labels: np.ndarray) -> np.ndarray:
     return (labels[:, None] == commonest.to_numpy()).astype(float)
 
 
-def member_orders(dates: np.ndarray, index: pd.Index | None) -> list[np.ndarray]:
-    """Orders of a panel's rows that put each member's history end to end. Other rows have none.
+def panel_members(dates: np.ndarray, index: pd.Index | None) -> list[np.ndarray]:
+    """Each way of numbering the members that a panel's rows belong to. Other rows have none.
 
     A member, such as a stock, is named by a level of the index, or else by its place among the
     rows of a date.
@@ -36,14 +37,13 @@ def member_orders(dates: np.ndarray, index: pd.Index | None) -> list[np.ndarray]
     is_panel = dates.max() + 1 < len(dates)
     if not is_panel:
         return []
-    if isinstance(index, pd.MultiIndex):
-        members = []
-        for codes in index.codes:
-            if pd.Series(codes).groupby(dates).nunique().max() > 1:
-                members.append(codes)
-    else:
-        members = [pd.Series(dates).groupby(dates).cumcount().to_numpy()]
-    return [np.lexsort((dates, member)) for member in members]
+    if not isinstance(index, pd.MultiIndex):
+        return [pd.Series(dates).groupby(dates).cumcount().to_numpy()]
+    members = []
+    for codes in index.codes:
+        if pd.Series(codes).groupby(dates).nunique().max() > 1:
+            members.append(pd.factorize(codes, sort=True)[0])
+    return members
 
 
 def label_overlap(series: np.ndarray) -> int:
