@@ -1,6 +1,6 @@
 """Practice questions on clustered feature importance."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from itertools import permutations
 from random import Random
 
@@ -10,7 +10,7 @@ from scipy.cluster.hierarchy import fcluster, linkage
 from scipy.spatial.distance import squareform
 
 from ..exercises.comparing import same_partition
-from .coding import CodeQuestion
+from .coding import CodeQuestion, same_values
 from .questions import ChoiceQuestion, NumberQuestion
 
 top_score = NumberQuestion(
@@ -96,6 +96,36 @@ many_tests = CodeQuestion(
 )
 
 
+def short_list(clusters: list[list[str]], n: int) -> list[str]:
+    features = []
+    for place in range(max(len(cluster) for cluster in clusters)):
+        for cluster in clusters:
+            if place < len(cluster):
+                features.append(cluster[place])
+    return features[:n]
+
+
+_TOPICS = [["radius", "area", "perimeter"], ["texture"], ["concavity", "compactness"]]
+
+shortlisting = CodeQuestion(
+    short_list,
+    cases=lambda: [(_TOPICS, n) for n in (2, 4, 5, 9)],
+    why="A new topic tells the model more than a second member of one that it has.",
+    hint="Go round the clusters for their first features, and then again for their second.",
+    further="Loop over the places 0, 1, 2, ..., and skip a cluster that is too short for one.",
+    mistakes={
+        lambda clusters, n: sum(clusters, [])[:n]: (
+            "That empties the best cluster first. Take one from each before a second from any."
+        ),
+        lambda clusters, n: [cluster[0] for cluster in clusters][:n]: (
+            "There is room for more. Go round again for each cluster's second feature."
+        ),
+        lambda clusters, n: short_list(clusters, 99): "That is every feature. Stop at n.",
+    },
+    same=lambda got, wanted: sorted(got) == sorted(wanted),
+)
+
+
 def shapley_values(value: Callable[[list[str]], float], names: list[str]) -> pd.Series:
     orders = list(permutations(names))
     totals = pd.Series(0.0, index=names)
@@ -108,6 +138,15 @@ def shapley_values(value: Callable[[list[str]], float], names: list[str]) -> pd.
 
 def _worth(known: list[str]) -> float:
     return (1 + sum({"a": 1, "b": 3, "c": 8}[name] for name in known)) ** 0.5
+
+
+def _same_shares(got: object, wanted: pd.Series) -> bool:
+    """Values that carry names are matched by name, and others by position."""
+    if isinstance(got, Mapping | pd.Series) and isinstance(wanted, pd.Series):
+        shares = pd.Series(got)
+        if set(shares.index) == set(wanted.index):
+            got = shares[wanted.index]
+    return same_values(got, wanted)
 
 
 shapley = CodeQuestion(
@@ -124,6 +163,7 @@ shapley = CodeQuestion(
             "That is what each adds alone. Reveal it on top of those before it."
         ),
     },
+    same=_same_shares,
 )
 
 

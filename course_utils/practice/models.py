@@ -4,6 +4,8 @@ from math import log
 from random import Random
 
 import numpy as np
+import pandas as pd
+from sklearn.linear_model import LinearRegression
 from sklearn.tree import DecisionTreeClassifier
 
 from .coding import CodeQuestion
@@ -120,6 +122,46 @@ area = CodeQuestion(
         ),
         lambda y, p: 1 - auc(y, p): "A pair is right when the row labelled 1 is the higher.",
         lambda y, p: auc(y, p) * y.sum() * (1 - y).sum(): "Divide by the number of pairs.",
+    },
+)
+
+
+def one_drop(
+    model: LinearRegression, X: pd.DataFrame, y: np.ndarray, column: str, order: np.ndarray
+) -> float:
+    shuffled = X.copy()
+    shuffled[column] = X[column].to_numpy()[order]
+    before = np.mean((y - model.predict(X)) ** 2)
+    after = np.mean((y - model.predict(shuffled)) ** 2)
+    return after - before
+
+
+def _fitted_lines() -> list[tuple[LinearRegression, pd.DataFrame, np.ndarray, str, np.ndarray]]:
+    rng = np.random.default_rng(0)
+    X = pd.DataFrame(rng.normal(size=(30, 2)), columns=["a", "b"])
+    y = X.to_numpy() @ [2, 1] + rng.normal(size=30)
+    model = LinearRegression().fit(X, y)
+    return [(model, X, y, column, rng.permutation(30)) for column in X]
+
+
+def _loss_after(
+    model: LinearRegression, X: pd.DataFrame, y: np.ndarray, column: str, order: np.ndarray
+) -> float:
+    return one_drop(model, X, y, column, order) + np.mean((y - model.predict(X)) ** 2)
+
+
+shuffling = CodeQuestion(
+    one_drop,
+    cases=_fitted_lines,
+    why="The model stays as it is. Only the column's link to the label is broken.",
+    hint="Copy X, reorder the one column, and take the MSE before from the MSE after.",
+    further="X[column].to_numpy()[order] is the column in its new order.",
+    mistakes={
+        _loss_after: "That is the loss after the shuffle. Take off the loss before it.",
+        lambda *given: -one_drop(*given): "A drop is the loss after less the loss before.",
+        lambda *given: 0: (
+            "Nothing moved: pandas lined the rows up by their index again. Use .to_numpy()."
+        ),
     },
 )
 

@@ -58,9 +58,10 @@ labelling = CodeQuestion(
             "That includes the day's own return, which the features already know."
         ),
         lambda r, days: r.rolling(days).sum().shift(-1): "Shift by the whole window, not one row.",
+        lambda r, days: r.shift(-days).rolling(days).sum(): (
+            "The first rows have a future too, but you gave them no label. Sum first, then shift."
+        ),
     },
-    # Shifting first is right too, and only leaves the first rows without a label.
-    same=lambda got, wanted: np.allclose(got[4:], wanted[4:], equal_nan=True),
 )
 
 
@@ -121,7 +122,8 @@ def _last_day(rng: Random) -> tuple[str, NumberQuestion]:
 
 
 def _differenced(rng: Random) -> tuple[str, NumberQuestion]:
-    order, (old, middle, new) = rng.choice([0.2, 0.3, 0.6, 0.8]), rng.sample(range(10, 60, 10), 3)
+    order = rng.choice([0.2, 0.3, 0.6, 0.8])
+    old, middle, new = rng.sample(range(10, 60, 10), 3)
     third = -order * (1 - order) / 2
     return (
         f"A series has the values {old}, {middle}, {new}, oldest first. It is differenced with "

@@ -77,9 +77,15 @@ def test_the_keys_are_what_the_libraries_compute():
             lambda y, f, b: 1 - (1 - r2_score(y, f)) / (1 - r2_score(y, b)),
         ),
         (time_series.labelling, lambda r, days: sum(r.shift(-n - 1) for n in range(days))),
-        (time_series.labelling, lambda r, days: r.shift(-days).rolling(days).sum()),
+        (feature_importance.shapley, lambda *case: dict(feature_importance.shapley_values(*case))),
+        (feature_importance.shapley, lambda *case: feature_importance.shapley_values(*case)[::-1]),
     ]:
         assert question.reply(answer).startswith("Right")
+
+
+def test_a_label_that_leaves_out_the_first_rows_is_not_accepted():
+    reply = time_series.labelling.reply(lambda r, days: r.shift(-days).rolling(days).sum())
+    assert "Sum first" in reply
 
 
 def test_the_solutions_agree_with_the_libraries():
@@ -110,8 +116,8 @@ def test_lesson_10_runs_on_the_workbook_by_changing_one_line(outside, tmp_path):
     path = str(outside / "goyal_welch_PredictorData2019.xlsx")
     for cell in notebook.cells:
         cell.source = cell.source.replace("workbook = None", f"workbook = {path!r}")
-    # Only section 4 reads the workbook.
-    start, end = (n for n, c in enumerate(notebook.cells) if c.source.startswith(("## 4", "## 5")))
+    # Only the first optional section reads the workbook.
+    start, end = (n for n, c in enumerate(notebook.cells) if c.source.startswith("## Optional"))
     notebook.cells[2:] = notebook.cells[start:end]
     run(notebook, tmp_path)
     text = printed(notebook)
@@ -126,8 +132,8 @@ def test_on_earlier_years_the_ewma_is_a_little_ahead(tmp_path):
             r"(load_index|load_long_stocks)\(\)", r'\1(start=None).loc[:"2004"]', cell.source
         )
         cell.source = earlier.replace(".named(topics)", "")
-    end = next(n for n, cell in enumerate(notebook.cells) if cell.source.startswith("## 4"))
+    end = next(n for n, cell in enumerate(notebook.cells) if cell.source.startswith("## Optional"))
     del notebook.cells[end:]
     run(notebook, tmp_path)
-    r2 = {name: float(n) for name, n in re.findall(r"  (\w+): R2 +(\S+)", printed(notebook))}
-    assert r2["constant"] + 0.5 < r2["cMDA"] < r2["EWMA"] < r2["cMDA"] + 0.1
+    r2 = {name: float(n) for name, n in re.findall(r" *(\w[\w ]*): R2 +(\S+)", printed(notebook))}
+    assert r2["constant"] + 0.5 < r2["short list"] < r2["EWMA"] < r2["short list"] + 0.1

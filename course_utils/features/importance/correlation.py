@@ -151,9 +151,13 @@ def _t_test(
 
 
 def _bartlett(features: np.ndarray, target: np.ndarray) -> np.ndarray:
-    """Bartlett's inflation of a correlation's variance: 1 + 2 sum(rho_x(k) rho_y(k))."""
-    n_lags = len(target) // 4
-    of_target = _autocorrelations(target[:, None], n_lags)[:, 0]
+    """Bartlett's inflation of a correlation's variance: 1 + 2 sum(rho_x(k) rho_y(k)).
+
+    The sum stops where the target's autocorrelation is no longer positive: the rest is noise.
+    """
+    of_target = _autocorrelations(target[:, None], len(target) // 4)[:, 0]
+    n_lags = int(np.logical_and.accumulate(of_target > 0).sum())
+    of_target = of_target[:n_lags]
     inflation = np.empty(features.shape[1])
     for part in slices(features.shape[1], _MAX_VALUES // len(target)):
         inflation[part] = 1 + 2 * of_target @ _autocorrelations(features[:, part], n_lags)
