@@ -143,7 +143,7 @@ def cases() -> list[Case]:
     found.append(Case(kind, "from 2005", False, partial(volatility, None)))
     found.append(Case(kind, "to 2004", True, partial(volatility, None, "1990", "2004")))
 
-    seeded = [
+    seeded: list[tuple[str, Callable[[int], Table], int]] = [
         ("30 stocks by date", panel, 4),
         ("3% positives", rare_class, 6),
         ("5 signals in 600 columns", wide, 6),

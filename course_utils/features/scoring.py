@@ -48,7 +48,10 @@ def scored_selections(
 
     def scored(weights: np.ndarray) -> np.ndarray:
         """Shape (weightings, selections, measures)."""
-        each = [scores(test.y, *output, classes, weights) for output in outputs.values()]
+        each = [
+            scores(test.y, output.predicted, output.response, classes, weights)
+            for output in outputs.values()
+        ]
         return np.stack(each, axis=1)
 
     def labelled(values: np.ndarray) -> pd.DataFrame:

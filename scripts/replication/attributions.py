@@ -7,13 +7,14 @@ from sklearn.ensemble import RandomForestClassifier
 
 from course_utils.data import load_breast_cancer
 from course_utils.features import cluster_features, cluster_importance, split_rows
+from course_utils.features.importance.methods import MethodName
 from course_utils.features.studies import make_clustered, published
 
 from .verdicts import Claim, spread
 
 TITLE = "Clustered SHAP and LIME"
 SEEDS, RUNS, TREES, ROWS = 5, 5, 20, 30
-METHODS = {"MDA": "permutation", "SHAP": "shap", "LIME": "lime"}
+METHODS: dict[str, MethodName] = {"MDA": "permutation", "SHAP": "shap", "LIME": "lime"}
 #: From a seed, to the table, its target and the number of clusters if the article fixes it.
 STUDIES: dict[str, Callable[[int], tuple[pd.DataFrame, pd.Series, int | None]]] = {
     "Breast cancer": lambda seed: (*load_breast_cancer(), len(published.BREAST_CANCER)),
@@ -49,7 +50,7 @@ def section(n_seeds: int) -> list[str | pd.DataFrame]:
     return [f"## {TITLE}", method, table, f"{answer} best two features in {counts}."]
 
 
-def _trial(study: str, method: str, seed: int) -> dict[str, float]:
+def _trial(study: str, method: MethodName, seed: int) -> dict[str, float]:
     X, y, k = STUDIES[study](seed)
     train, validation, _ = split_rows(X, y, random_state=seed)
     training, rows = (X.iloc[train], y.iloc[train]), validation[:: len(validation) // ROWS][:ROWS]

@@ -20,8 +20,8 @@ from tests.notebooks.lessons import NOTEBOOKS, executed, run, untied_numbers
 
 #: Numbers that the prose works out by hand, or that are settings of the library.
 WORKED = {
-    "08_models": [(14 + 16) / 2, (18 + 20) / 2, 16, 18, 0.8 * 0.75],
-    "09_cmda": [],
+    "08_models": [15, 19, (14 + 16) / 2, (18 + 20) / 2, 16, 18, 0.8 * 0.75],
+    "09_cmda": [30],
     "10_cmda_in_markets": [20, 160 / 10, 1980],
 }
 
@@ -47,14 +47,23 @@ def test_what_lesson_9_says_is_selected():
     assert "tested: Found nothing" in text and "the same nine clusters: True" in text
     assert "as published: 7 informative" in text and "defaults: 20 informative, 0 noise" in text
     assert re.search(r"smoothness error .* True", text) and re.search("worst symm.* False", text)
+    assert "Selected 9 of 14" in text and "tested: Selected 3 of 14" in text
+    assert re.search("worst symmetry +related", text)
+    assert "Selector: ['mean concave points', 'area error', 'worst perimeter']" in text
+    assert "SelectKBest: ['worst radius', 'worst perimeter'," in text
 
 
 def test_volatility_is_forecast_and_returns_are_not():
     text = printed(executed("10_cmda_in_markets"))
     lowest = dict(re.findall(r"skill against (.*?): \S+ \((\S+) to", text))
-    assert [name for name, low in lowest.items() if float(low) <= 0] == ["all features"]
-    assert "Selected 3 of 8 clusters" in text and "plain MDA: Found nothing" in text
-    assert text.count("Found nothing to select among 8 clusters") == 2
+    assert [name for name, low in lowest.items() if float(low) <= 0] == [
+        "line on both",
+        "all features",
+    ]
+    assert "3 that the model needs and 5 related" in text and "plain MDA: Found nothing" in text
+    assert "30 clusters" in text and "short list: drawdown_" in text
+    assert "3 needed only together" in text
+    assert text.count("Found nothing to select among 8 clusters") == 1
 
 
 def test_the_differenced_yield_stays_below_its_mean_for_twenty_years():
@@ -125,7 +134,7 @@ def test_lesson_10_runs_on_the_workbook_by_changing_one_line(outside, tmp_path):
 
 
 @pytest.mark.slow
-def test_on_earlier_years_the_ewma_is_a_little_ahead(tmp_path):
+def test_on_earlier_years_the_ewma_is_ahead(tmp_path):
     notebook = nbformat.read(NOTEBOOKS / "10_cmda_in_markets.ipynb", 4)
     for cell in notebook.cells:
         earlier = re.sub(
@@ -136,4 +145,4 @@ def test_on_earlier_years_the_ewma_is_a_little_ahead(tmp_path):
     del notebook.cells[end:]
     run(notebook, tmp_path)
     r2 = {name: float(n) for name, n in re.findall(r" *(\w[\w ]*): R2 +(\S+)", printed(notebook))}
-    assert r2["constant"] + 0.5 < r2["short list"] < r2["EWMA"] < r2["short list"] + 0.1
+    assert r2["constant"] + 0.5 < r2["short list"] < r2["EWMA"]

@@ -103,6 +103,6 @@ def _by_cluster(
 def _probabilities(p_values: ArrayLike | None, index: pd.Index) -> pd.Series:
     with suppress(ValueError, TypeError):
         p = pd.Series(p_values, index, float, "p_value")
-        if p_values is None or (len(p_values) == len(index) and p.between(0, 1).all()):
+        if p_values is None or (len(pd.Series(p_values)) == len(index) and p.between(0, 1).all()):
             return p
     raise InputError(f"p_values must hold a number from 0 to 1 for each of {names(index)}.")

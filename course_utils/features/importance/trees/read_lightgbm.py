@@ -45,7 +45,7 @@ def _read_tree(text: str, output: int) -> Tree:
     bitsets = np.split(field("cat_threshold"), field("cat_boundaries")[1:])
     categories = {}
     for node in np.flatnonzero(by_category):
-        categories[node] = set_bits(bitsets[int(threshold[node])])
+        categories[int(node)] = set_bits(bitsets[int(threshold[node])])
 
     def with_leaves(of_splits: np.ndarray) -> np.ndarray:
         return np.concatenate([of_splits, np.full(n_splits + 1, -1)])

@@ -43,7 +43,7 @@ def read_histogram_boosting(model: BaseEstimator, X: TableValues) -> Ensemble:
             categories = {}
             for node in np.flatnonzero(nodes["is_categorical"]):
                 bitset = predictor.raw_left_cat_bitsets[nodes["bitset_idx"][node]]
-                categories[node] = set_bits(bitset)
+                categories[int(node)] = set_bits(bitset)
             tree = Tree(
                 left=np.where(nodes["is_leaf"], -1, nodes["left"].astype(int)),
                 right=nodes["right"],
