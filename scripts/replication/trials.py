@@ -12,10 +12,12 @@ from course_utils.data import load_breast_cancer, load_index, load_long_stocks
 from course_utils.features import (
     ClusterImportance,
     Comparison,
+    FeatureClusters,
     cluster_features,
     cluster_importance,
     compare_selections,
 )
+from course_utils.features.models import Task
 from course_utils.features.studies import (
     ExcessReturnStudy,
     Trades,
@@ -77,7 +79,7 @@ def prepare_studies(workbook: pd.DataFrame | None) -> dict[str, Callable[[int], 
     return studies
 
 
-def synthetic(task: str, seed: int) -> Facts:
+def synthetic(task: Task, seed: int) -> Facts:
     X, y = make_clustered(task, random_state=seed)
     result, facts = _compare(X, y, seed)
     kept = {"cMDA": result.cmda.selected, "MDA": result.mda.selected}
@@ -103,17 +105,17 @@ def breast_cancer(seed: int) -> Facts:
         "first": (theirs.ranks["size and shape"] == 1).sum(),
         "second": (theirs.ranks["texture"] == 2).sum(),
         "same selection": list(theirs.chosen.index[theirs.chosen]) == list(table.index[:2]),
-        "same clusters": _same(result.clusters.clusters, table["features"]),
+        "same clusters": _same(_clusters(result).clusters, table["features"]),
         "same clusters, all rows": _same(whole.cut(len(table)).clusters, table["features"]),
-        "k by q": result.clusters.quality.idxmax(),
+        "k by q": _clusters(result).quality.idxmax(),
     }
 
 
 def excess_returns(study: ExcessReturnStudy, seed: int) -> Facts:
     result, facts = _compare(study.X, study.y, seed, split=study.split)
     return facts | {
-        "same clusters": _same(result.clusters.clusters, published.EXCESS_RETURNS["features"]),
-        "clusters": result.clusters.clusters,
+        "same clusters": _same(_clusters(result).clusters, published.EXCESS_RETURNS["features"]),
+        "clusters": _clusters(result).clusters,
         "top score": result.cmda.scores.max(),
         "orders": study.orders.orders,
     }
@@ -122,20 +124,25 @@ def excess_returns(study: ExcessReturnStudy, seed: int) -> Facts:
 def meta_labels(trades: Trades, seed: int) -> Facts:
     k = published.META_LABELLING["clusters"]
     result, facts = _compare(trades.X, trades.y, seed, split=trades.split(), n_clusters=k)
-    return facts | {"k by q": result.clusters.quality.idxmax()}
+    return facts | {"k by q": _clusters(result).quality.idxmax()}
+
+
+def _clusters(result: Comparison) -> FeatureClusters:
+    assert result.clusters is not None
+    return result.clusters
 
 
 def _compare(X: pd.DataFrame, y: pd.Series, seed: int, **options: Any) -> tuple[Comparison, Facts]:
     """The article's procedure, and the facts that every study reports."""
-    options |= published.CLUSTERING
-    result = compare_selections(X, y, rule="rank", progress=False, random_state=seed, **options)
+    options |= published.SETTINGS
+    result = compare_selections(X, y, progress=False, random_state=seed, **options)
     test = y.iloc[result.split.test]
     return result, {
         **{f"{row} {metric}": value for (row, metric), value in result.metrics.stack().items()},
         **{f"{row} features": len(columns) for row, columns in result.selections.items()},
         "lower": result.lower,
         "upper": result.upper,
-        "k": result.clusters.k,
+        "k": _clusters(result).k,
         "clusters selected": result.cmda.chosen.sum(),
         "cMDA instability": result.cmda.instability,
         "MDA instability": result.mda.instability,
