@@ -15,6 +15,10 @@ from ..model_selection.standard_errors import row_blocks
 
 #: Autocorrelations are taken for about this many values at a time, to bound the memory used.
 _MAX_VALUES = 2**21
+#: The test on residuals needs them to be worth this many independent values. Even then it is too
+#: bold by chance now and then, so its p-value is multiplied. Both numbers come from simulations.
+MIN_INDEPENDENT_RESIDUALS = 70
+RESIDUAL_PENALTY = 10
 
 
 class RankedRows:
@@ -83,15 +87,14 @@ class RankedRows:
         sizes = np.bincount(self.dates)
         feature_means = by_date @ features / sizes[:, None]
         target_means = by_date @ target / sizes
-        inflation = _bartlett(feature_means, target_means)
-        tests = [_t_test(feature_means, target_means, [np.arange(len(sizes))], inflation, spent)]
+        tests = [_series_test(feature_means, target_means, spent)]
 
         members = panel_members(self.dates, self.index)
         if members:
             features = features - feature_means[self.dates]
             target = target - target_means[self.dates]
             orders = [np.lexsort((self.dates, member)) for member in members]
-            inflation = np.max([_bartlett(features[o], target[o]) for o in orders], axis=0)
+            inflation = np.max([_bartlett(features[o], target[o, None]) for o in orders], axis=0)
             groupings = [self.blocks, *members]
             tests.append(_t_test(features, target, groupings, inflation, spent + len(sizes)))
         return tests
@@ -150,22 +153,46 @@ def _t_test(
     return 2 * stdtr(freedom.clip(min=1), -t)
 
 
-def _bartlett(features: np.ndarray, target: np.ndarray) -> np.ndarray:
-    """Bartlett's inflation of a correlation's variance: 1 + 2 sum(rho_x(k) rho_y(k)).
+def _series_test(features: np.ndarray, target: np.ndarray, spent: int) -> np.ndarray:
+    """The p-value of each feature's correlation with the target, for one row a date.
 
-    The sum stops where the target's autocorrelation is no longer positive: the rest is noise.
+    Two slow series count as only a few independent rows, since they often drift together by
+    chance. But chance leaves a slow residual too. If a feature leaves one with a short memory, as
+    past volatility does for future volatility, that memory sets the number of rows instead.
     """
-    of_target = _autocorrelations(target[:, None], len(target) // 4)[:, 0]
-    n_lags = int(np.logical_and.accumulate(of_target > 0).sum())
-    of_target = of_target[:n_lags]
-    inflation = np.empty(features.shape[1])
+    each_date = [np.arange(len(target))]
+    p_values = np.empty(features.shape[1])
     for part in slices(features.shape[1], _MAX_VALUES // len(target)):
-        inflation[part] = 1 + 2 * of_target @ _autocorrelations(features[:, part], n_lags)
-    return inflation
+        columns = features[:, part]
+        plain = _t_test(columns, target, each_date, _bartlett(columns, target[:, None]), spent)
+
+        slopes = target @ columns / (columns**2).sum(axis=0).clip(min=1e-300)
+        residuals = target[:, None] - slopes * columns
+        on_residuals = _t_test(columns, target, each_date, _bartlett(columns, residuals), spent)
+        memory = 1 + 2 * _leading_autocorrelations(residuals).sum(axis=0)
+        on_residuals[len(target) / memory < MIN_INDEPENDENT_RESIDUALS] = 1
+        p_values[part] = np.minimum(plain, RESIDUAL_PENALTY * on_residuals)
+    return p_values
 
 
-def _autocorrelations(columns: np.ndarray, n_lags: int) -> np.ndarray:
-    """Of centred columns, at lags 1 to ``n_lags``; shape (lags, columns)."""
+def _bartlett(features: np.ndarray, errors: np.ndarray) -> np.ndarray:
+    """Bartlett's inflation of a correlation's variance: 1 + 2 sum(rho_x(k) rho_e(k)).
+
+    ``errors`` has one column for all the features, or one for each.
+    """
+    products = _autocorrelations(features) * _leading_autocorrelations(errors)
+    return 1 + 2 * products.sum(axis=0)
+
+
+def _leading_autocorrelations(columns: np.ndarray) -> np.ndarray:
+    """With zeros from the first that is not positive, since the rest are mostly noise."""
+    rho = _autocorrelations(columns)
+    return np.where(np.logical_and.accumulate(rho > 0, axis=0), rho, 0)
+
+
+def _autocorrelations(columns: np.ndarray) -> np.ndarray:
+    """Of centred columns, at lags from 1 to a quarter of the rows; shape (lags, columns)."""
+    n_lags = len(columns) // 4
     length = next_fast_len(len(columns) + n_lags)
     power = np.abs(rfft(columns, length, axis=0)) ** 2
     covariances = irfft(power, length, axis=0)
