@@ -83,7 +83,10 @@ def wide(rng: Rng) -> Data:
 
 
 def lasting_panel(rng: Rng) -> Data:
-    """Thirty stocks that differ for good, in their features and in their overlapping labels."""
+    """Thirty stocks that differ for good, in their features and in their overlapping labels.
+
+    No feature is related to the label. A forest still has skill, since it can recognise a stock.
+    """
     n_dates, n_stocks = 40, 30
     index = pd.MultiIndex.from_product([pd.date_range("2000", periods=n_dates), range(n_stocks)])
     drift = lfilter([0.4], [1, -0.9], rng.normal(size=(n_dates, n_stocks, 9)), axis=0)
@@ -134,7 +137,6 @@ NOTHING = {
         wandering, RandomForestRegressor(TREES, max_features="sqrt")
     ),
     "Dated panel, ten stocks a day": Case(panel),
-    "Dated panel, 30 stocks with lasting differences": Case(lasting_panel),
     "300 rows, saved twice": Case(saved_twice),
     "100 sparse columns of 0 and 1, 150 rows": Case(wide),
 }

@@ -22,14 +22,16 @@ def feature_answer(compared: "Comparison", is_limited: bool = False) -> list[str
     """
     cmda = compared.cmda
     among = count(len(cmda.columns), "feature")
+    offers_list = not is_limited and len(short_list(compared)) < len(cmda.selected)
     if not cmda.selected:
         paragraphs = [f"Keep none of the {among}. {cmda.headline()}"]
     else:
         kept = short_list(compared) if is_limited else cmda.short_list(len(cmda.selected))
-        paragraphs = [f"Keep {len(kept):,} of the {among}: {names(kept, 16)}."]
+        shown = 3 if offers_list else 16
+        paragraphs = [f"Keep {len(kept):,} of the {among}: {names(kept, shown)}."]
     trust, advice = _trust_and_advice(compared, "short list" if is_limited else "cMDA")
     paragraphs.append(f"How far to trust it: {trust}")
-    if not is_limited and len(short_list(compared)) < len(cmda.selected):
+    if offers_list:
         paragraphs.append(_offer(compared))
     paragraphs.append(f"Next: {advice}")
     return paragraphs

@@ -21,8 +21,8 @@ from tests.notebooks.lessons import NOTEBOOKS, executed, run, untied_numbers
 #: Numbers that the prose works out by hand, or that are settings of the library.
 WORKED = {
     "08_models": [15, 19, (14 + 16) / 2, (18 + 20) / 2, 16, 18, 0.8 * 0.75],
-    "09_cmda": [30],
-    "10_cmda_in_markets": [20, 160 / 10, 1980],
+    "09_cmda": [30, 18],
+    "10_cmda_in_markets": [20, 160, 160 / 10, 1980],
 }
 
 

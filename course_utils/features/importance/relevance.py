@@ -33,9 +33,11 @@ def with_relevance(
 
     reasons = pd.Series("", result.drops.columns, dtype=object, name="reason")
     # Two tests share alpha, so that pure noise passes either in at most that share of tables.
+    # Skill alone is not enough: a model can follow a random walk for a while by luck.
+    needed = result.significant.to_numpy()
     has_skill = result.model_p_value <= result.alpha / 2
-    if has_skill or q_values.min() <= result.alpha / 2:
-        needed = result.significant.to_numpy()
+    needs_some = needed.any() or _add_up(result, np.ones(len(clusters), dtype=bool))
+    if (has_skill and needs_some) or q_values.min() <= result.alpha / 2:
         kept = needed | (q_values <= result.alpha)
         kept, partial_p_values = _with_partly_related(kept, members, ranked, result.alpha)
         reasons[kept] = "related"
@@ -85,16 +87,20 @@ def _needed_together(
     """Clusters that are too faint to pass alone, but that a skilled model needs as a whole.
 
     While the drops of those left out add up to more than chance, the one with the smallest of
-    ``p_values`` is added. If that leaves the model no cluster, it gets each one that helps.
+    ``p_values`` is added.
     """
-    drops = result.mean_drop.to_numpy()
-    variances = result.standard_error.to_numpy() ** 2
     left_out = ~kept
     for cluster in p_values.argsort(kind="stable"):
-        error = np.sqrt(variances[left_out].sum())
-        if not error > 0 or ndtr(-drops[left_out].sum() / error) > result.alpha:
+        if not left_out[cluster]:
+            continue
+        if not _add_up(result, left_out):
             break
         left_out[cluster] = False
-    if left_out.all():
-        return drops > 0
     return ~kept & ~left_out
+
+
+def _add_up(result: ClusterImportance, wanted: np.ndarray) -> bool:
+    """Whether the drops of these clusters add up to more than chance."""
+    total = result.mean_drop.to_numpy()[wanted].sum()
+    error = np.linalg.norm(result.standard_error.to_numpy()[wanted])
+    return bool(error > 0 and ndtr(-total / error) <= result.alpha)
