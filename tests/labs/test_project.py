@@ -97,6 +97,8 @@ def test_every_draw_is_well_posed_and_the_marking_guide_counts_rightly():
             bool(scope["choices"]["cMDA, tested"]),
             skill["cMDA, rank"] > 0,
             skill["cMDA, rank"] > skill["last month's volatility"],
+            bool(scope["choices"]["cMDA, relevant"]),
+            skill["cMDA, relevant"] > skill["last month's volatility"],
         ]
         counts.update(dict(enumerate(map(int, wins))))
     guide = (ROOT / "source/project.marking.md").read_text(encoding="utf-8")
