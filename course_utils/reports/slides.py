@@ -28,9 +28,12 @@ from .rendering import render
 LINE = 90
 ROOM = 17
 PICTURE = 11
+#: Text this short, in lines, gets no slide to itself: it stays with what it speaks of.
+SHORT = 4
 WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
 WIDGET_STATE = "application/vnd.jupyter.widget-state+json"
 PREDICTION = "**Predict"
+FIRST_CHOICE = "- **a.**"
 PRACTICE = re.compile(r"(Practice|Exercise)\b")
 HEADING = re.compile(r"(?s)<h(\d)>(.*)</h\1>")
 
@@ -70,7 +73,10 @@ class Layout:
     def add(self, part: Markup) -> None:
         """Put a part on the last slide or, if that is full, on a new one."""
         height = _height(part)
-        if self.slides[-1].lines + height > ROOM:
+        used = self.slides[-1].lines
+        is_short = min(used, height) <= SHORT
+        room = ROOM + SHORT if is_short else ROOM
+        if used + height > room:
             self.end_slide()
         self.slides[-1].parts.append(part)
         self.slides[-1].lines += height
@@ -169,7 +175,8 @@ def _blocks(source: str) -> Iterator[tuple[bool, str]]:
         text += "\n".join(lines[start:end]) + "\n"
         in_formula = text.count("$$") % 2 == 1
         in_details = text.count("<details") > text.count("</details")
-        goes_on = in_formula or in_details or text.rstrip().endswith(":")
+        has_choices = end < len(lines) and lines[end].startswith(FIRST_CHOICE)
+        goes_on = in_formula or in_details or has_choices or text.rstrip().endswith(":")
         if is_heading or heading_follows or not goes_on:
             yield is_heading, text
             text = ""

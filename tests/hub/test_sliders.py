@@ -41,7 +41,8 @@ def test_a_slider_always_has_its_picture(tmp_path, visit):
         page.reload()
         assert_live(page)
         student.choose("Kernel", "Restart Kernel…")
-        page.get_by_role("dialog").get_by_text("Restart", exact=True).click()
+        with page.expect_response(re.compile("/restart")):
+            page.get_by_role("dialog").get_by_text("Restart", exact=True).click()
         expect(page.locator(".noUi-handle")).to_be_hidden()
         expect(page.locator(".slider-still img")).to_be_visible()
         student.choose("Kernel", "Shut Down Kernel")

@@ -4,7 +4,6 @@ A lesson is not run here. Its sliders and solutions are stand-ins, since only th
 """
 
 import re
-from itertools import pairwise
 
 import nbformat
 import pytest
@@ -62,9 +61,10 @@ def test_nothing_follows_a_prediction_or_a_slider_on_its_slide(lesson, path):
 def test_each_question_has_its_answer_folded_at_the_end_of_its_slide(lesson, path):
     slides = lay_out(lesson, NOTEBOOKS)
     assert parts_with('<details class="answer">', slides) == [True] * count(".check(", path)
-    for slide, following in pairwise(slides):
-        if parts_with('class="answer"', [slide]) and following.subtitle.startswith("Exercise"):
-            assert following.subtitle != slide.subtitle
+    for slide in slides:
+        if parts_with("<strong>a.</strong>", [slide]):
+            assert parts_with('class="answer"', [slide])
+            assert not slide.parts[0].startswith("<ul>")  # choices without their question
 
 
 def test_each_slide_keeps_the_title_of_its_section(lesson):

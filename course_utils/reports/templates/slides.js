@@ -1,12 +1,12 @@
 const slides = [...document.querySelectorAll("section")];
 const STEPS = { ArrowRight: 1, ArrowDown: 1, PageDown: 1, " ": 1, ArrowLeft: -1, ArrowUp: -1, PageUp: -1 };
 
-// Shrink a slide's text until it ends above the footer.
+// Shrink a slide's text until it needs no scrolling.
 function fit(slide) {
-  const [content, footer] = slide.children;
+  const content = slide.firstElementChild;
   for (let size = 100; size >= 40; size -= 4) {
     content.style.fontSize = `${size}%`;
-    if (content.offsetTop + content.offsetHeight <= footer.offsetTop) break;
+    if (slide.scrollHeight <= slide.clientHeight) break;
   }
 }
 
