@@ -151,7 +151,7 @@ def _add_code(layout: Layout, cell: NotebookNode, widgets: dict[str, Any]) -> No
         return
     elif BLANK.search(source):
         layout.add(code)
-    elif "<img" in shown:
+    elif "<img" in shown or (shown and _height(code) > ROOM):
         alt = Markup('alt="{}"').format(cell.metadata.get("alt", "A figure"))
         shown = shown.replace(Markup('alt="A figure"'), alt)
         layout.add(shown + Markup("<details><summary>Code</summary>{}</details>").format(code))

@@ -80,3 +80,9 @@ def test_untouched_release_says_what_is_missing(path, tmp_path):
     outputs = [o for c in notebook.cells if "nbgrader" in c.metadata for o in c.get("outputs", [])]
     assert {output.ename for output in outputs if output.output_type == "error"} == {"FormError"}
     assert all(cell.outputs[-1].output_type == "error" for cell in graded(notebook))
+
+
+@pytest.mark.parametrize("page", ["notebooks/00_welcome.ipynb", "docs/syllabus.md"])
+def test_the_labs_are_set_in_the_order_of_their_numbers(page):
+    numbers = re.findall(r"[`(]lab(\d)_", (ROOT / page).read_text(encoding="utf-8"))
+    assert list(dict.fromkeys(numbers)) == list("123456")
