@@ -42,8 +42,8 @@ def without_imports(code: str) -> str:
         statements = ast.parse(code).body
     except SyntaxError:  # it has an IPython magic
         return code
-    imports = set()
-    others = set()
+    imports: set[int] = set()
+    others: set[int] = set()
     for statement in statements:
         span = range(statement.lineno, (statement.end_lineno or statement.lineno) + 1)
         if isinstance(statement, ast.Import | ast.ImportFrom):
