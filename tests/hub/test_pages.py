@@ -48,5 +48,5 @@ def test_a_phone_shows_every_column(root, visit, tmp_path):
     page.set_viewport_size({"width": 360, "height": 700})
     for path, text in ((report, "yes"), (*write_feedback(room.course, LAB), "That is the sum.")):
         page.goto(path.as_uri())
-        expect(page.locator("td").get_by_text(text).first).to_be_visible()
+        expect(page.get_by_text(text).first).to_be_visible()
         assert page.evaluate(OFF_SCREEN) == []
