@@ -22,7 +22,7 @@ AFTER_UPGRADE = "After an upgrade, take that release's master from its source/ f
 
 @dataclass(frozen=True)
 class ChangedDefault:
-    """A parameter of the library whose default changed in a release."""
+    """A parameter of the library whose default last changed in a release."""
 
     release: str
     function: str
@@ -31,7 +31,11 @@ class ChangedDefault:
 
 #: A test that relies on one of these follows the change. Its master then still passes, while an
 #: answer that was right when the lab went out fails.
-CHANGED_DEFAULTS = (ChangedDefault("0.2.0", "find_regimes", "method"),)
+CHANGED_DEFAULTS = (
+    ChangedDefault("0.3.0", "find_regimes", "method"),
+    ChangedDefault("0.3.0", "track_regimes", "method"),
+    ChangedDefault("0.3.0", "cluster_importance", "rule"),
+)
 
 
 class BrokenMaster(InputError):
@@ -97,11 +101,14 @@ def _check_defaults(master: Master) -> None:
 
 
 def _relies_on(change: ChangedDefault, source: str) -> bool:
-    """Whether the code calls the function without that parameter."""
+    """Whether the code calls the function, and never with that parameter.
+
+    A further call without it serves to recognise a student who left the parameter out.
+    """
+    calls = []
     for node in ast.walk(ast.Module(syntax.statements(source), [])):
         if isinstance(node, ast.Call):
             called = ast.unparse(node.func).rpartition(".")[2]
-            given = [keyword.arg for keyword in node.keywords]
-            if called == change.function and change.parameter not in given:
-                return True
-    return False
+            if called == change.function:
+                calls.append([keyword.arg for keyword in node.keywords])
+    return bool(calls) and not any(change.parameter in given for given in calls)
