@@ -15,7 +15,7 @@ from ..grading.records.enrolment import enrolled
 from ..grading.records.entries import Reported
 from ..grading.records.lateness import Deadline, deadline_of
 from ..grading.records.standings import Standings
-from ..grading.records.term_file import editing_term
+from ..grading.records.term_file import editing_term, read_term
 from ..grading.results import charged_results
 from ..grading.times import BadTime, clock_and_zone, date_on_disk, is_place, meanings, shown
 from .lms.file_names import Unplaced, student_in_row
@@ -38,10 +38,9 @@ def set_deadline(
     grace_minutes: float | None = None,
 ) -> None:
     """Set what is given, and keep the rest. A due date with no zone is in the last one's."""
-    if due:
-        duedate = read_time(course, due, read_deadline(course, lab).zone)
-    else:
-        duedate = _due_date(read_deadline(course, lab))
+    deadline = read_deadline(course, lab)
+    place = deadline.zone or _place_of_other_labs(course)
+    duedate = read_time(course, due, place) if due else _due_date(deadline)
     if not (0 <= (percent_a_day or 0) <= 100 and 0 <= (grace_minutes or 0) < 1e6):
         raise InputError("A day costs from 0 to 100 percent, and a grace period is 0 or more.")
     with course.lock(), course.gradebook() as gradebook:
@@ -56,6 +55,8 @@ def set_deadline(
             _, zone = clock_and_zone((due or "").strip())
             if zone:
                 terms.zone = zone if is_place(zone) else ""
+            elif due:
+                terms.zone = place
             if percent_a_day is not None:
                 terms.percent_a_day = percent_a_day
             if grace_minutes is not None:
@@ -142,6 +143,12 @@ def _read_meanings(course: Course, text: str, zone: str) -> tuple[datetime, date
     if not own_zone and not zone:
         raise BadTime(text, "has no zone")
     return meanings(f"{clock} {own_zone or zone}", course.config.Exchange.get("timezone", "UTC"))
+
+
+def _place_of_other_labs(course: Course) -> str:
+    """The place that every due date so far has named, or "" if they differ."""
+    places = {terms.zone for terms in read_term(course).labs.values()} - {""}
+    return places.pop() if len(places) == 1 else ""
 
 
 def _due_date(deadline: Deadline) -> datetime:

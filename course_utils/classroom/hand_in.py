@@ -20,7 +20,7 @@ from ..grading.records.counting import merged
 from ..grading.records.enrolment import enrolled
 from ..grading.records.entries import Groups, Version
 from ..grading.records.hand_ins import describe_files, with_id
-from ..grading.records.owners import Match, match_versions
+from ..grading.records.owners import GroupMembers, Match, match_versions
 from ..grading.records.standings import Standings
 from ..grading.records.students import People
 from ..grading.records.submitted import editing_record
@@ -43,6 +43,8 @@ class Imported:
         The students who had no work, whose earlier version no longer counts, and whose still does.
     kept
         Those whose work in this download does not count, as another version of theirs does.
+    lost
+        Those who had work and now have none, since it turns out to be someone else's.
     in_doubt
         Those for whom the record cannot tell which version counts, or whether it is theirs.
     other_names
@@ -55,6 +57,7 @@ class Imported:
     replaced: list[str] = field(default_factory=list)
     unchanged: list[str] = field(default_factory=list)
     kept: list[str] = field(default_factory=list)
+    lost: list[str] = field(default_factory=list)
     in_doubt: dict[str, list[str]] = field(default_factory=dict)
     other_names: list[str] = field(default_factory=list)
     left_out: dict[str, str] = field(default_factory=dict)
@@ -89,7 +92,7 @@ def import_submissions(
         record = before.record
         members = before.groups
         if groups:
-            members = _read_groups(groups, before.people)
+            members = _with_groups(members, _read_groups(groups, before.people))
         reader = NameReader(before.people, lab, members)
         bundles = sort_into_bundles(list_download(download, archives), reader, imported.left_out)
         entered = now()
@@ -153,7 +156,7 @@ class Collector(FileNameCollectorPlugin):
         return students
 
 
-def _read_groups(file: Path, people: People) -> dict[str, list[str]]:
+def _read_groups(file: Path, people: People) -> GroupMembers:
     """The members of each group, by its normalised name.
 
     Moodle lists a student's groups in one cell, between commas. A name may have a comma too.
@@ -173,6 +176,16 @@ def _read_groups(file: Path, people: People) -> dict[str, list[str]]:
         except Unplaced as reason:
             raise InputError(f"{file.name}, row {number}: {reason}.") from None
     return {group: sorted(students) for group, students in members.items()}
+
+
+def _with_groups(known: GroupMembers, listed: GroupMembers) -> GroupMembers:
+    """A further sheet places the students whom it lists. The others stay in their groups."""
+    placed = {student for students in listed.values() for student in students}
+    members = {}
+    for group in known | listed:
+        staying = set(known.get(group, ())) - placed
+        members[group] = sorted(staying.union(listed.get(group, ())))
+    return {group: students for group, students in members.items() if students}
 
 
 def _unpack(
@@ -240,9 +253,7 @@ def _holds(known: Mapping[str, Path], submission: Submission) -> bool:
 
 
 def _says_more(version: Version, known: Version) -> bool:
-    """Whether a version that comes again has another name or late mark, or an earlier date."""
-    if not version.lms:
-        return False
+    """Whether a version that comes again has another name, late mark or date."""
     both = merged([known, version])
     return both != replace(known, problem=both.problem, group=both.group)
 
@@ -250,6 +261,7 @@ def _says_more(version: Version, known: Version) -> bool:
 def _summarise(
     hand_ins: list[_Unpacked], before: Standings, after: Standings, imported: Imported
 ) -> None:
+    imported.lost.extend(sorted(before.counted.keys() - after.counted.keys()))
     theirs = defaultdict(set)
     for each in hand_ins:
         found = after.matches.get(each.version.id)

@@ -60,7 +60,7 @@ def deadline(
         assumed = f", in {zone} unless they name a zone" if zone else ""
         typer.echo(f"Read {count(read, 'hand-in time')}{assumed}.")
 
-    typer.echo(_policy(rules))
+    typer.echo(_summary(rules))
     for outcome in deadlines.apply_penalties(folder, lab).outcomes:
         for line in _standing(outcome, rules):
             typer.echo(f"  {outcome.student} {line}")
@@ -72,20 +72,13 @@ def deadline(
         raise typer.Exit(1)
 
 
-def _policy(rules: "Deadline") -> str:
+def _summary(rules: "Deadline") -> str:
     from ..grading.times import shown
 
     when = "has no due date"
     if rules.duedate:
         when = f"is due {shown(rules.duedate, rules.zone)}"
-    cost = "nothing"
-    if rules.terms.percent_a_day:
-        cost = f"{rules.terms.percent_a_day:g}% of the lab's points for each day begun"
-    elif rules.has_policy:
-        cost = "what nbgrader_config.py says"
-    if rules.terms.grace_minutes:
-        cost += f", after {rules.terms.grace_minutes:g} minutes' grace"
-    return f"{rules.lab} {when}. Late work loses {cost}."
+    return f"{rules.lab} {when}. {rules.policy}"
 
 
 def _standing(outcome: "Outcome", rules: "Deadline") -> Iterator[str]:

@@ -1,5 +1,6 @@
 """``course import`` and ``course hand-ins``."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated
 
@@ -22,6 +23,7 @@ def import_(
     """Bring in handed-in notebooks, ready for grading. Every earlier version is kept."""
     from ..classroom.hand_in import import_submissions
     from ..grading import Course
+    from ..grading.records.student import ANONYMOUS
 
     lab = Path(lab).name
     done = import_submissions(Course.open(course), lab, download, groups)
@@ -34,6 +36,7 @@ def import_(
             f"Kept the work that counts for {names(done.kept, 20)}, since what this has from them "
             f"is not later. To choose another version, see `course hand-ins {lab}`."
         )
+    _say_lost([student for student in done.lost if not student.startswith(ANONYMOUS)])
     for student, doubts in done.in_doubt.items():
         typer.echo(f"{student} needs a look: {'; '.join(doubts)}.")
     if done.other_names:
@@ -78,12 +81,17 @@ def hand_ins(
     if choose:
         corrections.choose(folder, lab, choose, student)
     elif withdraw:
-        corrections.withdraw(folder, lab, withdraw)
+        _say_lost(corrections.withdraw(folder, lab, withdraw))
     elif give and student:
-        corrections.reassign(folder, lab, give, student)
+        _say_lost(corrections.reassign(folder, lab, give, student))
     elif settle and student:
         settle_look(folder, lab, student)
     typer.echo(list_hand_ins(folder, lab, student))
+
+
+def _say_lost(students: Sequence[str]) -> None:
+    if students:
+        typer.echo(f"Work that counted for {names(students, 20)} is no longer theirs.")
 
 
 def _tally(kind: str, students: list[str]) -> str:

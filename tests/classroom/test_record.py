@@ -9,8 +9,10 @@ import sys
 
 import pandas as pd
 import pytest
+from nbformat import v4
 
 from course_utils.grading.records.corrections import remember_marks
+from course_utils.grading.records.term_file import editing_term
 from tests.classroom.term_in_a_test import Term, score_without_a_kernel
 from tests.grading.tiny_lab import LAB
 
@@ -271,3 +273,108 @@ def test_a_full_disk_is_named_and_changes_nothing(term):
     assert done.returncode == 1 and "Error: " in done.stderr and "Traceback" not in done.stderr
     assert "2025-03-03 17:00 Europe/London. " in (said := term.run("deadline tiny"))
     assert "grace" not in said
+
+
+@pytest.mark.parametrize("other", ["9000_starter.ipynb", "9002_starter.ipynb"])
+def test_two_notebooks_in_one_canvas_hand_in_are_one_version(term, other):
+    files = {CANVAS[0]: term.work(30), f"leeann_101_{other}": json.dumps(term.released)}
+    term.bring(term.download("d", files))
+    assert term.graded()["ann"][0] == 60
+    assert len(version_ids(term)) == 1
+
+
+@pytest.mark.parametrize("order", list(itertools.permutations(range(3))))
+def test_a_change_that_was_taken_back_on_moodle(term, order):
+    contents = [term.work(10), term.work(30), term.work(10)]
+    downloads = [term.download(f"d{n}", {MOODLE[0]: contents[n]}, day=n) for n in range(3)]
+    term.bring(*[downloads[n] for n in order])
+    assert term.graded()["ann"] == (40, LOOK)
+
+
+def test_a_change_that_was_taken_back_by_email_needs_a_look(term):
+    for day, points in enumerate([10, 30, 10]):
+        term.bring(term.file("ann.ipynb", term.work(points), day))
+    assert term.graded()["ann"][1] == LOOK
+
+
+@pytest.mark.parametrize("order", [(0, 1), (1, 0)])
+@pytest.mark.parametrize(("late_on", "wanted"), [(0, (60, "graded")), (1, (54, LOOK))])
+def test_the_late_mark_is_that_of_the_latest_download(term, order, late_on, wanted):
+    term.set_deadline()
+    for day in order:
+        name = "leeann_LATE_101_9001_a.ipynb" if day == late_on else CANVAS[0]
+        term.bring(term.download(f"d{day}", {name: term.work(30)}, day))
+    assert term.graded()["ann"] == wanted
+
+
+@pytest.mark.parametrize("name", [CANVAS[0], MOODLE[0]])
+def test_work_that_was_given_to_another_is_not_returned_to_its_uploader(term, name):
+    term.bring(term.download("d", {name: term.work(30, "bob")}))
+    said = term.run(f"hand-ins tiny --give {version_ids(term)[0]} --student bob")
+    assert "counted for 'ann'" in said
+    assert term.graded()["bob"] == (60, "graded")
+    term.run("return tiny")
+    assert (term.folder / "reports/tiny/feedback/bob.html").exists()
+    assert not (term.folder / "reports/tiny/feedback.zip").exists()
+
+
+def test_a_newcomer_takes_nobodys_work_unseen(term):
+    term.bring(two_downloads(term, MOODLE)[1])
+    term.enrol("asmith,Ann,Smith,101")
+    term.enrol("ann2,Ann,Lee,103")
+    marks = term.graded()
+    assert (marks["asmith"], marks["ann2"]) == ((None, "not graded yet"), (60, LOOK))
+    roster = term.file("new.csv", "id,first name,last name\nann,Andrew,Nunn\n")
+    assert "was the login of 'asmith'" in term.run(f"roster {roster}", status=None)
+
+
+def test_a_group_keeps_its_work_through_a_further_sheet_and_a_correction(term):
+    term.enrol("cy,Cy,Fox,103")
+    download = term.download("d", {"team_2_101_880005_lab.ipynb": term.work(30)})
+    for rows in ("ann,Team 2\nbob,Team 2", "cy,Team 1"):
+        groups = term.file("groups.csv", f"id,group\n{rows}")
+        term.run(f"import tiny {download} --groups {groups}")
+    version = version_ids(term)[0]
+    assert "'ann', 'bob'" in term.run(f"hand-ins tiny --give {version} --student cy")
+    term.run(f"hand-ins tiny --give {version} --student bob")
+    assert term.graded() == {"ann": (60, "graded"), "bob": (60, "graded"), "cy": (None, "missing")}
+
+
+@pytest.mark.parametrize(
+    ("helper", "module", "wanted"),
+    [
+        ("def f(): return 1  # as before\nunused = 2", "def g(): return 1", (55, "graded")),
+        ("def f(): return 2", "def g(): return 1", (30, LOOK)),
+        ("def f(): return 1", "def g(): return 2", (30, LOOK)),
+    ],
+)
+def test_a_mark_by_hand_is_for_the_helpers_of_an_answer_too(term, helper, module, wanted):
+    def hand_in(upload, helper, module):
+        notebook = term.notebook("ann", answer_3="import h\nf(), h.g()\nlast_value = 0")
+        notebook.cells.insert(2, v4.new_code_cell(helper))
+        files = {"a.ipynb": json.dumps(notebook), "h.py": module}
+        term.bring(term.download("d", {f"leeann_101_{upload}_{n}": files[n] for n in files}))
+        return term.graded()["ann"]
+
+    hand_in(9001, "def f(): return 1", "def g(): return 1")
+    term.mark_by_hand("ann", "item_3", 25)
+    assert hand_in(9002, helper, module) == wanted
+
+
+def test_extra_credit_belongs_to_its_answer(term):
+    old, new = two_downloads(term, CANVAS)
+    term.bring(old)
+    term.graded()
+    with term.course.gradebook() as gradebook:
+        gradebook.find_grade("item_3", LAB, LAB, "ann").extra_credit = 20
+        gradebook.db.commit()
+    term.bring(new)
+    assert term.graded()["ann"] == (60, LOOK)
+    term.run(f"hand-ins tiny --choose {version_ids(term)[0]}")
+    assert term.graded()["ann"][0] == 50
+
+
+def test_a_further_lab_is_due_in_the_same_place(term):
+    with term.course.lock(), editing_term(term.course) as stored:
+        stored.labs["earlier"].zone = "Asia/Tokyo"
+    assert "17:00 Asia/Tokyo" in term.run("deadline tiny '2025-03-03 17:00'")

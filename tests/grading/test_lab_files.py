@@ -39,7 +39,7 @@ NAMINGS = {
 def write(folder, names):
     for name in names:
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_text("open('loaded.json')" if name == "helpers.py" else "1")
+        (folder / name).write_text("open('loaded.json')" if name == "helpers.py" else name)
 
 
 def sorted_files(folder, cells):
@@ -132,7 +132,8 @@ def test_strays_do_not_undo_grading_and_named_files_do(room):
 
 
 def test_the_digest_that_the_second_release_stored_is_known(room):
-    write(room.master.parent, ["notes.md", ".DS_Store"])
+    for name in ("notes.md", ".DS_Store"):
+        (room.master.parent / name).write_text("1")
     stored = "c3682ee516f87c28aa979d2241e09c39f0d35b2fb088256676c5db11d1bd5be5"  # with notes.md
     assert stored in read_master(room.course, LAB).digests
 
@@ -142,7 +143,8 @@ def test_the_digest_that_the_second_release_stored_is_known(room):
     [
         ("0.1.0", "prices", True),
         ("0.1.0", "prices, method='jump'", False),
-        ("0.2.0", "prices", False),
+        ("0.2.0", "prices", True),
+        ("0.3.0", "prices", False),
     ],
 )
 def test_a_test_may_not_rely_on_a_default_that_changed_since(room, release, call, is_refused):
@@ -157,3 +159,10 @@ def test_a_test_may_not_rely_on_a_default_that_changed_since(room, release, call
             grade_lab(room.course, LAB)
     else:
         assert only(grade_lab(room.course, LAB)).total == 60
+
+
+def test_a_named_folder_releases_no_archive_and_no_copy_of_a_key(tmp_path):
+    write(tmp_path, ["data/key.json", "data/prices.csv", "data/backup.zip"])
+    (tmp_path / "data/key (copy).json").write_text("data/key.json")
+    source = "Path('data')\n### BEGIN HIDDEN TESTS\nopen('data/key.json')\n### END HIDDEN TESTS"
+    assert list(sorted_files(tmp_path, [v4.new_code_cell(source)]).released) == ["data/prices.csv"]

@@ -8,7 +8,6 @@ from nbgrader import api
 
 from ...base.saving import write_text
 from ...grading import Course
-from ...grading.records.lateness import Deadline
 from ..deadlines import read_deadline
 from ..student.due_dates import CLASS_FILE, EXTENSION_FILE, DueDate, as_json
 from .layout import Hub, replace_text
@@ -95,7 +94,7 @@ def _lab_dates(course: Course, lab: str) -> _LabDates | None:
             extensions[student] = due
     zone = deadline.zone or "UTC"
     grace = deadline.terms.grace_minutes
-    return _LabDates(DueDate(lab, deadline.duedate, zone, _policy(deadline), grace), extensions)
+    return _LabDates(DueDate(lab, deadline.duedate, zone, deadline.policy, grace), extensions)
 
 
 def _granted_in_gradebook(course: Course, lab: str) -> dict[str, timedelta]:
@@ -105,19 +104,3 @@ def _granted_in_gradebook(course: Course, lab: str) -> dict[str, timedelta]:
         query = gradebook.db.query(submission.student_id, submission.extension)
         rows = query.join(api.Assignment).filter(api.Assignment.name == lab).all()
     return {student.casefold(): extension for student, extension in rows if extension}
-
-
-def _policy(deadline: Deadline) -> str:
-    if not deadline.has_policy:
-        return "No penalty is set for late work."
-    percent = deadline.terms.percent_a_day
-    if percent:
-        cost = f"Late work loses {percent:g}% of the lab's points for each day begun"
-    elif deadline.course.config.LateSubmissionPlugin.get("penalty_method") == "zero":
-        cost = "Late work gets no points"
-    else:
-        cost = "Late work loses points by your instructor's own rule"
-    grace = deadline.terms.grace_minutes
-    if grace:
-        return f"{cost}, after {grace:g} minutes' grace."
-    return f"{cost}."

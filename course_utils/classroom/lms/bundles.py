@@ -1,5 +1,6 @@
 """Sort a download's files into bundles, each of which is one hand-in."""
 
+import re
 from collections import defaultdict
 from dataclasses import dataclass, replace
 from datetime import datetime
@@ -86,25 +87,41 @@ def _sender_and_moment(named: Named) -> Named:
 def _by_upload(files: list[NamedFile]) -> list[list[NamedFile]]:
     """Split what Canvas numbered, since two downloads may have been unzipped into one folder.
 
-    Each upload with a notebook is a hand-in. Of the other files with one name, it gets the one
-    that was uploaded nearest to it.
+    Notebooks with different names were attached to one hand-in. If a notebook's name comes again,
+    each of its uploads is a hand-in, and gets the other files that were uploaded nearest to it.
     """
-    numbers = {named.upload.upload for named, file in files if file.is_notebook}
-    if None in numbers or len(numbers) < 2:
+    if any(named.upload.upload is None for named, file in files if file.is_notebook):
+        return [files]
+    files = sorted(files, key=lambda pair: (not pair[1].is_notebook, -_number(pair)))
+    by_name = defaultdict(list)
+    for pair in files:
+        by_name[_first_name(pair[0].upload.file)].append(pair)
+    notebooks = [same_name for same_name in by_name.values() if same_name[0][1].is_notebook]
+    numbers = sorted({_number(pair) for pair in max(notebooks, key=len, default=[])})
+    if len(numbers) < 2:
         return [files]
     others = defaultdict(list)
-    for named, file in files:
-        if named.upload.upload not in numbers:
-            others[named.upload.file].append((named, file))
+    for pair in files:
+        if _number(pair) not in numbers:
+            others[_first_name(pair[0].upload.file)].append(pair)
     bundles = []
-    for number in sorted(filter(None, numbers)):
-        own = [(named, file) for named, file in files if named.upload.upload == number]
+    for number in numbers:
+        own = [pair for pair in files if _number(pair) == number]
         bundles.append(own + [_nearest(same_name, number) for same_name in others.values()])
     return bundles
 
 
+def _number(pair: NamedFile) -> int:
+    return pair[0].upload.upload or 0
+
+
+def _first_name(path: PurePosixPath) -> str:
+    """The path without the -1 or -2 that Canvas adds to a name that it has seen."""
+    return re.sub(r"(-\d+)+(?=\.\w+(/|$))", "", str(path))
+
+
 def _nearest(files: list[NamedFile], number: int) -> NamedFile:
-    return min(files, key=lambda pair: abs((pair[0].upload.upload or 0) - number))
+    return min(files, key=lambda pair: abs(_number(pair) - number))
 
 
 def _within_limits(files: list[NamedFile], left_out: dict[str, str]) -> list[NamedFile]:

@@ -59,7 +59,10 @@ def return_feedback(course: Course, lab: str, with_solutions: bool = False) -> R
     master = read_master(course, lab)
     results = read_results(course, lab)
     handed_in = [outcome for outcome in results.outcomes if outcome.status is not Status.MISSING]
+    reports = course.root / "reports" / lab
     if not handed_in:
+        shutil.rmtree(reports / "feedback", ignore_errors=True)
+        (reports / "feedback.zip").unlink(missing_ok=True)
         raise InputError(f"{lab} has no work to return. Import or collect it, and grade it.")
     solutions = None
     if with_solutions:
@@ -77,7 +80,6 @@ def return_feedback(course: Course, lab: str, with_solutions: bool = False) -> R
     if with_solutions:
         note_solutions_returned(course, lab)
 
-    reports = course.root / "reports" / lab
     reports.mkdir(mode=0o770, parents=True, exist_ok=True)
     _write_by_id(feedback, reports / "feedback")
     in_doubt = [each.student for each in handed_in if each.status is Status.NEEDS_A_LOOK]

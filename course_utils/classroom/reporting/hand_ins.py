@@ -72,8 +72,14 @@ def _nobodys_lines(standings: Standings) -> Iterator[str]:
         if version.id not in standings.withdrawn:
             why = standings.matches[version.id].problem
         sender = version.sender or version.student or version.alias or version.number
+        facts = [_origin(version)]
+        if version.number:
+            facts.append(f"number {version.number}")
+        if version.clock_time:
+            facts.append(f"handed in {version.clock_time:%Y-%m-%d %H:%M}")
+        facts.append(f"in {_folder(version, standings)}")
         yield f"Nobody's, from {sender!r}: {why}"
-        yield f"  {version.id}  {'':6}  {_origin(version)}, in {_folder(version, standings)}"
+        yield f"  {version.id}  {'':6}  {', '.join(facts)}"
 
 
 def _origin(version: Version) -> str:

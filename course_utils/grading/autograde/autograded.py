@@ -1,21 +1,18 @@
 """The autograded notebook: what Formgrader shows, and what feedback quotes."""
 
-import hashlib
 import json
 import re
 import shutil
 import textwrap
 from collections.abc import Mapping
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from ...base.saving import write_text
 from ...reports.markdown import pasted_pictures, to_html
-from ..notebook import syntax
 from ..notebook.master import Master, Role
 from ..notebook.restore import NotebookStep, Work
-from ..records.grading_file import FILE, Record
+from ..records.grading_file import FILE
 from ..sandbox.environment import copy_files
 from .runs import CellRun, NotebookRun
 
@@ -55,46 +52,6 @@ def write_autograded(
     copy_files({n: path for n, path in files.items() if n.partition("/")[0] not in ours}, folder)
     if notebook:
         write_text(json.dumps(notebook), folder / f"{name}.ipynb")
-
-
-def with_answers(record: Record, notebook: Json) -> Record:
-    """The record, with what was marked in this notebook and out of how many points."""
-    answers = {}
-    maxima = {}
-    for cell in notebook["cells"]:
-        about = cell["metadata"].get("nbgrader", {})
-        if "points" in about:
-            maxima[about["grade_id"]] = float(about["points"])
-        if about.get("solution"):
-            meaning = _meaning(cell, notebook)
-            answers[about["grade_id"]] = hashlib.sha256(meaning.encode()).hexdigest()[:16]
-    return replace(record, answers=answers, maxima=maxima)
-
-
-def _meaning(answer: Json, notebook: Json) -> str:
-    """What is marked in an answer. Comments and layout count only where a person reads it."""
-    source = "".join(answer["source"])
-    if not answer["metadata"]["nbgrader"].get("grade"):
-        return syntax.canonical(source) + _pictures(answer)
-    meaning = source.strip() + _pictures(answer)
-    for added in _added_beside(answer, notebook):
-        meaning += "".join(added["source"]).strip() + _pictures(added)
-    return meaning
-
-
-def _added_beside(cell: Json, notebook: Json) -> list[Json]:
-    """The extra cells under this one's heading, where a written answer may go on."""
-    heading = cell["metadata"].get("course", {}).get("heading")
-    added = []
-    for other in notebook["cells"]:
-        about = other["metadata"].get("course", {})
-        if about.get("role") == Role.EXTRA and about.get("heading") == heading:
-            added.append(other)
-    return added
-
-
-def _pictures(cell: Json) -> str:
-    return "".join(pasted_pictures(cell.get("attachments")).values())
 
 
 def cell_html(cell: Json, folder: Path) -> str:

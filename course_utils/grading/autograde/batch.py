@@ -28,7 +28,8 @@ from ..records.standings import Standings
 from ..records.submitted import update_submitted
 from ..results import LabResults, charged_results
 from ..sandbox.client import Sandbox
-from .autograded import build_notebook, with_answers, write_autograded
+from .answer_digests import with_answers
+from .autograded import build_notebook, write_autograded
 from .execute import execute
 from .master_check import check_master
 from .runs import NotebookRun
@@ -138,7 +139,7 @@ def _last_record(folder: Path, master: Master) -> Record | None:
     if record and not record.maxima:  # release 0.1.0 kept these in the notebook alone
         with suppress(OSError, ValueError):
             notebook = json.loads((folder / f"{master.name}.ipynb").read_bytes())
-            record = with_answers(record, notebook)
+            record = with_answers(record, notebook, {})
     return record
 
 
@@ -249,7 +250,8 @@ class _Batch:
         typed = variants_shown(runs)
         used = [own for own in job.own_ids if any(same_student(each, own) for each in typed)]
         student = used[0] if used else job.submission.student
-        record = with_answers(mark(work, runs, student, self.is_personal), notebook)
+        record = mark(work, runs, student, self.is_personal)
+        record = with_answers(record, notebook, job.submission.files)
         blank = {step.slot.id for step in work.steps if step.slot and step.is_blank}
         with self.saving(job, record, blank) as folder:
             write_autograded(folder, self.master.name, notebook, work.files)

@@ -5,6 +5,7 @@ belongs to the lab only if the lab names it, and is released only if the text th
 names it.
 """
 
+import filecmp
 import re
 from collections import Counter
 from collections.abc import Iterable
@@ -25,6 +26,8 @@ from .regions import Regions
 _CLUTTER = re.compile(
     r"(^|/)(\.|~\$|#|Thumbs\.db$|desktop\.ini$|__MACOSX/)|(~|\.(orig|rej|bak|swp|tmp))$"
 )
+#: One of these may hold a copy of the whole folder, so naming its folder does not name it.
+_ARCHIVE = re.compile(r"\.(zip|7z|rar|tgz|tar(\.\w+)?)$", re.IGNORECASE)
 _QUOTED = [re.compile(rf"{quote}([^{quote}\n]+){quote}") for quote in "\"'`"]
 _IMPORT = re.compile(r"\b(?:from +([\w.]+) +)?import +(\([^)]*\)|[\w., *]+)")
 _WRITTEN = re.compile(
@@ -110,7 +113,14 @@ def sort_files(master: Path, directory: CourseDirectory, config: Config) -> LabF
             lab_files.private[name] = path
         else:
             lab_files.released[name] = path
+    for name, path in list(lab_files.released.items()):
+        if in_public[name] < Mention.BY_NAME and _is_copy(path, lab_files.private.values()):
+            lab_files.stray[name] = lab_files.released.pop(name)
     return lab_files
+
+
+def _is_copy(path: Path, originals: Iterable[Path]) -> bool:
+    return any(filecmp.cmp(path, original, shallow=False) for original in originals)
 
 
 def _cells(master: Path, root: Path, config: Config) -> list[nbformat.NotebookNode]:
@@ -163,7 +173,9 @@ class _Names:
             is_whole_path = len(PurePosixPath(pattern).parts) == len(path.parts)
             if (is_whole_path or is_in_named_folder) and path.match(pattern):
                 return Mention.BY_PATTERN
-        return Mention.BY_FOLDER if is_in_named_folder else Mention.NONE
+        if is_in_named_folder and not _ARCHIVE.search(path.name):
+            return Mention.BY_FOLDER
+        return Mention.NONE
 
     def _has_name(self, name: str) -> bool:
         """A name with no dot could be any word, so it counts only in quotes."""

@@ -42,19 +42,21 @@ def choose(course: Course, lab: str, version_id: str, student: str | None = None
             standings.record.entries.append(Chosen(version=version.id, student=owner))
 
 
-def reassign(course: Course, lab: str, version_id: str, student: str) -> None:
-    """Say whose a version is, whatever its name says."""
+def reassign(course: Course, lab: str, version_id: str, student: str) -> list[str]:
+    """Say whose a version is, whatever its name says. Give the students who thereby lose it."""
     with correcting(course, lab) as standings:
         version = find_version(standings, version_id)
         student = standings.people.require(student)
         standings.record.entries.append(Reassigned(version=version.id, student=student))
+    return _former_owners(standings, version)
 
 
-def withdraw(course: Course, lab: str, version_id: str) -> None:
-    """Let a version count for nobody. Its files are kept, and choosing it brings it back."""
+def withdraw(course: Course, lab: str, version_id: str) -> list[str]:
+    """Let a version count for nobody, until it is chosen. Give the students who thereby lose it."""
     with correcting(course, lab) as standings:
         version = find_version(standings, version_id)
         standings.record.entries.append(Withdrawn(version=version.id))
+    return _former_owners(standings, version)
 
 
 def set_time(course: Course, lab: str, student: str, time: datetime) -> None:
@@ -94,3 +96,8 @@ def find_version(standings: Standings, version_id: str) -> Version:
     if version is None:
         raise InputError(f"There is no version {version_id!r}. `course hand-ins` lists them.")
     return version
+
+
+def _former_owners(before: Standings, version: Version) -> list[str]:
+    owners = Standings(before.record, before.people).owners(version.id)
+    return [student for student in before.owners(version.id) if student not in owners]

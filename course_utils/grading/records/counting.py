@@ -32,13 +32,14 @@ def merged(sightings: Sequence[Version]) -> Version:
     """One version, from each time that it was entered.
 
     It is as old as its first sighting, and its sender is known from the last that names one.
-    Canvas takes its late mark back when a deadline moves, so work is late only if it always was.
+    Canvas changes its late mark when a deadline moves, so the latest download's holds.
     """
     named = [sighting for sighting in sightings if not sighting.alias]
     latest = (named or sightings)[-1]
     owners = [sighting.student for sighting in named if sighting.student]
     dates = [sighting.file_date for sighting in sightings if sighting.file_date]
-    marks = [sighting.late for sighting in sightings if sighting.late is not None]
+    marked = [sighting for sighting in sightings if sighting.late is not None]
+    last_marked = max(marked, key=lambda each: (_last_seen(each), each.late), default=latest)
     return replace(
         latest,
         entered=sightings[0].entered,
@@ -46,7 +47,8 @@ def merged(sightings: Sequence[Version]) -> Version:
         is_copied=sightings[0].is_copied,
         student=owners[-1] if owners else "",
         file_date=min(dates, default=None),
-        late=min(marks, default=None),
+        last_file_date=max(map(_last_seen, sightings)) if dates else None,
+        late=last_marked.late,
     )
 
 
@@ -103,7 +105,8 @@ def is_surely_later(version: Version, other: Version) -> bool:
     """Whether the order is known, or the files' dates and the order of the imports agree on it.
 
     Dates from two sources are not compared. A download's may be those of the download itself, so
-    they say nothing on whether an emailed file came before or after an upload.
+    they say nothing on whether an emailed file came before or after an upload. Nor is the order
+    sure if the same files came both before and after others, as when a student takes a change back.
     """
     if _is_known_later(version, other):
         return True
@@ -114,7 +117,7 @@ def is_surely_later(version: Version, other: Version) -> bool:
         return False
     if not (version.file_date and other.file_date):
         return False
-    return version.file_date > other.file_date and version.entered > other.entered
+    return version.file_date > _last_seen(other) and version.entered > other.entered
 
 
 def _is_known_later(version: Version, other: Version) -> bool:
@@ -132,7 +135,13 @@ def _is_known_later(version: Version, other: Version) -> bool:
 
 
 def _rough_age(version: Version) -> tuple[datetime, datetime]:
-    return version.time or version.file_date or version.entered, version.entered
+    """A download holds what was the latest when it was made. A loose file may be an old copy."""
+    date = version.last_file_date if version.lms else version.file_date
+    return version.time or date or version.entered, version.entered
+
+
+def _last_seen(version: Version) -> datetime:
+    return version.last_file_date or version.file_date or datetime.min
 
 
 def _without_copies(versions: Sequence[Version], choice: Chosen | None) -> list[Version]:

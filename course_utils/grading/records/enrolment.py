@@ -42,6 +42,7 @@ def enrol(course: Course, students: Iterable[Student]) -> list[str]:
     students = list(students)
     with course.lock(), course.gradebook() as gradebook:
         people = read_people(course, gradebook)
+        _check_logins_are_free(students, people)
         former = _former_selves(students, people)
         entries = {entry.id.casefold(): entry for entry in gradebook.students}
         added = []
@@ -80,6 +81,18 @@ def _with_known_id(new: Student, people: People) -> Student:
     return replace(new, id=known.id)
 
 
+def _check_logins_are_free(students: list[Student], people: People) -> None:
+    """Work stays under a former login, so a newcomer who took it would get that work."""
+    for student in students:
+        holder = people.find(student.id)
+        is_former_login = student.id.casefold() in people.former_ids
+        if holder and is_former_login and not _names_agree(student, holder):
+            raise InputError(
+                f"{name(student.id)} was the login of {name(holder.id)}, whose work is stored "
+                "under it. Give the new student another id."
+            )
+
+
 def _former_selves(students: list[Student], people: People) -> dict[str, Student]:
     """By new id, the student who is no longer listed and has the same number or address."""
     listed = {student.id.casefold() for student in students}
@@ -103,12 +116,17 @@ def _is_one_person(new: Student, old: Student, people: People) -> bool:
         return False  # two students, and their numbers are being corrected
     if new.lms_id and old.lms_id and old.id not in people.numbered(new.lms_id):
         return False
-    names_agree = [
+    return _names_agree(new, old)
+
+
+def _names_agree(new: Student, old: Student) -> bool:
+    """Whether the first or the last name is the same, as far as both are known."""
+    agreements = [
         normalise(one) == normalise(other)
         for one, other in [(new.first_name, old.first_name), (new.last_name, old.last_name)]
         if one and other
     ]
-    return any(names_agree) or not names_agree
+    return any(agreements) or not agreements
 
 
 def _fill_in(entry: api.Student, student: Student) -> None:

@@ -44,8 +44,8 @@ class Version(Entry):
         The hand-in time in its ``timestamp.txt``.
     clock_time
         The hand-in time in its name. That is by the wall clock, in the due date's zone.
-    file_date
-        The date that the download gave its files.
+    file_date, last_file_date
+        The date that the download gave its files. If it came in several, the first and the last.
     is_from_exchange
         Whether it was collected from nbgrader's exchange.
     is_copied
@@ -71,6 +71,7 @@ class Version(Entry):
     time: datetime | None = None
     clock_time: datetime | None = None
     file_date: datetime | None = None
+    last_file_date: datetime | None = None
     is_from_exchange: bool = False
     is_copied: bool = False
 

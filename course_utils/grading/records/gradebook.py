@@ -200,16 +200,23 @@ def _set_aside(grade: Any, score: float | None, comments: list[Any]) -> None:
     A look that an earlier version called for is still due.
     """
     manual = grade.manual_score
+    extra = grade.extra_credit
     grade.manual_score = None
+    grade.extra_credit = None
     if manual is None:
         is_in_doubt = grade.needs_manual_grade and grade.auto_score is not None
     else:
         is_in_doubt = not (grade.auto_score or 0) <= manual <= (score or 0)
-    grade.needs_manual_grade = score is None or bool(grade.extra_credit) or is_in_doubt
+    grade.needs_manual_grade = score is None or bool(extra) or is_in_doubt
+    given = []
+    if manual is not None:
+        given.append(f"marked {manual:g} by hand")
+    if extra:
+        given.append(f"given {extra:g} extra credit")
     for comment in comments:
         text = comment.manual_comment or ""
-        if manual is not None and comment is comments[-1]:
-            comment.manual_comment = f"{EARLIER}, marked {manual:g} by hand. {text}".strip()
+        if given and comment is comments[-1]:
+            comment.manual_comment = f"{EARLIER}, {' and '.join(given)}. {text}".strip()
         elif text and not text.startswith(EARLIER):
             comment.manual_comment = f"{EARLIER}: {text}"
 

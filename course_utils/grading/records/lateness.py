@@ -53,6 +53,21 @@ class Deadline:
         return method != "none" or "plugin_class" in config.AssignLatePenalties
 
     @property
+    def policy(self) -> str:
+        """What late work costs, in a sentence."""
+        if not self.has_policy:
+            return "No penalty is set for late work."
+        if self.terms.percent_a_day:
+            cost = f"loses {self.terms.percent_a_day:g}% of the lab's points for each day begun"
+        elif self.course.config.LateSubmissionPlugin.get("penalty_method") == "zero":
+            cost = "gets no points"
+        else:
+            cost = "loses points by the course's own rule"
+        if self.terms.grace_minutes:
+            cost += f", after {self.terms.grace_minutes:g} minutes' grace"
+        return f"Late work {cost}."
+
+    @property
     def zone(self) -> str:
         """The place of the due date, or else of the course, or "" if neither names one."""
         home = self.course.config.Exchange.get("timezone", "")

@@ -44,6 +44,7 @@ def match_versions(
     for version in versions:
         found = matches[version.id]
         if not found.problem and not version.alias:
+            matches[version.id] = _in_doubt_if_moved(version, found, people)
             continue
         # The instructor has renamed a file that could not be placed, and imported it again.
         renamed = named_by_hand.get(version.notebooks or version.files)
@@ -171,6 +172,18 @@ def _namesakes(
         doubtful = Match(problem=problem, candidates=() if own else (student,))
         corrected |= {version.id: doubtful for version in theirs if version.number not in own}
     return corrected
+
+
+def _in_doubt_if_moved(version: Version, found: Match, people: People) -> Match:
+    """If a name alone now fits another student, the roster was corrected or a name has changed."""
+    first_owner = people.find(version.student)
+    if first_owner is None or first_owner.id in found.students:
+        return found
+    is_by_number = not people.numbered(version.number).isdisjoint(found.students)
+    if is_by_number or version.login or found.group or not version.sender:
+        return found
+    problem = f"its name fitted {first_owner.id} when it came, and now fits {found.students[0]}"
+    return replace(found, problem=problem, candidates=(first_owner.id, *found.students))
 
 
 def _or_first_owner(version: Version, found: Match, people: People) -> Match:

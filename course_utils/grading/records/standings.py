@@ -19,7 +19,7 @@ from .entries import (
 )
 from .hand_in_times import HandInTime, hand_in_time
 from .hand_ins import HandIns
-from .owners import GroupMembers, Match, match_versions
+from .owners import GroupMembers, Match, match, match_versions
 from .students import People
 
 AFTER_SOLUTIONS = "it came after the worked solutions went out"
@@ -69,10 +69,12 @@ class Standings:
         return self._by_first_owner.get(student.casefold(), [])
 
     def upload(self, student: str) -> Version | None:
-        """A student's latest version from an LMS, whose name their feedback has to take."""
+        """A student's own latest upload to an LMS, whose name their feedback has to take."""
         versions = self.counted[student].versions if student in self.counted else ()
-        uploads = [version for version in versions if version.lms]
-        return uploads[-1] if uploads else None
+        for version in reversed(versions):
+            if version.lms and not self._is_anothers_upload(student, version):
+                return version
+        return None
 
     def time(self, student: str, version: Version, zone: str) -> HandInTime:
         """When one of a student's versions was handed in. The instructor's word comes first."""
@@ -118,10 +120,21 @@ class Standings:
         for entry in self.record.of_kind(Reassigned):
             student = self.people.find(entry.student)
             if student and entry.version not in withdrawn:
-                corrected[entry.version] = Match((student.id,))
+                corrected[entry.version] = self._given_to(student.id, self.versions[entry.version])
         decided = withdrawn | corrected.keys()
         others = [version for version in self.versions.values() if version.id not in decided]
         return match_versions(others, self.people, self.groups) | corrected
+
+    def _given_to(self, student: str, version: Version) -> Match:
+        """A group's work that is given to one of its members is the whole group's."""
+        by_name = match(version, self.people, self.groups)
+        return by_name if student in by_name.students else Match((student,))
+
+    def _is_anothers_upload(self, student: str, version: Version) -> bool:
+        """Whether the LMS holds it under the name of a classmate, who would get its feedback."""
+        by_name = match(version, self.people, self.groups)
+        fitting = by_name.students + by_name.candidates
+        return bool(fitting) and student not in fitting and not version.alias
 
     def _counted(self) -> dict[str, Counted]:
         by_student: dict[str, list[Version]] = defaultdict(list)
