@@ -35,7 +35,7 @@ def section(n_seeds: int) -> list[str | pd.DataFrame]:
             shown = [spread(found[unit], ".2f") for unit in ("features", "clusters")]
             rows.append([study, label, *shown, claim.seeds()])
     columns = ["Study", "Importance", "I(2), features", "I(2), clusters", "Clusters are steadier"]
-    method = (
+    how = (
         "Man and Chan leave open whether clustering steadies the rankings of SHAP and LIME as it "
         "does those of MDA. Here the article's clusters, and then the single features, are ranked "
         f"by each method in {RUNS} runs. A run refits a forest of {TREES} trees with a new seed, "
@@ -47,7 +47,7 @@ def section(n_seeds: int) -> list[str | pd.DataFrame]:
     counts = ", ".join(f"{steadier.sum()[label]} for {label}" for label in METHODS)
     answer = f"Of {len(seeds) * len(STUDIES)} trials, the best two clusters are steadier than the"
     table = pd.DataFrame(rows, columns=columns)
-    return [f"## {TITLE}", method, table, f"{answer} best two features in {counts}."]
+    return [f"## {TITLE}", how, table, f"{answer} best two features in {counts}."]
 
 
 def _trial(study: str, method: MethodName, seed: int) -> dict[str, float]:
