@@ -26,6 +26,7 @@ from .release import release
 from .report import report
 from .returning import return_
 from .roster import roster
+from .rubric import rubric
 from .slides import slides
 from .term import term
 from .wording import explain
@@ -67,6 +68,7 @@ def register(command: Callable[..., None]) -> None:
 
 FOR_STUDENTS = (lab, validate, mark, doctor)
 FOR_ANALYSTS = (regimes, peers, hedge, features)
-FOR_INSTRUCTORS = (demo, roster, release, deadline, import_, hand_ins, grade, report, return_, term)
-for each in (*FOR_STUDENTS, *FOR_ANALYSTS, *FOR_INSTRUCTORS, slides, hub):
+FOR_INSTRUCTORS = (demo, roster, release, deadline, import_, hand_ins)
+FOR_MARKING = (grade, rubric, report, return_, term)
+for each in (*FOR_STUDENTS, *FOR_ANALYSTS, *FOR_INSTRUCTORS, *FOR_MARKING, slides, hub):
     register(each)

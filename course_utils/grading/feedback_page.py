@@ -89,9 +89,25 @@ def feedback_page(
     comments
         The instructor's, by the id of their cell.
     """
+    sections = sections_of(outcome, record, cells, folder, comments)
+    anchors = {mark.item.id: section.anchor for section in sections for mark in section.marks}
+    return render(
+        "feedback.html",
+        lab=master.lab,
+        maximum=sum(item.maximum for item in master.items),
+        outcome=outcome,
+        unreadable=outcome.unreadable,
+        sections=sections,
+        anchors=anchors,
+    )
+
+
+def sections_of(
+    outcome: Outcome, record: Record, cells: list[Json], folder: Path, comments: Mapping[str, str]
+) -> list[Section]:
+    """The student's work in these cells, heading by heading, with its marks and comments."""
     marks = {mark.item.id: mark for mark in outcome.marks}
     sections: list[Section] = []
-    anchors = {}
     for title, its_cells in _by_heading(cells):
         section = Section(title or "Your work", anchor=f"part-{len(sections) + 1}")
         if any(_about(cell).get("revised") and _label(cell) in marks for cell in its_cells):
@@ -104,19 +120,9 @@ def feedback_page(
                 section.comments.append(to_html(comments[label], links=True))
             if label in marks:
                 _add_mark(section, marks[label], record)
-                anchors[label] = section.anchor
         if section.has_work:
             sections.append(section)
-
-    return render(
-        "feedback.html",
-        lab=master.lab,
-        maximum=sum(item.maximum for item in master.items),
-        outcome=outcome,
-        unreadable=outcome.unreadable,
-        sections=sections,
-        anchors=anchors,
-    )
+    return sections
 
 
 def _about(cell: Json) -> Json:

@@ -1,0 +1,1 @@
+"""Marking written answers in a spreadsheet, criterion by criterion."""
