@@ -91,7 +91,7 @@ def test_the_project_has_fifteen_criteria_of_two_points(root):
     assert rubric.columns[4] == "5. Regimes and the forecast: QLIKE (0 to 2)"
 
 
-def test_each_item_takes_its_own_table_or_is_marked_whole(term):
+def test_each_item_takes_its_own_table_or_is_marked_whole(term, monkeypatch):
     master = nbformat.read(term.master, 4)
     scheme = "### BEGIN MARK SCHEME\n|Criterion|2|1|\n|-|-|-|\n|A|||\n|B|||\n### END MARK SCHEME"
     master.cells += [v4.new_markdown_cell("## 5. Why"), tiny_lab.essay_cell("why", 4)]
@@ -103,6 +103,17 @@ def test_each_item_takes_its_own_table_or_is_marked_whole(term):
     rubrics = read_rubrics(term.course, read_master(term.course, "tiny"))
     expected = [COLUMNS, ["1. A (0 to 2)", "2. B (0 to 2)"], ["1. Points (0 to 7)"]]
     assert [rubric.columns for rubric in rubrics] == expected
+
+    automatic = {"item_1": 10.0, "item_2": 20.0, "item_3": 30.0}
+    automatic |= dict.fromkeys(["memo", "why", "how"])
+    monkeypatch.setattr(term_in_a_test.batch, "mark", lambda *_: Record(scores=dict(automatic)))
+    term.graded()
+    for sheet in term.sheets():
+        row = rows_of(sheet)["ann"]
+        ones = {column: 1 for column in row if column[0].isdigit()}
+        term.read(save([row | ones], sheet))
+        assert "1 unchanged" in term.read(sheet)
+    assert [mark.points for mark in term.outcomes()["ann"].marks[3:]] == [3, 2, 1]
 
     term.file("source/tiny.marking.md", "## memo\n\n" + GUIDE.replace("5", "6"))
     with pytest.raises(InputError, match="add up to 11 points, but the item is worth 10"):
@@ -153,7 +164,8 @@ def test_a_wrong_row_refuses_the_whole_sheet(term):
         ([rows["ann"] | {"id": "bob"}], "Its stamp is that of 'ann'"),
         ([rows["ann"] | {"marker": ""}], "names no marker"),
         ([rows["ann"] | {"marker": "", "stamp": ""}], "stamp is empty"),
-        ([{"id": "ann", "points": 3}], "has no column 'comment'"),
+        ([{"id": "ann", "points": 3}], 'needs the columns "id" and "stamp"'),
+        ([rows["ann"] | {COLUMNS[0].upper(): 2}], "has two columns"),
     ]:
         assert message in term.read(save(changed, term.folder / "wrong.csv"), status=1)
     assert set(term.memos().values()) == {None}

@@ -12,12 +12,13 @@ from nbgrader import api
 
 from ....base.errors import InputError
 from ....base.words import count, name, names, normalise, printable
+from ....data import NoHeader, read_cells
 from ....grading import Course
 from ....grading.notebook.master import Master, read_master
 from ....grading.records.marks_by_hand import enter_marks
 from ....grading.records.submitted import editing_record
 from ....grading.results import charged_results
-from ...lms.roster import Rows, read_rows
+from ...lms.roster import Rows
 from .answers import Answer, Judgement, written_answers
 from .criteria import as_points, total
 
@@ -58,8 +59,7 @@ def read_sheet(
     InputError
         Naming each row that is wrong, or that is for work which has changed. Nothing is entered.
     """
-    labels, rows = read_rows(path, encoding=encoding)
-    _require_columns(["id", "comment", "marker", "stamp"], set(labels), path.name)
+    rows = _read_rows(path, encoding)
     master = read_master(course, lab)
     with course.lock(), course.gradebook() as gradebook:
         with editing_record(course, gradebook, master) as standings:
@@ -72,6 +72,30 @@ def read_sheet(
             gradebook.db.commit()
         charged_results(course, gradebook, master)
     return marks
+
+
+def _read_rows(path: Path, encoding: str | None) -> Rows:
+    """A column that stands twice is refused, since either copy could hold the marks."""
+    try:
+        table = read_cells(path, is_header=_is_header, encoding=encoding)
+    except NoHeader:
+        raise InputError(
+            f'{path.name} needs the columns "id" and "stamp", as `course rubric` wrote them.'
+        ) from None
+    headings = [normalise(label) for label in table.columns]
+    for label, heading in zip(table.columns, headings, strict=True):
+        if heading and headings.count(heading) > 1:
+            raise InputError(f"{path.name} has two columns {name(label)}. Delete one.")
+    _require_columns(["id", "comment", "marker"], set(headings), path.name)
+    return {
+        number: dict(zip(headings, cells, strict=True))
+        for number, *cells in table.itertuples(name=None)
+        if not _is_header(cells)  # sheets that were pasted together repeat it
+    }
+
+
+def _is_header(cells: list[str]) -> bool:
+    return {"id", "stamp"} <= set(map(normalise, cells))
 
 
 def _require_columns(wanted: list[str], headings: set[str], file: str) -> None:
