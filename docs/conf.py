@@ -32,6 +32,7 @@ html_theme = "furo"
 html_static_path = ["static"]
 html_css_files = ["site.css"]
 html_search_scorer = str(Path(__file__).with_name("search_scorer.js"))
+html_show_search_summary = False  # a browser will not fetch the excerpts for a site read from disk
 html_copy_source = False
 html_show_copyright = False
 html_math_renderer = "mathml"

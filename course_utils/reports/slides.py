@@ -141,7 +141,8 @@ def _add_code(layout: Layout, cell: NotebookNode, widgets: dict[str, Any]) -> No
     code = Markup()
     if source and not is_answer_box(source):
         code = Markup('<pre class="code">{}</pre>').format(source)
-    shown = Markup().join(_output(output, widgets) for output in cell.outputs)
+    outputs = [_output(output, widgets) for output in cell.outputs]
+    shown = Markup().join(outputs)
 
     if "solution" in cell.metadata:
         solution = to_html(solution_markdown(cell.metadata.solution))
@@ -153,8 +154,10 @@ def _add_code(layout: Layout, cell: NotebookNode, widgets: dict[str, Any]) -> No
         layout.add(code)
     elif "<img" in shown or (shown and _height(code) > ROOM):
         alt = Markup('alt="{}"').format(cell.metadata.get("alt", "A figure"))
-        shown = shown.replace(Markup('alt="A figure"'), alt)
-        layout.add(shown + Markup("<details><summary>Code</summary>{}</details>").format(code))
+        parts = [part.replace(Markup('alt="A figure"'), alt) for part in outputs if part]
+        parts[-1] += Markup("<details><summary>Code</summary>{}</details>").format(code)
+        for part in parts:
+            layout.add(part)
         if 'class="slider"' in shown:
             layout.end_slide()
     else:
@@ -217,6 +220,7 @@ def _widget(model: str, widgets: dict[str, Any]) -> Markup:
 
 def _height(part: Markup) -> float:
     """An estimate. The page shrinks any slide that turns out too tall."""
+    part = Markup(re.sub(r"(?s)<details><summary>Code.*", "", part))  # it is folded
     code = sum(block.count("\n") + 2 for block in re.findall(r"(?s)<pre.*?</pre>", part))
     rest = Markup(re.sub(r"(?s)<(pre|table|style).*?</\1>", "", part))
     blocks = len(re.findall(r"<(p|li|tr)\b", part)) + 2 * part.count('display="block"')
