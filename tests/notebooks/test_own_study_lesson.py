@@ -22,8 +22,8 @@ def code_cells():
 
 
 def test_each_number_in_the_prose_comes_from_a_cell():
-    # The hand example of the RMSE, the days in a target, and the stocks in the file.
-    assert untied_numbers(LESSON, [0.1, 0.7, 20]) == []
+    # The hand example of the RMSE, the 20 days and stocks, and hmmlearn's newest Python.
+    assert untied_numbers(LESSON, [0.1, 0.7, 20, 3.13]) == []
 
 
 def test_the_files_are_those_that_the_script_writes():
