@@ -50,6 +50,9 @@ class ClusterCheck(Verdict):
         The pairs of clusters that have no gap between them.
     close_calls : tuple of str
         The checks that another seed could decide the other way.
+    split_along : tuple of str
+        The columns with a few values that settle the clusters, if that is why they cannot be
+        judged against noise. Otherwise it is empty.
     supported_k : int or None
         The number of these clusters if they are supported. Otherwise another k that passes every
         check, or None if none was found.
@@ -75,6 +78,7 @@ class ClusterCheck(Verdict):
     without_gap: tuple[tuple[int, int], ...]
     close_calls: tuple[str, ...]
     supported_k: int | None
+    split_along: tuple[str, ...] = ()
 
     @property
     def stability(self) -> float:

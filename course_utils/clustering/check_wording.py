@@ -21,6 +21,8 @@ def verdict_for(check: ClusterCheck, method: str) -> str:
     if found == 1:
         return f"Not supported: {method} finds only one cluster."
     these = f"these {found} clusters"
+    if check.split_along:
+        return f"Cannot be judged: {these} follow {_features(check)}, with only a few values."
     if check.borderline:
         outcome = "pass" if check.supported else "fail"
         return f"Borderline: {these} only just {outcome}, and another seed could reverse that."
@@ -71,10 +73,21 @@ def _against_noise(check: ClusterCheck) -> str:
     silhouette = f"Their silhouette, {check.silhouette:.2f}"
     if check.tested_rows < len(check.labels):
         silhouette += f" ({check.tested_silhouette:.2f} on the {check.tested_rows:,} rows tested)"
+    if check.split_along:
+        return (
+            f"{silhouette}, is higher than smooth noise gives. But tossed coins or dice would "
+            "split as cleanly, so only you can say whether those values mark real groups."
+        )
     as_good = [NOISE_NAMES[kind] for kind, p in check.p_values.items() if p > SIGNIFICANT]
     if as_good:
         return f"{silhouette}, is within reach of {listing(as_good, 'or')} noise of the same shape."
     return f"{silhouette}, is higher than noise of the same shape gives."
+
+
+def _features(check: ClusterCheck) -> str:
+    if len(check.split_along) == 1:
+        return f"feature {check.split_along[0]}"
+    return f"features {listing(check.split_along)}"
 
 
 def _missing_gaps(pairs: tuple[tuple[int, int], ...]) -> str:

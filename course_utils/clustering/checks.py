@@ -18,6 +18,7 @@ from .inputs import check_k
 from .noise_test import compare_with_noise, independent_rows, sample_rows
 from .silhouette import mean_silhouette
 from .stability import STABLE, close_calls, repeat_clustering, summarise
+from .ties import columns_behind_split
 
 if TYPE_CHECKING:
     from sklearn.base import BaseEstimator
@@ -59,6 +60,9 @@ def check_clusters(
 
     If the clusters fail, other k are tried, and ``supported_k`` gives one that passes. A verdict
     that another seed could reverse is ``borderline``, and says so.
+
+    Clusters that only sort the rows by a column with a few values, such as yes and no, cannot be
+    told from noise in that column. They are not supported, and the verdict says why.
 
     Rows that have dates, or that resemble their neighbours as a time series does, are not
     independent. They count for only as many independent rows as they are worth.
@@ -126,6 +130,11 @@ def _run_checks(table: Table, method: Clusterer, rng: np.random.Generator) -> Cl
         if _gaps_hang_on_seed(X[rows], labels[rows], method, independent / len(X), rng):
             close.append("gaps")
 
+    # One-peaked noise keeps a column's steps, so it splits along a few values as the table does.
+    split_along: tuple[str, ...] = ()
+    if list(noise.p_values.index[noise.p_values > SIGNIFICANT]) == ["one_peak"]:
+        split_along = columns_behind_split(table, labels)
+
     supported = "fail" not in results.values()
     return ClusterCheck(
         supported=supported,
@@ -144,6 +153,7 @@ def _run_checks(table: Table, method: Clusterer, rng: np.random.Generator) -> Cl
         without_gap=tuple(without_gap),
         close_calls=tuple(close),
         supported_k=len(cluster_sizes(labels)) if supported else None,
+        split_along=split_along,
     )
 
 

@@ -175,3 +175,24 @@ def test_noise_is_rarely_supported_and_blobs_nearly_always():
 )
 def test_counts_are_supported_only_if_they_have_several_peaks(draw, supported):
     assert check_clusters(draw(np.random.default_rng(0)), 3).supported == supported
+
+
+@pytest.mark.parametrize(
+    ("draw", "k", "columns"),
+    [
+        (lambda rng: np.c_[rng.normal(size=(300, 2)), 20 * rng.integers(0, 2, 300)], 2, ("2",)),
+        (lambda rng: np.repeat([[0, 0], [5, 5.0]], 50, 0), 2, ("0", "1")),
+        (lambda rng: np.c_[rng.normal(size=200), 20 * rng.integers(0, 3, 200)], 3, ("1",)),
+        (lambda rng: np.c_[rng.normal(size=200), 20 * rng.integers(0, 2, (200, 2))], 4, ("1", "2")),
+    ],
+)
+def test_a_split_along_a_few_values_is_neither_supported_nor_called_noise(draw, k, columns):
+    check = check_clusters(draw(np.random.default_rng(0)), k)
+    assert check.verdict.startswith("Cannot be judged") and check.split_along == columns
+    assert not check.supported
+
+
+def test_noise_beside_a_binary_column_that_does_not_split_it_is_still_noise():
+    rng = np.random.default_rng(0)
+    check = check_clusters(np.c_[3 * rng.normal(size=(150, 2)), rng.integers(0, 2, 150)], 2)
+    assert "finds in noise" in check.verdict and not check.split_along
