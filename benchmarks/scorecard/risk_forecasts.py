@@ -76,6 +76,20 @@ def kind_table(scores: pd.DataFrame) -> str:
     return "\n".join(lines)
 
 
+def longer_limits(outside: Path) -> str:
+    """The record of the 99% limit over 10 and 20 days, on every eighth stock of the panel."""
+    panel = pd.read_csv(outside / "panel_471_2015_2020.csv.gz", index_col=0, parse_dates=True)
+    stocks = panel.iloc[:, ::8]
+    rates = {}
+    for horizon in (10, 20):
+        records = [forecast_volatility(stocks[ticker], horizon).risk_record() for ticker in stocks]
+        rates[horizon] = pd.concat([record.breaches for record in records]).mean()
+    return f"""\
+- Over longer horizons the limit can be too low. On {stocks.shape[1]} US stocks of 2015 to 2020,
+  every eighth of a panel, the 99% limit was passed in {rates[10]:.1%} of 10-day outcomes and
+  {rates[20]:.1%} of 20-day ones. No stock's outcomes overlap, but stocks fall together."""
+
+
 def section(outside: Path) -> str:
     scores = pd.DataFrame({series.name: score(series) for series in real_series(outside)})
     scores = scores.T.infer_objects()
@@ -110,4 +124,5 @@ The medians by kind, where a short series is one to three years of a stock:
 - In those series, the mean loss beyond the 97.5% value at risk was
   {long["shortfall"].min():.2f} to {long["shortfall"].max():.2f} times the expected shortfall.
 - In the other {len(short)}, the limit was passed in {pooled:.2%} of all outcomes, and in
-  {short["breaches"].min():.2%} to {short["breaches"].max():.2%} by series."""
+  {short["breaches"].min():.2%} to {short["breaches"].max():.2%} by series.
+{longer_limits(outside)}"""

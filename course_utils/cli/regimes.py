@@ -61,6 +61,12 @@ def regimes(
     save_model: Annotated[
         Path | None, option("FILE.json", "Save the fit or, with --model, that model moved on.")
     ] = None,
+    closed: Annotated[
+        list[str] | None,
+        option(
+            "DATE", "With --model, a day on which the market was closed. Repeat it for several."
+        ),
+    ] = None,
     seed: shared.Seed = 0,
     **options: Any,
 ) -> None:
@@ -80,6 +86,8 @@ def regimes(
     prices, origin = chosen_prices(file, options, bundled, bool(side_files))
     if prices.shape[1] > 1:
         _refuse_several(prices, options)
+    if model is None:
+        _refuse(options, ["closed"], "without --model")
     if model is not None:
         _print_saved_model(model, prices, origin, options)
     elif json or prices.shape[1] > 1:
@@ -112,7 +120,7 @@ def _print_study(prices: "pd.DataFrame", origin: str, options: dict[str, Any]) -
         if study.choice is not None:
             settings |= study.choice.best
         model = library.RegimeModel(**settings, random_state=options["seed"])
-        model.fit(prices, features).save(options["save_model"])
+        model.fit(_for_model(prices, options), features).save(options["save_model"])
         summary.append(f"Wrote {options['save_model']}")
     title = f"Regimes of {prices.columns[0]}"
     labels = label_table(study.found, study.tracked)
@@ -138,7 +146,7 @@ def _print_rows(prices: "pd.DataFrame", origin: str, options: dict[str, Any]) ->
     )
     if options["save_model"]:
         model = library.RegimeModel(**_given(options, MODEL), random_state=options["seed"])
-        model.fit(prices, features).save(options["save_model"])
+        model.fit(_for_model(prices, options), features).save(options["save_model"])
     if options["json"]:
         typer.echo(current_as_json(table, horizon, level))
     else:
@@ -151,6 +159,7 @@ def _print_saved_model(
 ) -> None:
     from ..regimes import RegimeModel, forecast_volatility
     from ..regimes.current import as_table, current_row
+    from ..regimes.joining import NO_NAME
     from ..reports.regime_summary import current_as_json, label_table
     from .analyse_files import deliver
 
@@ -158,10 +167,15 @@ def _print_saved_model(
     if options["json"]:
         _refuse(options, ["labels"], "with --json")
     model = RegimeModel.load(path)
+    given = _for_model(prices, options)
+    closed = options["closed"] or ()
     if options["save_model"]:
-        known = model.update(prices, _features(options)).track()
+        known = model.update(given, _features(options), closed=closed).track()
     else:
-        known = model.track(prices, _features(options))
+        known = model.track(given, _features(options), closed=closed)
+    ticker = known.prices.name
+    if ticker == NO_NAME:
+        ticker = prices.columns[0]
     forecast = forecast_volatility(known.prices, options["horizon"])
     row = current_row(known, forecast, options["level"])
     summary = [forecast.outlook(options["level"]), known.today, *known.history.notes]
@@ -169,18 +183,32 @@ def _print_saved_model(
         model.save(options["save_model"])
         summary.append(f"Wrote {options['save_model']}")
     if options["json"]:
-        table = as_table([row], [known.prices.name])
+        table = as_table([row], [ticker])
+        table["model_of"] = None
+        if model.regimes_.prices.name != NO_NAME:
+            table["model_of"] = model.regimes_.prices.name
         typer.echo(current_as_json(table, options["horizon"], options["level"]))
     else:
         labels = label_table(model.regimes_, known)
-        deliver(f"Regimes of {known.prices.name}", origin, summary, "", labels, list, options)
+        deliver(f"Regimes of {ticker}", origin, summary, "", labels, list, options)
+
+
+def _for_model(prices: "pd.DataFrame", options: dict[str, Any]) -> "pd.Series":
+    """The one ticker's prices. A file's name, such as today.csv, is not taken for the asset's."""
+    from ..data.readers.price_grid import NAMED_AFTER_FILE
+    from ..regimes.joining import NO_NAME
+
+    series = prices.iloc[:, 0]
+    if prices.attrs.get(NAMED_AFTER_FILE) and not options["tickers"]:
+        return series.rename(NO_NAME)
+    return series
 
 
 def _given(options: dict[str, Any], keys: Iterable[str]) -> dict[str, Any]:
     """Those of these options that the user gave."""
     given = {}
     for key in keys:
-        if options[key] is not None and options[key] is not False:
+        if options[key] not in (None, (), []) and options[key] is not False:
             given[key] = options[key]
     return given
 

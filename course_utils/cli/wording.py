@@ -26,7 +26,7 @@ def with_flags(text: str, parameters: Collection[str]) -> str:
             return _flag(parameter, value)
         return match[0]
 
-    return re.sub(r"""\b([a-z_]+)=(['"]?)(\w+)\2""", reworded, text)
+    return re.sub(r"""\b([a-z_]+)=(['"]?)(\w+(?:-\d+)*)\2""", reworded, text)
 
 
 def flag_of(parameter: str) -> str:

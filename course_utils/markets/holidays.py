@@ -1,33 +1,35 @@
-"""The trading days between two dates, by the holidays that a history itself shows."""
+"""The trading days that a history skips, by the holidays that the history itself shows."""
 
 import numpy as np
 import pandas as pd
 from dateutil.easter import easter
 
-from .dated_values import spacing
-
 #: A holiday is believed if the market was closed on its latest two to five occurrences.
 MOST_OCCURRENCES = 5
 FEWEST_OCCURRENCES = 2
 
+_MONDAY = 0
+_FRIDAY = 4
 
-def first_skipped_date(dates: pd.DatetimeIndex, following: pd.Timestamp) -> pd.Timestamp | None:
-    """The first date after ``dates`` and before ``following`` that should have had a price."""
+
+def skipped_days(dates: pd.DatetimeIndex, after: pd.Timestamp) -> pd.DatetimeIndex:
+    """The days later than ``after`` that ``dates`` skip, but for weekends and known holidays."""
     dates = dates.normalize()
-    usual_gap = pd.Timedelta(days=spacing(dates))
-    if usual_gap.days >= 5:  # weekly or monthly prices
-        if following - dates[-1] > 1.5 * usual_gap:
-            return (dates[-1] + usual_gap).normalize()
-        return None
-
-    open_weekdays = _open_weekdays(dates)
     calendar = pd.date_range(dates[0], dates[-1])
-    past = calendar[calendar.day_of_week.isin(open_weekdays)]
-    closed = ~past.isin(dates)
-    for day in pd.date_range(dates[-1], following.normalize())[1:-1]:
-        if day.day_of_week in open_weekdays and not _is_holiday(day, past, closed):
-            return day
-    return None
+    days = calendar[calendar.day_of_week.isin(_open_weekdays(dates[dates <= after]))]
+    closed = ~days.isin(dates)
+    in_doubt = np.flatnonzero(closed & (days > after))
+    if in_doubt.size == 0:
+        return days[:0]
+
+    rules = _holiday_rules(days)
+    skipped = []
+    for today in in_doubt:
+        if any(_was_closed(closed[:today], rule[:today] == rule[today]) for rule in rules):
+            continue
+        if not _makes_up_for_weekend(days[today], days[:today], closed[:today]):
+            skipped.append(today)
+    return days[skipped]
 
 
 def _open_weekdays(dates: pd.DatetimeIndex) -> list[int]:
@@ -36,35 +38,48 @@ def _open_weekdays(dates: pd.DatetimeIndex) -> list[int]:
     return np.flatnonzero(counts > counts.max() / 2).tolist()
 
 
-def _is_holiday(day: pd.Timestamp, past: pd.DatetimeIndex, closed: np.ndarray) -> bool:
-    """Whether, by some rule that holidays follow, the market was closed on this day before."""
-    for same_day in _same_day_by_each_rule(day, past):
-        latest = closed[same_day][-MOST_OCCURRENCES:]
-        if len(latest) >= FEWEST_OCCURRENCES and latest.all():
-            return True
-    return False
+def _was_closed(closed: np.ndarray, occurrences: np.ndarray) -> bool:
+    latest = closed[occurrences][-MOST_OCCURRENCES:]
+    return len(latest) >= FEWEST_OCCURRENCES and bool(latest.all())
 
 
-def _same_day_by_each_rule(day: pd.Timestamp, past: pd.DatetimeIndex) -> list[np.ndarray]:
-    """Masks of the past: the same date, the same weekday of the month, the same day of Easter."""
-    same_weekday = (past.month == day.month) & (past.day_of_week == day.day_of_week)
-    weeks_gone = (day.day - 1) // 7
-    rules = [
-        _same_date(day, past),
-        same_weekday & ((past.day - 1) // 7 == weeks_gone),
+def _holiday_rules(days: pd.DatetimeIndex) -> list[np.ndarray]:
+    """For each rule that holidays follow, a number that the same day has in every year.
+
+    The rules are a date, a month's nth weekday, its last such weekday, and a day of Easter.
+    """
+    weekday_of_month = (10 * days.month + days.day_of_week).to_numpy()
+    weeks_gone = (days.day.to_numpy() - 1) // 7
+    in_last_week = days.days_in_month - days.day < 7
+    years = range(days[0].year, days[-1].year + 1)
+    easters = pd.DatetimeIndex([easter(year) for year in years])
+    from_easter = days - easters[days.year - years[0]]
+    return [
+        _date_in_year(days),
+        10 * weekday_of_month + weeks_gone,
+        np.where(in_last_week, weekday_of_month, np.nan),  # NaN equals no other day
+        from_easter.days.to_numpy(),
     ]
-    if day.days_in_month - day.day < 7:  # the month's last Monday, say
-        rules.append(same_weekday & (past.days_in_month - past.day < 7))
-    from_easter = day - pd.Timestamp(easter(day.year))
-    easters = pd.DatetimeIndex([easter(year) for year in past.year.unique()])
-    rules.append(past.isin(easters + from_easter))
-    # A holiday on a Sunday is kept on the Monday, and one on a Saturday often on the Friday.
-    if day.day_name() == "Monday":
-        rules.append(_same_date(day - pd.Timedelta(days=1), past))
-    if day.day_name() == "Friday" and not day.is_year_end:
-        rules.append(_same_date(day + pd.Timedelta(days=1), past))
-    return rules
 
 
-def _same_date(day: pd.Timestamp, past: pd.DatetimeIndex) -> np.ndarray:
-    return (past.month == day.month) & (past.day == day.day)
+def _date_in_year(days: pd.DatetimeIndex) -> np.ndarray:
+    return (100 * days.month + days.day).to_numpy()
+
+
+def _makes_up_for_weekend(day: pd.Timestamp, past: pd.DatetimeIndex, closed: np.ndarray) -> bool:
+    """Whether this is the Monday after a holiday, or the Friday before one, and may be kept for it.
+
+    Some markets do that and others do not, so it counts unless this one has lately opened on
+    such a day. Even those that do stay open on the last day of the year.
+    """
+    to_weekend = {_MONDAY: pd.Timedelta(days=-1), _FRIDAY: pd.Timedelta(days=1)}
+    if day.day_of_week not in to_weekend or day.is_year_end:
+        return False
+    dates = _date_in_year(past)
+    holidays = [date for date in np.unique(dates[closed]) if _was_closed(closed, dates == date)]
+    step = to_weekend[day.day_of_week]
+    if _date_in_year(pd.DatetimeIndex([day + step]))[0] not in holidays:
+        return False
+    beside_holiday = np.isin(_date_in_year(past + step), holidays)
+    such_days = beside_holiday & (past.day_of_week == day.day_of_week) & ~past.is_year_end
+    return bool(closed[such_days][-MOST_OCCURRENCES:].all())

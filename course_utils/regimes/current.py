@@ -59,12 +59,19 @@ def current_regimes(
         prices = read_history(prices).prices.to_frame()
     rows = []
     failures = []
+    latest = prices.dropna(how="all").index.max()
     for _, series in prices.items():
         try:
-            rows.append(_track_and_forecast(series, horizon, level, options))
+            row = _track_and_forecast(series, horizon, level, options)
         except InputError as error:
             rows.append({"note": str(error)})
             failures.append(error)
+            continue
+        last = series.dropna().index.max()
+        if last < latest:
+            stop = f"The prices stop on {name(last)}, and others go on to {name(latest)}."
+            row["note"] = f"{stop} {row['note']}".strip()
+        rows.append(row)
     if len(failures) == len(rows):
         raise failures[0]
     return as_table(rows, list(prices.columns))
@@ -75,6 +82,8 @@ def current_row(
 ) -> dict[str, Any]:
     """The last date's figures, by the names in ``COLUMNS``."""
     history = forecast.history
+    if regimes is not None:  # a saved model adds notes of its own
+        history = regimes.history
     row = {
         "date": forecast.forecasts.index[-1],
         "volatility": forecast.forecasts["combined"].iloc[-1],

@@ -1,18 +1,27 @@
 """A regime model that is fitted once, saved, and moved on as prices come."""
 
+import warnings
 from dataclasses import replace
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 import pandas as pd
 from sklearn.base import BaseEstimator
 
 from ..base.errors import InputError
 from ..base.validation.seeds import Seed
-from ..base.words import name, names
+from ..base.words import names
 from .find import fit_history
 from .history import Features, PriceHistory, Prices, as_features, one_series, read_history
-from .joining import is_same_asset, join_prices
+from .joining import (
+    Closures,
+    could_be_closures,
+    describe_other_asset,
+    is_same_asset,
+    join_prices,
+    skip_refusal,
+    unexplained_dates,
+)
 from .models import DEFAULT, Method
 from .recipe import Recipe
 from .result import Regimes
@@ -66,53 +75,67 @@ class RegimeModel(BaseEstimator):
         self._state = ModelState(fitted, self.regimes_, history)
         return self
 
-    def update(self, prices: Prices, features: Features | None = None) -> Self:
-        """Move the model on to the last of these prices, without refitting.
+    def update(
+        self, prices: Prices, features: Features | None = None, *, closed: Closures = ()
+    ) -> Self:
+        """Move the model on by these prices, without refitting.
 
-        The prices must begin on the next trading day, or include a date that the model has.
-        Prices that end before the model's last change nothing.
+        A price replaces the one that the model has for the same day, week or month. To correct a
+        price, or after a dividend has rescaled them all, begin a few dates earlier.
+
+        Prices that skip a trading day are refused. ``closed`` takes the dates of a closure that
+        the model cannot know, such as a new holiday.
         """
         state = self._fitted_state()
-        held = state.history.prices
+        held = state.history
         given = one_series(prices)
-        if not is_same_asset(held, given):
-            raise InputError(
-                f"The model is of {name(held.name)}, and the prices of {name(given.name)} seem to "
-                "be another asset's. Give them the model's name, and the same prices on any date "
-                "that it has."
-            )
-        if given.index[-1] >= held.index[-1]:
-            self._state = replace(state, history=self._joined(given, features))
+        if not is_same_asset(held.prices, given):
+            raise self._other_asset_refusal()
+        joined = join_prices(held, given, keep_later=True)
+        skipped = unexplained_dates(held, joined, closed)
+        if not skipped.empty:
+            raise skip_refusal(held, skipped)
+        self._state = replace(state, history=self._history_of(joined, features))
         return self
 
-    def track(self, prices: Prices | None = None, features: Features | None = None) -> Regimes:
+    def track(
+        self,
+        prices: Prices | None = None,
+        features: Features | None = None,
+        *,
+        closed: Closures = (),
+    ) -> Regimes:
         """Label each date from the prices up to its close, without refitting.
 
         With no prices, it labels those that the model holds. Prices that carry on from those,
-        even a single one, are joined to them as by :meth:`update`, but are not kept. The result
-        counts as hindsight if it has a date before the last that was fitted.
+        even a single one, are joined to them as by :meth:`update`, but are not kept. A long
+        history may skip a few days, which the result's ``notes`` then name. The result counts as
+        hindsight if it has a date before the last that was fitted.
         """
-        state = self._fitted_state()
-        recipe = state.regimes.recipe
-        history = state.history
-        if prices is not None:
-            history = self._history_to_label(one_series(prices), features)
-        history.require(recipe.window, f"a window of {recipe.window}")
-        weights = state.fitted.online_weights(recipe.rows(history))
-        hindsight = history.returns.index[-len(weights)] < state.regimes.prices.index[-1]
-        return Regimes.of(weights, recipe, history, hindsight=hindsight)
+        if prices is None:
+            return self._labelled(self._fitted_state().history)
+        history, notes = self._history_to_label(one_series(prices), features, closed)
+        return self._labelled(replace(history, left_out=[*notes, *history.left_out]))
 
-    def predict_online(self, prices: Prices, features: Features | None = None) -> pd.Series:
-        """The name of each given date's regime. See :meth:`track`."""
-        first = one_series(prices).index[0]
-        return self.track(prices, features).labels.loc[first:]
+    def predict_online(
+        self, prices: Prices, features: Features | None = None, *, closed: Closures = ()
+    ) -> pd.Series:
+        """The name of each given date's regime. See :meth:`predict_proba_online`."""
+        probabilities = self.predict_proba_online(prices, features, closed=closed)
+        return probabilities.idxmax(axis=1).rename("regime")
 
     def predict_proba_online(
-        self, prices: Prices, features: Features | None = None
+        self, prices: Prices, features: Features | None = None, *, closed: Closures = ()
     ) -> pd.DataFrame:
-        """Each given date's probability of each regime. See :meth:`track`."""
-        first = one_series(prices).index[0]
-        return self.track(prices, features).probabilities.loc[first:]
+        """Each given date's probability of each regime, as :meth:`track` gives it.
+
+        A table has no notes, so days that a long history skips are named in a warning.
+        """
+        given = one_series(prices)
+        history, notes = self._history_to_label(given, features, closed)
+        if notes and is_same_asset(self._fitted_state().history.prices, given):
+            warnings.warn(" ".join(notes), stacklevel=2)
+        return self._labelled(history).probabilities.loc[given.index[0] :]
 
     def save(self, path: str | Path) -> None:
         """Write the settings, parameters and prices as JSON. Unlike a pickle, it runs no code."""
@@ -127,31 +150,72 @@ class RegimeModel(BaseEstimator):
         model._state = state
         return model
 
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """Unpickle. A model that release 0.2.0 pickled is fitted again, as its JSON files are."""
+        super().__setstate__(state)
+        if "_fit" in state:
+            del self.__dict__["_fit"]
+            self.random_state = self.regimes_.recipe.random_state
+            history = self.regimes_.history
+            features = None
+            if not history.features_given.empty:
+                features = history.features_given
+            self.fit(history.prices, features)
+
     def _fitted_state(self) -> ModelState:
         if self._state is None:
             raise InputError("The model is not fitted yet. Call .fit(prices) first.")
         return self._state
 
-    def _history_to_label(self, given: pd.Series, features: Features | None) -> PriceHistory:
-        """The given prices after the held ones or, if they do not carry those on, alone."""
-        held = self._fitted_state().history
-        first = given.index[0]
-        if first > held.prices.index[0] and is_same_asset(held.prices, given):
-            history = self._joined(given, features)
-        else:
+    def _labelled(self, history: PriceHistory) -> Regimes:
+        state = self._fitted_state()
+        recipe = state.regimes.recipe
+        history.require(recipe.window, f"a window of {recipe.window}")
+        weights = state.fitted.online_weights(recipe.rows(history))
+        hindsight = history.returns.index[-len(weights)] < state.regimes.prices.index[-1]
+        return Regimes.of(weights, recipe, history, hindsight=hindsight)
+
+    def _history_to_label(
+        self, given: pd.Series, features: Features | None, closed: Closures
+    ) -> tuple[PriceHistory, list[str]]:
+        """The given prices, with the held ones if they carry those on, and what to note of them."""
+        state = self._fitted_state()
+        held = state.history
+        notes = []
+        if not is_same_asset(held.prices, given):
+            if len(given) <= state.regimes.recipe.window:
+                raise self._other_asset_refusal()
+            notes.append(f"{describe_other_asset(held.prices)} They are labelled by its levels.")
             history = read_history(given, self._checked_features(features))
+        elif given.index[-1] < held.prices.index[0]:
+            history = read_history(given, self._checked_features(features))
+        else:
+            joined = join_prices(held, given, keep_later=False)
+            skipped = unexplained_dates(held, joined, closed)
+            if not skipped.empty:
+                if not could_be_closures(skipped, given):
+                    raise skip_refusal(held, skipped)
+                days = names(skipped, most=20)
+                notes.append(f"There is no price on {days}: taken as a closed market.")
+            history = self._history_of(joined, features)
         if history.days != held.days:
             raise InputError(f"The model was fitted to one price a {held.period}. Give the same.")
-        if history.returns.empty or history.returns.index[-1] < first:
+        if history.returns.empty or history.returns.index[-1] < given.index[0]:
             raise InputError(" ".join(["No return can be taken from these.", *history.notes]))
-        return history
+        return history, notes
 
-    def _joined(self, given: pd.Series, features: Features | None) -> PriceHistory:
-        held = self._fitted_state().history
+    def _other_asset_refusal(self) -> InputError:
+        cause = describe_other_asset(self._fitted_state().history.prices)
+        return InputError(
+            f"{cause} If they are not, give them its name, or begin them at an earlier date."
+        )
+
+    def _history_of(self, joined: pd.Series, features: Features | None) -> PriceHistory:
+        """The history of joined prices, with the held features before the given ones."""
         own = self._checked_features(features)
         if own is not None:
-            own = own.combine_first(held.features_given)[own.columns]
-        return read_history(join_prices(held, given), own)
+            own = own.combine_first(self._fitted_state().history.features_given)[own.columns]
+        return read_history(joined, own)
 
     def _checked_features(self, features: Features | None) -> pd.DataFrame | None:
         """The features in the order of the fit, if they are the ones that it had."""

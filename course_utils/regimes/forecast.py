@@ -27,6 +27,8 @@ PRIOR_DATES = 20
 #: The expected shortfall is the mean of this many quantiles, evenly spread over the tail.
 TAIL_POINTS = 100
 MAX_HORIZON = 10_000
+#: The level of the expected shortfall that is reported beside any value at risk.
+SHORTFALL_LEVEL = 0.975
 
 _NO_REGIMES = pd.Series(dtype=float)
 
@@ -98,7 +100,7 @@ class VolatilityForecast(Result):
         losses = self._loss_quantiles(np.array([tail_share(level)]))
         return losses[0].rename("value_at_risk")
 
-    def expected_shortfall(self, level: float = 0.975) -> pd.Series:
+    def expected_shortfall(self, level: float = SHORTFALL_LEVEL) -> pd.Series:
         """The mean loss when the value at risk at this level is passed, in the same form."""
         steps = (np.arange(TAIL_POINTS) + 0.5) / TAIL_POINTS
         losses = self._loss_quantiles(tail_share(level) * steps)
@@ -165,15 +167,19 @@ class VolatilityForecast(Result):
         if gain < 0.0005:
             return f"{text} The regimes add nothing to it: averages of recent returns do the work."
         amount = "little" if gain < 0.01 else "something"
-        return f"{text} The regimes add {amount} to it: they lower its loss (QLIKE) by {gain:.3f}."
+        return (
+            f"{text} The regimes add {amount} to it: they lower its loss (QLIKE) by {gain:.3f} "
+            f"on the {count(len(self.losses.dropna()), self.period)} that have them."
+        )
 
     def headline(self) -> str:
         return "\n".join([self.outlook(), self.record, self.risk_record().headline()])
 
     def table(self) -> pd.DataFrame:
-        shared_dates = self.losses.dropna(axis=1, how="all").dropna()
+        # All are scored on the same dates. Regimes with no past forecast what the EWMA does.
+        losses = self.losses.fillna({"regimes": self.losses["EWMA"]})
         latest = self.forecasts.iloc[-1].dropna()
-        return latest.to_frame("next_volatility").assign(qlike=shared_dates.mean())
+        return latest.to_frame("next_volatility").assign(qlike=losses.mean())
 
     def _loss_quantiles(self, tail_shares: np.ndarray) -> pd.DataFrame:
         losses = loss_quantiles(self.history.returns, self.variances, self.horizon, tail_shares)
@@ -205,7 +211,8 @@ def forecast_volatility(tracked: Regimes | Prices, horizon: int = 1) -> Volatili
     if isinstance(tracked, Regimes):
         if tracked.hindsight:
             raise InputError(
-                "A forecast needs labels without hindsight: pass track_regimes(prices), or prices."
+                "A forecast needs labels without hindsight. Pass track_regimes(prices), or the "
+                "prices themselves, such as model.track().prices."
             )
         return forecast_history(tracked.history, tracked, horizon, since=tracked.states.index[0])
     history = read_history(tracked)

@@ -95,6 +95,10 @@ class PriceHistory:
             raise ShortHistoryError(" ".join([shortage, *self.notes]))
 
 
+#: Pickles of release 0.2.0 name the class so. ``RegimeModel.__setstate__`` migrates them.
+History = PriceHistory
+
+
 def regime_features(prices: Prices, *, window: int = 20) -> pd.DataFrame:
     """The two features that describe each date, from the last ``window`` log returns.
 

@@ -45,6 +45,10 @@ class FittedRecipe:
         return (rows - self.mean) / self.spread
 
 
+#: Pickles of release 0.2.0 name the class so. ``RegimeModel.__setstate__`` migrates them.
+Fit = FittedRecipe
+
+
 @dataclass(frozen=True)
 class Recipe:
     """The checked choices that settle a fit. Each fit is made by a new copy of ``model``."""

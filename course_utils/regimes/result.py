@@ -203,8 +203,11 @@ class Regimes(Result):
                 f"{own:.1%}. {TOO_SHORT_TO_NAME}"
             )
         usual = self.summary["volatility"][self.current]
+        began = "began on"
+        if self.switches == 0:  # it may be older than the first label
+            began = "has lasted since at least"
         text = (
-            f"The last {period}, {date}, is {self.current_in_words}, in a spell that began on "
+            f"The last {period}, {date}, is {self.current_in_words}, in a spell that {began} "
             f"{name(self.spells['start'].iloc[-1])}. Its volatility over {self.recipe.window} "
             f"{period}s is {own:.1%}, against {usual:.1%} for the regime."
         )

@@ -31,6 +31,8 @@ class RegimeStudy:
         was asked for, ``choose_regimes``.
     level : float
         The level of the value at risk to report.
+    cost, cash_rate
+        As they were given, or else None.
     omissions : tuple of str
         Why any part is missing.
 
@@ -49,6 +51,8 @@ class RegimeStudy:
     check: RegimeCheck | None
     backtest: Backtest | None
     choice: RegimeChoice | None
+    cost: float | None
+    cash_rate: float | pd.Series | None
     omissions: tuple[str, ...]
 
     @property
@@ -127,7 +131,9 @@ def study_regimes(
             omissions.append(f"No labels as known on each day: {error}")
 
     forecast = forecast_history(history, tracked, horizon)
-    return RegimeStudy(forecast, level, found, tracked, check, backtest, choice, tuple(omissions))
+    return RegimeStudy(
+        forecast, level, found, tracked, check, backtest, choice, cost, cash_rate, tuple(omissions)
+    )
 
 
 def _trade(

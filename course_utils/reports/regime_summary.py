@@ -9,6 +9,7 @@ import pandas as pd
 from ..base.words import name
 from ..markets import Backtest
 from ..regimes import Regimes, RegimeStudy
+from ..regimes.forecast import SHORTFALL_LEVEL
 from ..regimes.result import TOO_SHORT_TO_NAME
 
 
@@ -88,7 +89,10 @@ def current_in_words(table: pd.DataFrame, horizon: int, level: float) -> list[st
 
 def current_as_json(table: pd.DataFrame, horizon: int, level: float) -> str:
     """A table of ``current_regimes`` as a list of objects, with null for what is missing."""
-    rows = table.assign(horizon=horizon, level=level).rename(index=str).reset_index()
+    rows = table.rename(index=str).reset_index()
+    rows["horizon"] = horizon
+    rows["value_at_risk_level"] = level
+    rows["expected_shortfall_level"] = SHORTFALL_LEVEL
     rows["date"] = rows["date"].dt.strftime("%Y-%m-%d")
     return json.dumps(json.loads(rows.to_json(orient="records")), indent=2)
 

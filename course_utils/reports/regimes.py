@@ -118,15 +118,22 @@ def _hindsight(found: Regimes) -> Section:
 
 
 def _next_steps(study: RegimeStudy) -> Section:
-    steps = ["Look further ahead with --horizon 20, or set another limit with --level 0.95."]
+    steps = []
+    if study.forecast.horizon == 1:
+        steps.append("Look further ahead with --horizon 20.")
+    if study.level == 0.99:
+        steps.append("Set another limit with --level 0.95.")
     if study.found is not None and not study.found.recipe.model.takes_returns:
         steps.append("Leave out --method: the default follows volatility more closely.")
     if study.tracked is not None and study.choice is None:
         steps.append("Add --choose, to pick the number of regimes out of sample.")
     if study.forecast.history.features_given.empty:
         steps.append("Add evidence of your own, such as --feature vix.csv:Close.")
-    steps.append("Set your own trading cost and interest with --cost and --cash-percent.")
-    steps.append("Keep the fit with --save-model model.json, and label new prices with --model.")
+    if study.backtest is not None and study.cost is None:
+        steps.append("Set your own trading cost with --cost.")
+    if study.backtest is not None and study.cash_rate is None:
+        steps.append("Let cash earn interest with --cash-percent.")
+    steps.append("Label new prices with --model, from a fit that --save-model has kept.")
     return Section("What to try next", [tuple(steps)])
 
 

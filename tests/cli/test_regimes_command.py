@@ -101,6 +101,47 @@ def test_the_daily_routine_moves_a_saved_model_on():
     assert row["volatility"] == pytest.approx(forecast_volatility(prices).forecasts.iloc[-1, 0])
 
 
+def test_the_daily_routine_takes_no_ticker_from_a_files_name():
+    prices = data.load_long_stocks().loc["2016":"2020-02-26", ["XOM", "KO"]]
+    closes = prices["XOM"].rename("Close").rename_axis("Date")
+    closes[:"2020-02-21"].to_csv("spy.csv")
+    course("regimes spy.csv --json --save-model s.json")
+    evening = "regimes today.csv --model s.json"
+    closes[["2020-02-24"]].to_csv("today.csv")
+    assert "The last day, 2020-02-24" in course(evening)
+    assert "The last day, 2020-02-24" in course(f"{evening} --save-model s.json")
+    closes[["2020-02-26"]].to_csv("today.csv")
+    assert "--closed 2020-02-25" in refusal(evening)
+    assert "The last day, 2020-02-26" in course(f"{evening} --closed 2020-02-25")
+    assert "does not apply without --model" in refusal("regimes spy.csv --closed 2020-02-25")
+
+    RegimeModel().fit(prices["XOM"][:-1]).save("xom.json")
+    prices["KO"][-1:].to_csv("KO.csv")  # its header names the ticker
+    assert "The model is of 'XOM'" in refusal("regimes KO.csv --model xom.json")
+    prices.to_csv("both.csv")
+    other = "regimes both.csv --tickers KO --model xom.json"
+    assert "The model is of 'XOM'" in course(other)
+    (row,) = json.loads(course(f"{other} --json --level 0.95"))
+    assert (row["ticker"], row["model_of"]) == ("KO", "XOM") and "'XOM'" in row["note"]
+    assert (row["value_at_risk_level"], row["expected_shortfall_level"]) == (0.95, 0.975)
+
+
+def test_a_ticker_that_stops_early_gets_a_note():
+    prices = data.load_long_stocks().loc["2019", ["XOM", "KO"]]
+    prices.loc["2019-12":, "KO"] = np.nan
+    prices.to_csv("two.csv")
+    whole, stopped = json.loads(course("regimes two.csv --json"))
+    assert "stop on 2019-11-29" in stopped["note"] and "stop on" not in whole["note"]
+
+
+def test_the_report_suggests_no_option_that_was_given():
+    given = "--level 0.95 --cash-percent 0 --horizon 5"
+    course(f"regimes --start 2006 --end 2009 {given} --report report.html")
+    page = report(pictures=9)
+    assert "--cost" in page
+    assert not any(flag in page for flag in given.split()[::2])
+
+
 def test_a_month_of_prices_still_gets_a_forecast():
     printed = course(f"regimes --start 2020-03 --end 2020-03 {OUTPUTS}")
     assert "expect a yearly volatility" in printed and "too short to name a level" in printed

@@ -128,3 +128,13 @@ def test_the_record_tells_clustered_breaches_from_independent_ones():
 def test_what_cannot_be_forecast_is_refused(prices, call, message):
     with pytest.raises(InputError, match=message):
         call(prices)
+
+
+@pytest.mark.parametrize("start", ["2020-09", "2021-06", "2015"])
+def test_the_table_scores_the_dates_that_the_record_speaks_of(index, start):
+    forecast = forecast_volatility(index[start:])
+    assert f"Over {len(forecast.losses):,} days" in forecast.record or "short" in forecast.record
+    scores = forecast.table()["qlike"]
+    always_known = ["combined", "constant", "EWMA"]
+    np.testing.assert_allclose(scores[always_known], forecast.losses[always_known].mean())
+    assert scores.notna().all()

@@ -102,3 +102,8 @@ def test_the_whole_workflow_on_spy(spy, method):
     assert check_regimes(tracked, n_shuffles=19).supported
     rule, hold = backtest_regimes(spy, tracked).summary["volatility"]
     assert rule < hold
+
+
+def test_a_spell_that_reaches_back_to_the_first_label_has_no_known_start(index):
+    assert "since at least 2009-03-02" in track_regimes(index["2007-03":"2009-03"]).today
+    assert "began on" in track_regimes(index["2004":"2009-03"]).today

@@ -15,7 +15,7 @@ from ..adjusted import adjusted_tickers, mark_adjusted
 from ..errors import MAX_BYTES, MAX_VALUES, check_size, naming
 from .dates import DateOrder, check_date_options
 from .numbers import DecimalMark
-from .price_grid import PriceGrid
+from .price_grid import NAMED_AFTER_FILE, PriceGrid
 from .price_layout import find_layout
 from .sheet import PARQUET, TEXT, WORKBOOKS, open_sheet
 
@@ -100,7 +100,10 @@ def read_prices(
     else:
         prices = read(path)
     with naming(path):
-        return mark_adjusted(as_prices(prices), adjusted_tickers(prices))
+        checked = as_prices(prices)
+    if NAMED_AFTER_FILE in prices.attrs:
+        checked.attrs[NAMED_AFTER_FILE] = True
+    return mark_adjusted(checked, adjusted_tickers(prices))
 
 
 def _stem(file: Path) -> str:

@@ -21,6 +21,9 @@ from .numbers import count_numbers, is_number, parse_numbers, shown_marks
 from .price_layout import Layout, Source
 from .sheet import Sheet
 
+#: The key in a table's ``attrs`` which says that its file names no ticker.
+NAMED_AFTER_FILE = "named_after_file"
+
 
 @dataclass(frozen=True)
 class PriceGrid:
@@ -129,6 +132,8 @@ class PriceGrid:
         best, grid = _best_fields(tickers * len(layers), fields, grid)
         index = pd.DatetimeIndex(days.astype("M8[us]"), name="date")
         prices = pd.DataFrame(grid.T, index, [ticker for ticker, _ in best], copy=False)
+        if key is None and not any(source.ticker for source in sources):
+            prices.attrs[NAMED_AFTER_FILE] = True
         return mark_adjusted(prices, (ticker for ticker, field in best if field is Field.ADJUSTED))
 
     def _is_remark(self, source: Source) -> bool:

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .method import Parameters, as_rows
+from .method import SavedParameters, as_rows
 from .student import RATIO, ReturnMethod, StudentHMM
 
 
@@ -90,11 +90,11 @@ class AveragedHMM(ReturnMethod):
     def onward_weights(self, X: np.ndarray, fitted_rows: int) -> np.ndarray:
         return self._average([model.onward_weights(X, fitted_rows) for model in self.models_])
 
-    def get_parameters(self) -> Parameters:
+    def get_parameters(self) -> SavedParameters:
         models = [model.get_parameters() for model in self.models_]
         return {"models": models, "shares": self.shares_.tolist(), "doubt": self.doubt_}
 
-    def set_parameters(self, parameters: Parameters) -> Self:
+    def set_parameters(self, parameters: SavedParameters) -> Self:
         stored: list[dict[str, Any]] = parameters["models"]
         self.models_ = [StudentHMM(self.k, days=self.days).set_parameters(each) for each in stored]
         self.shares_ = np.array(parameters["shares"], dtype=float)

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 from ...base.compute.threads import stop_if_interrupted
 from ...clustering import best_fit
 from .forward_backward import forward_backward, forward_filter
-from .method import Parameters, ProbabilisticMethod, as_rows, checked_array
+from .method import ProbabilisticMethod, SavedParameters, as_rows, checked_array
 
 MAX_ROUNDS = 300
 #: Fitting stops when a round adds less than this to the mean log-likelihood of a row.
@@ -25,6 +25,10 @@ class GaussianStates(NamedTuple):
     centres: np.ndarray  # (k, p)
     covariances: np.ndarray  # (k, p, p)
     transitions: np.ndarray  # (k, k): from the row's state to the column's
+
+
+#: Pickles of release 0.2.0 name the class so. ``RegimeModel.__setstate__`` migrates them.
+Parameters = GaussianStates
 
 
 class HiddenMarkovModel(ProbabilisticMethod):
@@ -64,10 +68,10 @@ class HiddenMarkovModel(ProbabilisticMethod):
     def state_centres(self) -> np.ndarray:
         return self.centres_[:, 0]
 
-    def get_parameters(self) -> Parameters:
+    def get_parameters(self) -> SavedParameters:
         return {key: values.tolist() for key, values in self.parameters_._asdict().items()}
 
-    def set_parameters(self, parameters: Parameters) -> Self:
+    def set_parameters(self, parameters: SavedParameters) -> Self:
         centres = checked_array(parameters["centres"], (self.k, -1))
         n_features = centres.shape[1]
         covariances = checked_array(parameters["covariances"], (self.k, n_features, n_features))

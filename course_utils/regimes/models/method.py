@@ -13,7 +13,7 @@ from ...base.validation.seeds import Seed, as_seed
 from ...base.validation.tables import as_table
 
 #: What a fit learnt, as numbers, lists and dicts that JSON can hold.
-Parameters: TypeAlias = dict[str, Any]
+SavedParameters: TypeAlias = dict[str, Any]
 
 
 @dataclass(eq=False)
@@ -87,11 +87,11 @@ class RegimeMethod(ABC):
         """Each state's centre in the first feature. It ranks a state that has no rows."""
         return np.full(self.k, np.inf)
 
-    def get_parameters(self) -> Parameters:
+    def get_parameters(self) -> SavedParameters:
         """All that ``online_weights`` needs of the fit."""
         raise InputError(f"{self.title} cannot be saved as JSON. Use pickle.")
 
-    def set_parameters(self, parameters: Parameters) -> Self:
+    def set_parameters(self, parameters: SavedParameters) -> Self:
         """Take what ``get_parameters`` gave, in place of a fit."""
         raise InputError(f"{self.title} cannot be read from JSON.")
 
@@ -109,10 +109,10 @@ class CentreMethod(RegimeMethod):
     def state_centres(self) -> np.ndarray:
         return self.centres_[:, 0]
 
-    def get_parameters(self) -> Parameters:
+    def get_parameters(self) -> SavedParameters:
         return {"centres": self.centres_.tolist()}
 
-    def set_parameters(self, parameters: Parameters) -> Self:
+    def set_parameters(self, parameters: SavedParameters) -> Self:
         self.centres_ = checked_array(parameters["centres"], (self.k, -1))
         return self
 

@@ -16,7 +16,7 @@ from ...base.compute.threads import stop_if_interrupted
 from ...base.errors import InputError
 from ...base.validation.arguments import check_int
 from .forward_backward import forward_backward, forward_filter
-from .method import Parameters, ProbabilisticMethod, as_rows, checked_array
+from .method import ProbabilisticMethod, SavedParameters, as_rows, checked_array
 
 #: Degrees of freedom. Odd, so that the density is a whole power.
 DEGREES = 5
@@ -115,7 +115,7 @@ class StudentHMM(ReturnMethod):
         densities[:, 0] = self.probabilities_[-1]
         return forward_filter(densities, self.transitions_).T
 
-    def get_parameters(self) -> Parameters:
+    def get_parameters(self) -> SavedParameters:
         evidence = [
             {"centres": centres.tolist(), "spreads": spreads.tolist(), "power": power}
             for centres, spreads, power in self.evidence_
@@ -126,7 +126,7 @@ class StudentHMM(ReturnMethod):
             "evidence": evidence,
         }
 
-    def set_parameters(self, parameters: Parameters) -> Self:
+    def set_parameters(self, parameters: SavedParameters) -> Self:
         self.scales_ = checked_array(parameters["scales"], (self.k,))
         self.transitions_ = checked_array(parameters["transitions"], (self.k, self.k))
         self.evidence_ = []
