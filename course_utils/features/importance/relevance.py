@@ -100,7 +100,10 @@ def _needed_together(
 
 
 def _add_up(result: ClusterImportance, wanted: np.ndarray) -> bool:
-    """Whether the drops of these clusters add up to more than chance."""
+    """Whether the drops of these clusters add up to more than chance.
+
+    It is a second look at the same drops, so it gets half of alpha.
+    """
     total = result.mean_drop.to_numpy()[wanted].sum()
     error = np.linalg.norm(result.standard_error.to_numpy()[wanted])
-    return bool(error > 0 and ndtr(-total / error) <= result.alpha)
+    return bool(error > 0 and ndtr(-total / error) <= result.alpha / 2)
