@@ -3,8 +3,9 @@
 import os
 import re
 import secrets
+import shutil
 import stat
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -64,3 +65,10 @@ def _inert(cell: object) -> object:
     if isinstance(cell, str) and _FORMULA.match(cell) and not _SIGNED_NUMBER.fullmatch(cell):
         return "'" + cell
     return cell
+
+
+def copy_files(files: Mapping[str, Path], folder: Path) -> None:
+    """Copy each file into the folder, under the relative path that is its key."""
+    for name, path in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(path, folder / name)

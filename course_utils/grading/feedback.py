@@ -3,7 +3,7 @@
 import json
 from pathlib import Path
 
-from ..base.saving import write_text
+from ..base.saving import copy_files, write_text
 from .course import Course
 from .feedback_page import feedback_page
 from .notebook.master import read_master
@@ -11,7 +11,6 @@ from .notebook.submission import RECEIPTS
 from .records.grades import stored_comments
 from .records.grading_file import Record, read_record
 from .results import Status, results_of
-from .sandbox.environment import copy_files
 
 
 def write_feedback(course: Course, lab: str, students: str = "*") -> list[Path]:

@@ -65,7 +65,8 @@ def plot_log_loss(ax: Axes | None = None, *, title: str | None = None) -> Axes:
     ax.plot(chance, -np.log(chance), color=BLUE)
     for p, words in ((0.05, "sure and wrong"), (0.5, "no idea"), (0.95, "sure and right")):
         ax.plot(p, -np.log(p), "o", color=VERMILION)
-        text, side = f"{words}: {-np.log(p):.2f}", "right" if p > 0.9 else "left"
+        text = f"{words}: {-np.log(p):.2f}"
+        side = "right" if p > 0.9 else "left"
         ax.annotate(text, (p, -np.log(p)), (8, 16), textcoords="offset points", ha=side)
     ax.set(xlabel="Probability given to the true class", ylabel="Loss")
     return titled(ax, title, "Log-loss punishes confident mistakes most")
@@ -107,7 +108,8 @@ def plot_shuffles(
     }
     for panel, (view, (across, up)) in zip(panels, views.items(), strict=True):
         for label, (colour, marker) in enumerate(_CLASS_LOOKS):
-            rows, words = np.asarray(y) == label, plain(classes[label])
+            rows = np.asarray(y) == label
+            words = plain(classes[label])
             panel.plot(across[rows], up[rows], marker, color=colour, ms=4, alpha=0.7, label=words)
         axes(panel).set(title=view, xlabel=plain(pair.columns[0]))
     panels[0].set_ylabel(plain(pair.columns[1]))
@@ -144,7 +146,8 @@ def plot_trade_off(
     finding = "No order makes the series stationary"
     passing = trade_off[trade_off["p_value"] < alpha]
     if len(passing):
-        order, memory = passing.index[0], passing["memory"].iloc[0]
+        order = passing.index[0]
+        memory = passing["memory"].iloc[0]
         ax.axvline(order, color=VERMILION, linestyle="--", linewidth=0.8)
         finding = f"Order {order:g} is the first to pass, and keeps a memory of {memory:.2f}"
     ax.legend(frameon=False)

@@ -17,8 +17,16 @@ def log_scale(ax: Axes, values: pd.Series) -> None:
     """A log scale whose ticks are plain numbers, however narrow or wide the range."""
     ax.set_yscale("log")
     ratio = values.max() / values.min()
-    steps = (1,) if ratio > 1000 else (1, 2, 5) if ratio > 12 else (1, 1.5, 2, 3, 5, 7)
-    ax.yaxis.set_major_locator(ticker.LogLocator(subs=steps) if ratio > 3 else ticker.AutoLocator())
+    locator: ticker.Locator
+    if ratio > 1000:
+        locator = ticker.LogLocator(subs=(1,))
+    elif ratio > 12:
+        locator = ticker.LogLocator(subs=(1, 2, 5))
+    elif ratio > 3:
+        locator = ticker.LogLocator(subs=(1, 1.5, 2, 3, 5, 7))
+    else:
+        locator = ticker.AutoLocator()
+    ax.yaxis.set_major_locator(locator)
     ax.yaxis.set_major_formatter("{x:,.8g}")
     ax.yaxis.set_minor_locator(ticker.NullLocator())
 

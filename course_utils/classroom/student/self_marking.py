@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ...base.errors import InputError
+from ...base.saving import copy_files
 from ...grading.autograde.autograded import build_notebook
 from ...grading.autograde.confinement_check import grading_problem
 from ...grading.autograde.execute import execute
@@ -23,7 +24,6 @@ from ...grading.notebook.restore import restore
 from ...grading.notebook.submission import Cell, Submission, Unreadable, find_notebook, read_cells
 from ...grading.outcome import Mark, Outcome, Status
 from ...grading.sandbox.client import Sandbox
-from ...grading.sandbox.environment import copy_files
 from ...grading.sandbox.unconfined import UnconfinedKernels
 from ...grading.sandbox.watchdog import KernelSource
 from ...grading.settings import LARGEST_FILE, MAX_FILES

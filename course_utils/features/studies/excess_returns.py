@@ -96,11 +96,13 @@ def excess_return_study(
 
     run_up = pd.Timestamp(start) - pd.DateOffset(months=WINDOW - 1)
     orders = choose_orders(known.loc[run_up:].loc[: ends[0]], per_feature=per_feature)
-    X, outcome = orders.apply(known).loc[start:], outcome.loc[start:]
+    X = orders.apply(known).loc[start:]
+    outcome = outcome.loc[start:]
     complete = X.notna().all(axis=1) & outcome.notna()
     if not complete.any():
         raise InputError(f"No month from {name(start)} on has every predictor and a return.")
-    X, y = X[complete], (outcome[complete] > 0).astype(int).rename("up")
+    X = X[complete]
+    y = (outcome[complete] > 0).astype(int).rename("up")
     return ExcessReturnStudy(X, y, orders, split_rows(X, ends=ends))
 
 

@@ -39,7 +39,8 @@ def workbook_predictors(
     _check_table(workbook, COLUMNS, "load_goyal_welch(path)")
     _check_positive(workbook[["Index", "D12", "E12"]])
     price = np.log(workbook["Index"])
-    dividends, earnings = np.log(workbook["D12"]).shift(lag), np.log(workbook["E12"]).shift(lag)
+    dividends = np.log(workbook["D12"]).shift(lag)
+    earnings = np.log(workbook["E12"]).shift(lag)
     predictors = {
         "d/p": dividends - price,
         "d/y": dividends - price.shift(),

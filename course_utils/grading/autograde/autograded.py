@@ -8,12 +8,11 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from ...base.saving import write_text
+from ...base.saving import copy_files, write_text
 from ...reports.markdown import pasted_pictures, to_html
 from ..notebook.master import Master, Role
 from ..notebook.restore import NotebookStep, Work
 from ..records.grading_file import FILE
-from ..sandbox.environment import copy_files
 from .runs import CellRun, NotebookRun
 
 #: Markdown shows an indented block as it is, so a student's HTML cannot run in nbgrader's

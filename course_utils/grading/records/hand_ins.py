@@ -12,12 +12,11 @@ from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import TypeVar
 
-from ...base.saving import write_text
+from ...base.saving import copy_files, write_text
 from ...base.versions import check_format_version
 from ..course import Course
 from ..notebook.master import Master, file_digest
 from ..notebook.submission import AnotherLab, Submission, Unreadable, find_notebook
-from ..sandbox.environment import copy_files
 from .entries import Entry, Version, from_json, to_json
 from .term_file import refusing_damage
 

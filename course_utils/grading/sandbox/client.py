@@ -18,10 +18,11 @@ from pathlib import Path
 import psutil
 
 from ...base.errors import InputError
+from ...base.saving import copy_files
 from ..settings import MAX_FILES, MAX_PROCESSES, SCRATCH_BYTES, Grading
 from . import landlock, seccomp
 from .channel import Channel, Message
-from .environment import ENVIRONMENT, INHERITED, copy_files
+from .environment import ENVIRONMENT, INHERITED
 from .watchdog import DIED, TICK, Clock, Lost, Stopped, WatchedKernel
 
 SERVER = f"import gc; gc.disable(); from {__package__}.server import main; main()"

@@ -1,10 +1,7 @@
-"""What a kernel finds around it: environment variables, and the files beside the notebook."""
+"""The environment variables that a kernel is given."""
 
 import os
-import shutil
 import sys
-from collections.abc import Mapping
-from pathlib import Path
 
 #: All that a confined kernel inherits of the grader's environment.
 INHERITED = (
@@ -27,10 +24,3 @@ ENVIRONMENT = SHARED | {
     "MALLOC_ARENA_MAX": "1",
     "PATH": os.pathsep.join([os.path.dirname(sys.executable), os.defpath]),
 }
-
-
-def copy_files(files: Mapping[str, Path], folder: Path) -> None:
-    """Copy each file into the folder, under the relative path that is its key."""
-    for name, path in files.items():
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        shutil.copyfile(path, folder / name)

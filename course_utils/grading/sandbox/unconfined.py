@@ -20,9 +20,10 @@ from pathlib import Path
 import psutil
 
 from ...base.errors import InputError
+from ...base.saving import copy_files
 from ..settings import Grading
 from .channel import Message
-from .environment import SHARED, copy_files
+from .environment import SHARED
 from .watchdog import OUT_OF_MEMORY, TICK, Clock, Lost, Stopped, WatchedKernel
 
 PROGRAM = f"from {__package__}.unconfined_kernel import main; main()"
