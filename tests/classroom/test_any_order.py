@@ -16,7 +16,6 @@ from hypothesis.stateful import (
     RuleBasedStateMachine,
     initialize,
     invariant,
-    precondition,
     rule,
     run_state_machine_as_test,
 )
@@ -27,6 +26,8 @@ from tests.classroom.term_in_a_test import DUE, Term, score_without_a_kernel
 ROOT = Path(__file__).parents[2]
 NAMES = {101: ("Ann", "Lee"), 102: ("Ann", "Lee"), 103: ("Bob", "Ray")}
 PEOPLE = st.sampled_from(list(NAMES))
+POINTS = st.sampled_from([10, 30, 0, None])
+DELAYS = st.sampled_from([1, 0])
 
 
 @dataclass(frozen=True)
@@ -62,9 +63,13 @@ class Model:
 
 
 class Instructor(RuleBasedStateMachine):
-    @initialize(lms=st.sampled_from(["canvas", "moodle", "blackboard"]))
-    def start(self, lms):
+    def __init__(self, lms):
+        super().__init__()
         self.lms = lms
+
+    @initialize(newcomer=st.sampled_from([None, 102, 103]), delay=DELAYS)
+    def start(self, newcomer, delay):
+        """Everyone has handed in twice, so that each later command has something to change."""
         self.scratch = Path(tempfile.mkdtemp())
         self.term = Term(self.scratch, ROOT)
         self.term.set_deadline()
@@ -74,10 +79,18 @@ class Instructor(RuleBasedStateMachine):
         self.downloads = []
         self.logins = {}
         self.history = []
-        self.enrol(101, is_new_login=False)
+        for person in NAMES:
+            if person != newcomer:
+                self.enrol(person, is_new_login=False)
+        for points in (10, 30):
+            for person in NAMES:
+                self.resubmit_and_download(person, points, delay)
+        self.import_download(*self.downloads[3])
 
     def teardown(self):
         if hasattr(self, "scratch"):
+            for download in reversed(self.downloads):
+                self.import_download(*download)
             self.grade(force=False)
             self.every_mark_is_the_models()
             shutil.rmtree(self.scratch)
@@ -105,7 +118,7 @@ class Instructor(RuleBasedStateMachine):
         text = "%PDF" if upload.points is None else self.term.work(upload.points)
         return text + " " * upload.number
 
-    @rule(person=PEOPLE, points=st.sampled_from([0, 10, 30, None]), delay=st.integers(0, 1))
+    @rule(person=PEOPLE, points=POINTS, delay=DELAYS)
     def resubmit_and_download(self, person, points, delay):
         self.uploads += 1
         days_late = delay + (self.latest[person].days_late if person in self.latest else 0)
@@ -114,23 +127,28 @@ class Instructor(RuleBasedStateMachine):
         path = self.term.download(f"download{self.uploads}", files, day=self.uploads)
         self.downloads.append((path, set(self.latest.values())))
 
-    @precondition(lambda self: self.downloads)
-    @rule(data=st.data(), then_grade=st.booleans())
-    def import_any_download(self, data, then_grade):
-        path, uploads = data.draw(st.sampled_from(self.downloads[::-1]))
+    def import_download(self, path, uploads):
         self.run(f"import tiny {path}")
         self.model.imported |= uploads
+
+    @rule(data=st.data(), then_grade=st.booleans())
+    def import_any_download(self, data, then_grade):
+        self.import_download(*data.draw(st.sampled_from(self.downloads[::-1])))
         if then_grade:
             self.grade(force=False)
 
-    @precondition(lambda self: self.downloads)
+    @rule(person=PEOPLE)
+    def return_to_the_first_answer(self, person):
+        self.resubmit_and_download(person, 10, delay=0)
+        self.import_download(*self.downloads[-1])
+
     @rule()
     def import_another_labs_download(self):
         other = '{"cells": [{"cell_type": "code", "source": "other = 1"}]}'
         files = {self.name(Upload(person, 900, 0, 0)): other for person in NAMES}
         self.run(f"import tiny {self.term.download('other', files, day=99)}")
 
-    @rule(person=PEOPLE, is_new_login=st.booleans())
+    @rule(person=PEOPLE, is_new_login=st.sampled_from([True, False]))
     def enrol(self, person, is_new_login):
         if person not in self.logins:
             self.logins[person] = f"s{person}"
@@ -149,11 +167,12 @@ class Instructor(RuleBasedStateMachine):
 
     @rule(person=PEOPLE, score=st.sampled_from([5, 25]))
     def mark_by_hand(self, person, score):
+        self.grade(force=False)
         if person in self.sure_of() and self.term.outcomes()[self.logins[person]].marks:
             self.term.mark_by_hand(self.logins[person], "item_3", score, "Seen.")
             self.model.by_hand[person, self.model.counts(person).points] = score
 
-    @rule(person=PEOPLE, days=st.integers(0, 2))
+    @rule(person=PEOPLE, days=st.sampled_from([2, 1, 0]))
     def extend(self, person, days):
         if person in self.logins:
             until = DUE + timedelta(days=days)
@@ -168,7 +187,6 @@ class Instructor(RuleBasedStateMachine):
             self.term.run(f"deadline tiny --student {student} --handed-in '{self.time(upload)}'")
             self.model.timed.add(upload)
 
-    @precondition(lambda self: self.history)
     @rule(data=st.data())
     def repeat_a_command(self, data):
         self.run(data.draw(st.sampled_from(self.history)))
@@ -201,10 +219,9 @@ class Instructor(RuleBasedStateMachine):
                 assert outcome.status is Status.NEEDS_A_LOOK
 
 
-@pytest.mark.parametrize(
-    ("terms", "steps"), [(3, 20), pytest.param(20, 40, marks=pytest.mark.slow)]
-)
-def test_no_order_of_commands_gives_a_wrong_mark(monkeypatch, terms, steps):
+@pytest.mark.parametrize("lms", ["canvas", "moodle", "blackboard"])
+@pytest.mark.parametrize(("terms", "steps"), [(2, 10), pytest.param(8, 40, marks=pytest.mark.slow)])
+def test_no_order_of_commands_gives_a_wrong_mark(monkeypatch, lms, terms, steps):
     score_without_a_kernel(monkeypatch)
     length = settings(max_examples=terms, stateful_step_count=steps, phases=[Phase.generate])
-    run_state_machine_as_test(Instructor, settings=length)
+    run_state_machine_as_test(lambda: Instructor(lms), settings=length)
