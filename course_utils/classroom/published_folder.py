@@ -9,6 +9,7 @@ from ..base.errors import InputError
 from ..base.saving import write_text
 from ..grading import Course
 from ..grading.notebook.regions import Regions
+from .install_cell import REQUIREMENTS, add_install_cell, requirement
 from .student.materials import files_under
 
 #: Lists the files that the last release wrote, which are the only ones that the next may replace.
@@ -49,12 +50,19 @@ def _commit_with(markers: list[str], folder: Path) -> str:
     return ""
 
 
-def write_published_folder(stage: Path, wheel: Path, folder: Path) -> None:
+def write_published_folder(stage: Path, wheel: Path, folder: Path, address: str = "") -> None:
     """Write the staged lessons and labs, the wheel, and a ``requirements.txt`` that names it.
 
     What an earlier release wrote and this one lacks is removed. Any other file is left alone.
+    With the ``address`` that the folder is served at, each notebook can install the course itself.
     """
     files = files_under(stage / "notebooks") | files_under(stage / "release")
+    if address:
+        for name, path in files.items():
+            if name.suffix == ".ipynb":
+                add_install_cell(path, address)
+        write_text(requirement(address, wheel), stage / REQUIREMENTS)
+        files[REQUIREMENTS] = stage / REQUIREMENTS
     files[Path("install", wheel.name)] = wheel
     write_text(f"./install/{wheel.name}\n", stage / "requirements.txt")
     files[Path("requirements.txt")] = stage / "requirements.txt"

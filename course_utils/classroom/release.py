@@ -24,6 +24,7 @@ from ..grading.notebook.master import read_master
 from ..grading.records.term_file import editing_term
 from ..grading.times import now
 from .hub.publishing import write_due_date
+from .install_cell import check_address, published_address
 from .published_folder import check_publishable, write_published_folder
 from .release_checks import check_lab, dead_links
 
@@ -44,11 +45,14 @@ def release_labs(
     labs: Collection[str],
     withdrawn: Collection[str] = (),
     folder: Path | None = None,
+    address: str | None = None,
 ) -> Release:
     """Add to the released labs, check and generate each, and build the wheel.
 
     The version ends in the time of the build, so pip takes it for newer than any before it.
     With ``folder``, the same material is also written there, to be published through git.
+    With the web ``address`` of that folder, its notebooks install the course where it is missing.
+    The folder keeps its address until it is given another, or "".
 
     Raises
     ------
@@ -60,6 +64,12 @@ def release_labs(
             raise InputError(f"{course.root} has no {name}. Release from a clone of the course.")
     if folder:
         check_publishable(course, folder)
+        if address is None:
+            address = published_address(folder)
+    elif address:
+        raise InputError("--address says where a published folder is served, and needs --folder.")
+    if address:
+        check_address(address)
     with course.lock(), editing_term(course) as term, tempfile.TemporaryDirectory() as scratch:
         for lab in withdrawn:
             if lab not in term.released or lab in labs:
@@ -77,7 +87,7 @@ def release_labs(
         warnings += dead_links(stage, course.labs())
         wheel = _build_wheel(stage, term.build)
         if folder:
-            write_published_folder(stage, wheel, folder)
+            write_published_folder(stage, wheel, folder, address or "")
         (course.root / "dist").mkdir(exist_ok=True)
         wheel = Path(shutil.move(wheel, course.root / "dist" / wheel.name))
     return Release(wheel, {master.lab: master.folder_files for master in masters}, warnings)

@@ -15,6 +15,9 @@ def release(
     folder: Annotated[
         Path | None, option("DIR", "Also write it as a folder, to publish through git.")
     ] = None,
+    address: Annotated[
+        str | None, option("URL", "Where --folder is served, so that Colab can install from it.")
+    ] = None,
     course: CourseFolder = Path("."),
 ) -> None:
     """Check the labs released so far, and build the wheel that has them and the lessons."""
@@ -23,7 +26,7 @@ def release(
 
     added = [Path(lab).name for lab in labs or ()]
     withdrawn = [Path(lab).name for lab in withdraw or ()]
-    done = release_labs(Course.open(course), added, withdrawn, folder)
+    done = release_labs(Course.open(course), added, withdrawn, folder, address)
     typer.echo(f"Wrote {done.wheel}, with the lessons and {', '.join(done.labs) or 'no lab yet'}.")
     for lab, files in done.labs.items():
         for line in files.describe():

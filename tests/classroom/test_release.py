@@ -9,6 +9,8 @@ from nbformat import v4
 from course_utils import InputError
 from course_utils.classroom import release
 from course_utils.classroom.published_folder import check_publishable
+from course_utils.classroom.reporting.similarity import similar_pairs
+from course_utils.grading import grade_lab
 from tests.grading.tiny_lab import HIDDEN_INPUT, LAB, Classroom
 
 
@@ -69,6 +71,33 @@ def test_the_folder_follows_what_is_released(room, tmp_path):
     (public / ".published").unlink()
     with pytest.raises(InputError, match="would be lost"):
         release.release_labs(room.course, [], folder=public)
+
+
+def test_with_an_address_each_notebook_can_install_the_latest_wheel(room, tmp_path):
+    public = tmp_path / "public"
+    for wrong in ("example.org", 'https://example.org/"', "https://me:secret@example.org"):
+        with pytest.raises(InputError, match="--address must be"):
+            release.release_labs(room.course, [LAB], folder=public, address=wrong)
+    release.release_labs(room.course, [LAB], folder=public, address="http://127.0.0.1/class/")
+    first_lab = (public / "tiny/tiny.ipynb").read_bytes()
+    done = release.release_labs(room.course, [], folder=public)
+    latest = f"http://127.0.0.1/class/install/{done.wheel.name}\n"
+    assert (public / "install/online.txt").read_text() == latest
+    install = nbformat.read(public / "01_first.ipynb", 4).cells[0].source
+    assert '"http://127.0.0.1/class/install/online.txt"' in install
+    room.released = nbformat.read(public / "tiny/tiny.ipynb", 4)
+    assert room.released.cells[0] == nbformat.reads(first_lab.decode(), 4).cells[0]
+    assert room.released.cells[0].source == install
+
+    room.hand_in("ann")
+    room.hand_in("bob")
+    outcomes = grade_lab(room.course, LAB).outcomes
+    assert [(each.total, each.reasons) for each in outcomes] == [(60, ())] * 2
+    assert similar_pairs(room.course, LAB).empty
+
+    release.release_labs(room.course, [], folder=public, address="")
+    assert "install/online.txt" not in files(public)
+    assert "pip" not in (public / "01_first.ipynb").read_text()
 
 
 def test_a_folder_that_has_or_had_a_master_is_refused(room, tmp_path):

@@ -22,6 +22,7 @@ from ...grading import Course, read_results
 from ...grading.notebook.master import Master, Role, Slot, file_digest, read_master
 from ...grading.notebook.restore import NotebookStep, restore, solved
 from ...grading.notebook.submission import Submission, Unreadable, find_notebook, list_submission
+from ..install_cell import is_install_cell
 
 Kind = Literal["code", "text"]
 
@@ -218,7 +219,8 @@ def _read(submission: Submission, source: str, group: str, master: Master) -> Do
         typed = re.findall(r"""(?m)^student_id *= *["'](\w.*?)["']""", step.source)
         if typed and step.slot and step.slot.id == "student_id":
             exact.append(("the same student_id", typed[-1].casefold()))
-    extras = [step for step in steps if step.role is Role.EXTRA]
+    added = [step for step in steps if step.role is Role.EXTRA]
+    extras = [step for step in added if not is_install_cell(step.source)]
     return Document(submission.student, source, group, _shingles(answers + extras), exact)
 
 
