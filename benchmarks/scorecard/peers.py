@@ -38,7 +38,7 @@ the hedge were chosen on those two. "219" is the rest of `load_raw_stocks()`, wi
 skipped: it is held out, except that the least k was set with it in view. All three hold survivors
 only.
 
-### Each kind of panel
+## Each kind of panel
 
 Each row gives the worst case of the default, and of the simple rival whose worst case is best. The
 brackets hold the number of cases and that rival's name. The tuning half is "233", seeds 0 to 4, the
@@ -66,14 +66,14 @@ Tuning:
 
 {tuning}
 
-### Groups and nearest peers
+## Groups and nearest peers
 
 Agreement is the adjusted Rand index, with k chosen by each method unless it is given. The small
 panels are 50 random draws of six to ten stocks from two or three sectors.
 
 {groups}
 
-### Hedging
+## Hedging
 
 The mean share of a stock's variance that is removed in the second half of the dates, by a hedge
 chosen and fitted on the first. The advised hedge is chosen within that first half too, and is often
@@ -82,7 +82,7 @@ stocks. The sector and the ten most correlated stocks are held in equal amounts.
 
 {hedges}
 
-### Hierarchical risk parity
+## Hierarchical risk parity
 
 Out of sample, from `backtest_hrp`, after costs of 0.1% of each trade. The published method is
 `max_weight=1`, and gives skfolio's weights. Minimum variance is long-only, on Ledoit and Wolf's
