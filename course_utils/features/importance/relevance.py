@@ -39,7 +39,8 @@ def with_relevance(
     needs_some = needed.any() or _add_up(result, np.ones(len(clusters), dtype=bool))
     if (has_skill and needs_some) or q_values.min() <= result.alpha / 2:
         kept = needed | (q_values <= result.alpha)
-        kept, partial_p_values = _with_partly_related(kept, members, ranked, result.alpha)
+        # The clusters left out get a second chance, so its false discoveries add to the first's.
+        kept, partial_p_values = _with_partly_related(kept, members, ranked, result.alpha / 2)
         reasons[kept] = "related"
         reasons[needed] = "needed"
         if has_skill:
