@@ -3,6 +3,7 @@
 import functools
 import sys
 from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
 from os.path import expanduser
 from pathlib import Path
 from typing import Any
@@ -29,7 +30,7 @@ from .roster import roster
 from .rubric import rubric
 from .slides import slides
 from .term import term
-from .wording import explain
+from .wording import COMPILING, explain
 
 app = typer.Typer(
     help="Clustering for regimes and peers: take the course, teach it, or use it on your data.",
@@ -48,6 +49,14 @@ def _leave_out_slow_import(context: typer.Context) -> None:
         sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
 
 
+def _explaining_a_first_run(command: Callable[..., None]) -> AbstractContextManager[None]:
+    if command not in FOR_ANALYSTS:  # most of the others never import numba
+        return nullcontext()
+    from ..base.compute.jit import before_compiling
+
+    return before_compiling(lambda: typer.echo(COMPILING, err=True))
+
+
 def register(command: Callable[..., None]) -> None:
     """Add a subcommand whose expected errors end in one message and exit status 1."""
 
@@ -58,7 +67,8 @@ def register(command: Callable[..., None]) -> None:
             if isinstance(value, Path):
                 kwargs[name] = Path(expanduser(value))
         try:
-            command(*args, **kwargs)
+            with _explaining_a_first_run(command):
+                command(*args, **kwargs)
         except (InputError, OSError) as error:
             typer.echo(f"Error: {explain(error, kwargs)}", err=True)
             raise typer.Exit(1) from None

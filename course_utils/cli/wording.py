@@ -6,6 +6,8 @@ from collections.abc import Collection
 
 from ..data import AmbiguousInput
 
+COMPILING = "Compiling for this computer. It takes a few seconds, and later runs do not need it."
+
 
 def explain(error: Exception, parameters: Collection[str]) -> str:
     """What went wrong, for a command that has these parameters."""

@@ -1,12 +1,16 @@
 import errno
+import gc
 import importlib.util
 import os
 import shutil
 import sys
 import tempfile
+from functools import partial
 
 import pytest
 from numba import config
+
+from course_utils.base.compute.jit import before_compiling
 
 SOURCE = """
 from course_utils.base.compute.jit import compiled
@@ -97,3 +101,22 @@ def test_a_temporary_folder_that_others_can_write_to_is_not_trusted(machine, tmp
     machine("site", "home")
     (tmp_path / "tmp" / f"course_utils-{os.getuid()}").chmod(0o777)
     assert machine("site", "home")
+
+
+def test_compiling_is_announced_once_and_loading_is_not(machine):
+    announced = []
+    for run in ("first", "second"):
+        with before_compiling(partial(announced.append, run)):
+            machine()
+    assert announced == ["first"]
+
+
+def test_garbage_collection_is_left_as_it_was(machine):
+    machine()
+    assert gc.isenabled()
+    gc.disable()
+    try:
+        machine()
+        assert not gc.isenabled()
+    finally:
+        gc.enable()

@@ -7,6 +7,7 @@ from bs4 import BeautifulSoup
 from typer.testing import CliRunner
 
 from course_utils.cli import app
+from course_utils.cli.wording import COMPILING
 
 OUTPUTS = "--labels labels.csv --report report.html"
 ODD = "=<b>$x_{$</b>"
@@ -15,7 +16,7 @@ ODD = "=<b>$x_{$</b>"
 def course(line, status=0):
     result = CliRunner().invoke(app, shlex.split(line), catch_exceptions=False)
     assert result.exit_code == status, result.output
-    return result.output
+    return result.output.replace(f"{COMPILING}\n", "")  # only the first test to run gets it
 
 
 def refusal(line):

@@ -5,17 +5,19 @@ that it can write to. It reads from nowhere else, so code that an administrator 
 read-only installation is copied there. A user with no writable home gets a temporary folder.
 """
 
+import gc
 import os
 import shutil
 import stat
 import tempfile
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numba
+from numba.core import event
 
 from ..saving import replacing
 
@@ -44,11 +46,36 @@ def compiled(**options: Any) -> Callable[[Callable[..., Any]], Any]:
     return decorate
 
 
+def before_compiling(announce: Callable[[], None]) -> AbstractContextManager[None]:
+    """Call ``announce`` once if the block has to compile. Loading stored code does not count."""
+    return event.install_listener("numba:compile", _FirstCompilation(announce))
+
+
+class _FirstCompilation(event.Listener):
+    def __init__(self, announce: Callable[[], None]) -> None:
+        self.announce = announce
+        self.has_announced = False
+
+    def on_start(self, event: object) -> None:
+        if not self.has_announced:
+            self.has_announced = True
+            self.announce()
+
+    def on_end(self, event: object) -> None:
+        pass
+
+
 def _compile(compile_and_store: Callable[[Any], Any], signature: Any) -> Any:
     """A full disk only costs compiling again in the next process."""
-    with suppress(OSError):
+    was_collecting = gc.isenabled()
+    gc.disable()  # numba makes so many objects that collections would take a sixth of its time
+    try:
         return compile_and_store(signature)
-    return compile_and_store(signature)  # numba has the code by now, and does not store it again
+    except OSError:
+        return compile_and_store(signature)  # numba has the code by now, and does not store it
+    finally:
+        if was_collecting:
+            gc.enable()
 
 
 def _copy_installed(function: Callable[..., Any], cache: Path) -> None:
