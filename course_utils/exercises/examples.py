@@ -12,13 +12,13 @@ from .inputs import WrittenAs
 #: An argument with more values than this is described, and not printed.
 MOST_VALUES = 90
 TOO_LONG = "too long to show"
-#: A result with more rows than this is shown from its first wrong row on.
+#: A result with more rows or characters than this is shown from its first wrong row on.
 MOST_ROWS = 12
 MOST_CHARACTERS = 350
 
 
 def write_input(arguments: Mapping[str, Any]) -> str:
-    """One line of code for each argument.
+    """One line of code for each argument, after any imports that they need.
 
     Examples
     --------
@@ -26,7 +26,10 @@ def write_input(arguments: Mapping[str, Any]) -> str:
     x = np.array([1.5, np.nan])
     method = 'single'
     """
-    return "\n".join(f"{name} = {_code(value)}" for name, value in arguments.items())
+    written = [value for value in arguments.values() if isinstance(value, WrittenAs)]
+    imports = [value.imports for value in written if value.imports]
+    assignments = [f"{name} = {_code(value)}" for name, value in arguments.items()]
+    return "\n".join(imports + assignments)
 
 
 def write_results(result: Any, wanted: Any, tolerance: float) -> str:
@@ -62,7 +65,9 @@ def write_result(result: Any) -> str:
 def _first_wrong_row(result: Any, wanted: Any, tolerance: float) -> int | None:
     """Where two long results of one shape first differ. None for any other results."""
     try:
-        if len(wanted) <= MOST_ROWS or result.shape != wanted.shape:
+        if result.shape != wanted.shape:
+            return None
+        if len(wanted) <= MOST_ROWS and _fits(result) and _fits(wanted):
             return None
     except UNREADABLE:
         return None
@@ -71,6 +76,10 @@ def _first_wrong_row(result: Any, wanted: Any, tolerance: float) -> int | None:
         if not is_same(_rows(result, rows), _rows(wanted, rows), tolerance):
             return row
     return None
+
+
+def _fits(result: Any) -> bool:
+    return len(_text(result)) <= MOST_CHARACTERS
 
 
 def _rows(values: Any, rows: slice) -> Any:

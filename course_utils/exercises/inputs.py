@@ -29,7 +29,7 @@ class WrittenAs:
     """An argument, with the code by which an example shows it.
 
     It serves for a function, or for a table that is too long to print. The student's function
-    gets the value alone.
+    gets the value alone. ``imports`` is any import statement that the code needs.
 
     Examples
     --------
@@ -39,6 +39,7 @@ class WrittenAs:
 
     code: str
     value: Any
+    imports: str = ""
 
 
 def plain_values(arguments: tuple[Any, ...]) -> tuple[Any, ...]:

@@ -145,6 +145,11 @@ def test_a_long_result_is_shown_from_its_first_wrong_row():
     ]
 
 
+def test_a_wide_result_is_shown_from_its_first_wrong_row():
+    wanted = np.arange(120).reshape(10, 12)
+    assert write_results(wanted.clip(0, 118), wanted, 0).startswith("From row 9 on:")
+
+
 def test_long_sets_are_shown_by_how_they_differ():
     lines = write_results(set(range(1, 50)), set(range(49)), 0).splitlines()
     assert lines[1:] == ["Yours:  [49]", "Wanted: [0]"]
