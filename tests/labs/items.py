@@ -1,10 +1,13 @@
 """Mark one answer to one item, in this process, with the rest of its lab answered rightly."""
 
 import ast
+import shutil
 from contextlib import chdir, redirect_stdout
 from dataclasses import dataclass
 from functools import cache
 from io import StringIO
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from course_utils.exercises import Marking
 from course_utils.grading import Course
@@ -14,11 +17,18 @@ from tests.labs.labs import ROOT
 
 COURSE = Course.open(ROOT)
 NO_EXPLANATION = ("here is a fault in", "Trying your answer raised")
+SCRATCH = TemporaryDirectory()
 
 
 @cache
 def master(lab):
     return read_master(COURSE, lab)
+
+
+@cache
+def scratch_folder(lab):
+    """A copy of the lab's folder to run in, since an answer may save a file."""
+    return shutil.copytree(COURSE.source(lab), Path(SCRATCH.name, lab))
 
 
 def slot(lab, name):
@@ -39,7 +49,7 @@ def run(source, scope):
 def namespace(lab):
     """The variables of the master, run without its tests."""
     scope = {"__name__": "__main__"}
-    with chdir(COURSE.source(lab)), redirect_stdout(StringIO()):
+    with chdir(scratch_folder(lab)), redirect_stdout(StringIO()):
         for cell in master(lab).slots:
             if cell.role is not Role.TEST and cell.cell.cell_type == "code":
                 run(cell.solved, scope)
@@ -81,7 +91,7 @@ def marked(lab, number, source):
     test = slot(lab, f"item_{number}")
     scope = dict(namespace(lab))
     mark = Marking(test.points)
-    with redirect_stdout(StringIO()):
+    with chdir(scratch_folder(lab)), redirect_stdout(StringIO()):
         try:
             run(source, scope)
             run(test.cell.source.rpartition("Marking(")[0], scope)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.labs.items import edited, marked, slot
+from tests.labs.items import edited, marked, namespace, slot
 
 pytestmark = pytest.mark.slow
 LAB2 = "lab2_from_scratch"
@@ -148,6 +148,7 @@ def test_a_right_variant_keeps_its_marks(lab, number, old, new):
         (LAB3, 6, "cost * held", "0.001 * held", 7, "always 0.001"),
         (LAB3, 6, "cost * held", "0.002 * held", 7, "\nWanted: "),
         (LAB2, 8, "max(a, b)", "max(a, b, 1)", 7, "\nWanted: "),
+        (LAB5, 4, "return drops", "return np.abs(drops)", 4, "below 0"),
         (LAB5, 1, "X.corr()", "X.corr().abs()", 5, "correlation's sign"),
     ],
 )
@@ -169,3 +170,25 @@ def next_merge(clusters, method):
     result = marked(LAB6, 3, source)
     assert (result.points, result.kinds) == (5, ["example"])
     assert "itself" not in result.text
+
+
+def test_a_fault_on_tied_runs_costs_the_same_when_earlier_items_are_blank():
+    source = """
+def best_run(X, starts):
+    runs = [run_kmeans(X, start) for start in starts]
+    return sorted((total_inertia(X, *run), run) for run in runs)[0][1]
+"""
+    blanks = "run_kmeans = total_inertia = lambda *_: ...\n"
+    assert marked(LAB2, 6, source).points == 8
+    assert marked(LAB2, 6, blanks + source).points == 8
+
+
+def test_an_example_on_real_prices_can_be_pasted():
+    source = """
+def choose_peers(prices, stock, test_start, n):
+    return list(prices.columns.drop(stock)[:n])
+"""
+    example = marked("project", 5, source).text.split(":\n")[1].partition("Yours:")[0]
+    scope = dict(namespace("project"))
+    exec(example, scope)
+    assert scope["stock"] in scope["prices"]

@@ -12,7 +12,7 @@ import pytest
 
 from course_utils.grading.notebook import syntax
 from course_utils.grading.notebook.master import Role
-from tests.labs.items import COURSE, marked, master, namespace, run
+from tests.labs.items import COURSE, marked, master, namespace, run, scratch_folder
 from tests.labs.labs import SHIPPED
 from tests.labs.mutation import mutants, restyled
 from tests.labs.probes import PROBES
@@ -36,7 +36,7 @@ ITEMS = [
 
 @pytest.fixture(autouse=True)
 def beside_the_labs_files(lab):
-    with chdir(COURSE.source(lab)):
+    with chdir(scratch_folder(lab)):
         yield
 
 

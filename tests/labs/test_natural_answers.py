@@ -1,4 +1,4 @@
-"""Right answers and natural mistakes, model-written from the student's folder alone."""
+"""Right answers and mistakes, model-written and model-labelled from the student's folder."""
 
 import json
 import tarfile
