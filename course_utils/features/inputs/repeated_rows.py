@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy.sparse import issparse
 
-from ...base.time_order import in_time_order
+from ...base.time_order import holds_classes, in_time_order
 from ...base.validation.tables import TableLike
 
 #: Few distinct rows that each come many times are the combinations of a few categories, and a
@@ -17,6 +17,11 @@ SOME_DISTINCT = 10
 FEW_REPEATS = 4
 #: Copies share their label. Rows that agree by chance often do not.
 SAME_LABEL = 2 / 3
+#: Replicates of a measurement differ by at most this share of the variance of the target's ranks.
+REPLICATE_VARIANCE = 0.1
+#: A column is continuous if this share of the distinct rows have a value of their own. Rows do
+#: not agree by chance in two such columns, so they are copies whatever their labels.
+CONTINUOUS = 0.9
 
 
 class Arrangement(NamedTuple):
@@ -52,11 +57,24 @@ def _copy_numbers(X: TableLike, y: np.ndarray | None) -> np.ndarray | None:
     numbers, distinct = pd.factorize(hashes)
     if len(distinct) == len(numbers) or len(distinct) < SOME_DISTINCT:
         return None
+    n_values = pd.DataFrame(X).select_dtypes("floating").nunique()
+    if (n_values >= CONTINUOUS * len(distinct)).sum() >= 2:
+        return numbers
     if len(distinct) < MANY_DISTINCT and len(numbers) > FEW_REPEATS * len(distinct):
         return None
-    if y is not None:
-        is_repeated = np.bincount(numbers) > 1
-        n_labels = pd.Series(y).groupby(numbers).nunique()
-        if (n_labels[is_repeated] == 1).mean() < SAME_LABEL:
-            return None
+    if y is not None and not _labels_agree(y, numbers):
+        return None
     return numbers
+
+
+def _labels_agree(y: np.ndarray, numbers: np.ndarray) -> bool:
+    """Whether rows of one number mostly have the same label, or nearly the same quantity."""
+    is_repeated = np.bincount(numbers) > 1
+    n_labels = pd.Series(y).groupby(numbers).nunique()
+    if (n_labels[is_repeated] == 1).mean() >= SAME_LABEL:
+        return True
+    if holds_classes(y):
+        return False
+    ranks = pd.Series(y).rank()
+    within = ranks.groupby(numbers).var().mean()
+    return bool(within <= REPLICATE_VARIANCE * ranks.var())
