@@ -22,6 +22,7 @@ from ..base.validation.tables import TableLike, as_table, column_order
 from ..base.words import name, names
 from .inputs.categories import CategoryEncoder, is_categorical
 from .inputs.rows import Rows, as_frame
+from .inputs.scales import extreme_scale
 
 ModelName: TypeAlias = Literal["forest", "boosting", "lightgbm", "xgboost"]
 Task: TypeAlias = Literal["classification", "regression"]
@@ -84,8 +85,10 @@ def fitted(model: BaseEstimator, rows: Rows) -> BaseEstimator:
     """A copy of ``model`` fitted to the rows, with their weights.
 
     It is fitted behind an encoder if it refuses their categories, or if it is a booster that
-    refuses their names.
+    refuses their names. So are trees, if a column is on a scale that they cannot work in.
     """
+    if _has_trees(model) and any(extreme_scale(column) for _, column in rows.X.items()):
+        return _fitted(_behind_encoder(model), rows)
     try:
         return _fitted(model, rows)
     except InputError:
@@ -263,9 +266,14 @@ def _behind_encoder(model: BaseEstimator) -> Pipeline:
         model.set_params(enable_categorical=True)
     if kind.startswith(("HistGradientBoosting", "LGBM", "XGB")):
         return make_pipeline(CategoryEncoder("category"), model)
-    if any(word in kind for word in ("Tree", "Forest", "Boosting")):
+    if _has_trees(model):
         return make_pipeline(CategoryEncoder("codes"), model)
     return make_pipeline(CategoryEncoder("one_hot"), model)
+
+
+def _has_trees(model: BaseEstimator) -> bool:
+    kind = type(model).__name__
+    return any(word in kind for word in ("Tree", "Forest", "Boosting", "LGBM", "XGB"))
 
 
 def _check_model(model: BaseEstimator) -> None:

@@ -9,9 +9,12 @@ from sklearn.base import BaseEstimator, TransformerMixin
 
 from ...base.time_order import MAX_CLASSES
 from ...base.validation.tables import TableLike, TableValues, as_table
+from .scales import extreme_scale
 
 #: A model tells apart this many of a column's commonest categories. The rest count as missing.
 MAX_CATEGORIES = 250
+#: Numbers beyond 2 to this power, or all under its inverse, are rescaled for clustering.
+MAX_EXPONENT = 100
 
 
 def is_categorical(column: pd.Series) -> bool:
@@ -25,7 +28,10 @@ def is_categorical(column: pd.Series) -> bool:
 
 
 def as_numbers(X: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
-    """The checked values with categories as 0, 1, 2, ..., and which columns are categorical."""
+    """The checked values with categories as 0, 1, 2, ..., and which columns are categorical.
+
+    Columns of huge or tiny numbers are multiplied by a power of two, so that they can be squared.
+    """
     categorical = np.zeros(X.shape[1], dtype=bool)
     coded = X.copy(deep=False)
     for position, dtype in enumerate(X.dtypes):
@@ -33,6 +39,11 @@ def as_numbers(X: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
             categorical[position] = True
             codes, _ = X.iloc[:, position].factorize()
             coded.isetitem(position, np.where(codes < 0, np.nan, codes))
+        elif dtype.kind == "f":
+            values = X.iloc[:, position].to_numpy(float, na_value=np.nan)
+            _, exponent = np.frexp(np.abs(values[np.isfinite(values)]).max(initial=0))
+            if abs(exponent) > MAX_EXPONENT:
+                coded.isetitem(position, np.ldexp(values, -exponent))
     return as_table(coded, allow_missing=True).values, categorical
 
 
@@ -41,12 +52,14 @@ class CategoryEncoder(TransformerMixin, BaseEstimator):
     """Categories as ``"codes"`` for trees, pandas' ``"category"`` for boosting, or ``"one_hot"``.
 
     Other columns stay in their places. All lose their names, some of which LightGBM refuses.
+    For trees and boosting, columns on an extreme scale are standardised.
     """
 
     encoding: Literal["codes", "category", "one_hot"] = "codes"
 
     def fit(self, X: TableLike, y: object = None) -> "CategoryEncoder":
-        """Learn each column's categories, commonest first."""
+        """Learn each column's categories, commonest first, or its scale if that is extreme."""
+        self.scales_ = [extreme_scale(column) for _, column in pd.DataFrame(X).items()]
         self.categories_: list[pd.Index | None] = []
         for _, column in pd.DataFrame(X).items():
             if is_categorical(column):
@@ -59,9 +72,13 @@ class CategoryEncoder(TransformerMixin, BaseEstimator):
     def transform(self, X: TableLike) -> TableValues:
         """The encoded table."""
         parts = []
-        for (_, column), known in zip(pd.DataFrame(X).items(), self.categories_, strict=True):
+        columns = (column for _, column in pd.DataFrame(X).items())
+        for column, known, scale in zip(columns, self.categories_, self.scales_, strict=True):
             if known is None:
-                parts.append(column.to_numpy(float, na_value=np.nan))
+                values = column.to_numpy(float, na_value=np.nan)
+                if scale is not None and self.encoding != "one_hot":
+                    values = scale.standardised(values)
+                parts.append(values)
                 continue
             codes = known.get_indexer(column.astype(object))
             if self.encoding == "category":
