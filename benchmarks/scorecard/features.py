@@ -179,11 +179,12 @@ Do the kept features predict as well as all of them? Each selector chooses on th
 other rows, by AUC for classes and by R2 for a quantity. The defaults were chosen on half of the
 tables. The other half has other stocks, years and seeds, and was first scored once they were fixed.
 
-Three changes came after that first score, so the held-out half is no longer a clean test.
+Several changes came after that first score, so the held-out half is no longer a clean test.
 The index's volatility up to 2004 kept nothing, and the mean score was 0.418, under the lasso's. So
 the test for slow series was extended, and tuned on simulations and on the course's project. And a
 model's skill alone stopped counting as evidence, because it let one random walk in ten through.
-Last, the test of a sum of drops was made stricter, to keep less noise.
+Last, the tests of partial correlations and of clusters that are needed together were made stricter,
+to keep less noise.
 
 ## The held-out half
 

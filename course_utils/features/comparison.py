@@ -2,6 +2,9 @@
 
 from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass
+from difflib import get_close_matches
+from functools import partial
+from inspect import signature
 from typing import Any
 
 import numpy as np
@@ -15,7 +18,7 @@ from ..base.validation.arguments import check_int
 from ..base.validation.seeds import Seed, as_seed
 from ..base.validation.tables import TableLike
 from ..base.words import count
-from .clustering.find import given_or_learnt
+from .clustering.find import cluster_features, given_or_learnt
 from .clustering.result import FeatureClusters
 from .importance.cross_validation import measure_folds
 from .importance.permutation import check_options
@@ -210,6 +213,7 @@ def compare_selections(
     >>> "mean radius" in result.selections["cMDA"]
     True
     """
+    _check_keywords(clustering)
     check_options("permutation", n_runs, scoring, rule, alpha, n_jobs)
     check_int(top, "top")
     if max_features is not None:
@@ -242,13 +246,13 @@ def compare_selections(
     singles = as_groups(None, columns)
     # Clusters and single features are measured in one pass, so that they share the fits.
     both = Groups(groups.names + singles.names, groups.clusters + singles.clusters, columns)
-    measured = measure_folds(
+    measure = partial(
+        measure_folds,
         model,
         rows,
         folds,
-        both,
-        seed,
-        refit,
+        seed=seed,
+        refit=refit,
         n_runs=n_runs,
         scoring=scoring,
         rule=rule,
@@ -256,10 +260,11 @@ def compare_selections(
         n_jobs=n_jobs,
         progress=progress,
     )
+    measured = measure(both)
     n_clusters = len(groups.names)
     cmda = ClusterImportance.from_measurement(measured[:n_clusters], groups, rule, alpha)
     past = rows.take(seen)
-    cmda = with_relevance(cmda, past, block, is_classifier(model))
+    cmda = with_relevance(cmda, past, block, is_classifier(model), measure)
     mda_rule: Rule = "tested" if rule == "relevant" else rule
     mda = ClusterImportance.from_measurement(measured[n_clusters:], singles, mda_rule, alpha)
 
@@ -280,3 +285,17 @@ def compare_selections(
         split=split,
         model=fitted(model, training),
     )
+
+
+def _check_keywords(clustering: Mapping[str, object]) -> None:
+    """Refuse a keyword that is not for the clustering either, and suggest what was meant."""
+    known = {*signature(compare_selections).parameters, *signature(cluster_features).parameters}
+    known.remove("clustering")
+    other_names = {"model": "estimator", "k": "n_clusters"}
+    for keyword in clustering:
+        if keyword in known:
+            continue
+        message = f"compare_selections has no argument {keyword!r}."
+        for close in get_close_matches(other_names.get(keyword, keyword), known, n=1):
+            message += f" Did you mean {close!r}?"
+        raise TypeError(message)

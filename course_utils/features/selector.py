@@ -2,7 +2,8 @@
 
 import warnings
 from collections.abc import Hashable, Iterable, Mapping
-from dataclasses import KW_ONLY, dataclass, replace
+from dataclasses import KW_ONLY, dataclass
+from functools import partial
 from numbers import Integral
 from typing import Literal
 
@@ -17,6 +18,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from ..base.errors import InputError
 from ..base.validation.arguments import check_int, check_option
+from ..base.validation.dates import row_dates
 from ..base.validation.seeds import Seed, as_seed
 from ..base.validation.tables import TableLike
 from ..base.words import names
@@ -30,8 +32,9 @@ from .importance.relevance import with_relevance
 from .importance.result import ClusterImportance, Rule
 from .importance.scorers import Scoring
 from .inputs.groups import ClustersLike, as_groups
-from .inputs.rows import Rows, aligned, as_rows
+from .inputs.rows import Rows, as_rows
 from .model_selection.folds import FOLDS, k_folds
+from .model_selection.grouped_rows import with_groups, without_shared_groups
 from .model_selection.splits import split_parts
 from .model_selection.timeline import Fold, Timeline
 from .models import ModelName, chosen_model
@@ -120,7 +123,8 @@ class ClusteredMDASelector(SelectorMixin, MetaEstimatorMixin, BaseEstimator):
     ) -> "ClusteredMDASelector":
         """Choose the features.
 
-        ``groups`` is for splitters such as ``GroupKFold``. The one other parameter is
+        Rows with the same ``groups`` label never fall on both sides of a fold. A splitter of
+        your own is handed the labels, and decides for itself. The one other parameter is
         ``sample_weight``, for the model's fit and for the losses. As in scikit-learn's own
         selectors it is passed on, with no promise that a weight of 2 equals a repeated row:
         the permutations, and a forest's bootstrap, would differ.
@@ -141,8 +145,7 @@ class ClusteredMDASelector(SelectorMixin, MetaEstimatorMixin, BaseEstimator):
             )
         rows = as_rows(checked, y, sample_weight)
         if groups is not None:
-            group_numbers, _ = pd.factorize(aligned(groups, rows.X, "groups"))
-            rows = replace(rows, groups=group_numbers)
+            rows = with_groups(rows, groups)
         model = chosen_model(self.estimator, rows.y, None, seed)
         folds = self._folds(rows, groups, is_classifier(model), seed)
 
@@ -153,14 +156,13 @@ class ClusteredMDASelector(SelectorMixin, MetaEstimatorMixin, BaseEstimator):
         self.feature_clusters_ = clusters if self.clusters is None else None
         named = as_groups(clusters, rows.X.columns)
 
-        measured = measure_folds(
+        measure = partial(
+            measure_folds,
             model,
             rows,
             folds,
-            named,
-            seed,
-            self.refit,
-            method=self.method,
+            seed=seed,
+            refit=self.refit,
             n_runs=self.n_runs,
             scoring=self.scoring,
             rule=self.rule,
@@ -168,18 +170,27 @@ class ClusteredMDASelector(SelectorMixin, MetaEstimatorMixin, BaseEstimator):
             n_jobs=self.n_jobs,
             progress=self.progress,
         )
+        measured = measure(named, method=self.method)
         importance = ClusterImportance.from_measurement(measured, named, self.rule, self.alpha)
-        self.importance_ = with_relevance(importance, rows, self.block, is_classifier(model))
+        self.importance_ = with_relevance(
+            importance, rows, self.block, is_classifier(model), measure
+        )
         self.clusters_ = self.importance_.clusters
-        self.support_ = rows.X.columns.isin(self._kept())
+        self.support_ = rows.X.columns.isin(self._kept(rows))
         return self
 
-    def _kept(self) -> list[Hashable]:
+    def _kept(self, rows: Rows) -> list[Hashable]:
         importance = self.importance_
         limit = self.max_features or len(importance.columns)
         if importance.selected:
             return importance.short_list(limit)
-        warnings.warn(importance.headline(), UserWarning, stacklevel=3)
+        message = importance.headline()
+        if rows.dates is not None and row_dates(rows.X) is None:
+            message += (
+                " The rows resemble their neighbours, so they were taken to be in time order."
+                " If they are not, shuffle them."
+            )
+        warnings.warn(message, UserWarning, stacklevel=3)
         if self.if_none == "nothing":
             return []
         if self.max_features is None:
@@ -211,16 +222,10 @@ class ClusteredMDASelector(SelectorMixin, MetaEstimatorMixin, BaseEstimator):
         X = rows.X
         time = Timeline(X, rows.y, self.horizon, self.label_end, self.embargo)
         everyone = np.arange(len(rows))
-        if self.cv is None and self.rule == "rank":
-            train, validation = split_parts(time, np.array([3, 1]), not time.ordered, seed)
-            return [(train, validation)]
-        if self.cv is None:
-            return k_folds(time, rows.y, everyone, FOLDS, classifies, seed)
-        if isinstance(self.cv, Integral):
-            n_splits = check_int(self.cv, "cv", least=2)
-            if time.ordered:
-                return list(time.folds(n_splits, forward=False, among=everyone))
-            return k_folds(time, rows.y, everyone, n_splits, classifies, seed)
+        if self.cv is None or isinstance(self.cv, Integral):
+            if groups is None:
+                return self._own_folds(time, rows.y, FOLDS, classifies, seed)
+            return self._group_folds(time, rows, classifies, seed)
         if time.purges:
             raise InputError(
                 "Give horizon, label_end and embargo to the splitter: PurgedKFold(...)."
@@ -233,6 +238,31 @@ class ClusteredMDASelector(SelectorMixin, MetaEstimatorMixin, BaseEstimator):
         if not folds or any(np.intersect1d(*fold).size for fold in folds):
             raise InputError("cv must give folds whose validation rows are not training rows.")
         return folds
+
+    def _own_folds(
+        self, time: Timeline, y: np.ndarray, n_default: int, classifies: bool, seed: int
+    ) -> list[Fold]:
+        everyone = np.arange(len(y))
+        if self.cv is None and self.rule == "rank":
+            train, validation = split_parts(time, np.array([3, 1]), not time.ordered, seed)
+            return [(train, validation)]
+        if self.cv is None:
+            return k_folds(time, y, everyone, n_default, classifies, seed)
+        n_splits = check_int(self.cv, "cv", least=2)
+        if time.ordered:
+            return list(time.folds(n_splits, forward=False, among=everyone))
+        return k_folds(time, y, everyone, n_splits, classifies, seed)
+
+    def _group_folds(self, time: Timeline, rows: Rows, classifies: bool, seed: int) -> list[Fold]:
+        assert rows.groups is not None
+        time.ordered = rows.dates is not None or time.purges
+        if time.ordered:
+            folds = self._own_folds(time, rows.y, FOLDS, classifies, seed)
+            return without_shared_groups(folds, rows.groups, seed)
+        time.originals = rows.groups
+        # A fold needs two groups to have a standard error.
+        n_pairs = len(np.unique(rows.groups)) // 2
+        return self._own_folds(time, rows.y, int(np.clip(n_pairs, 2, FOLDS)), classifies, seed)
 
 
 def _takes_nan(estimator: BaseEstimator) -> bool:

@@ -110,7 +110,8 @@ def plot_importance(
     ax = axes(ax, (7.5, max(0.27 * len(best) + 1.4, 2.6)))
     places = np.arange(len(best))
     chosen = best["selected"].to_numpy()
-    drops = importance.importances.to_numpy()[:, importance.scores.index.get_indexer(best.index)]
+    positions = importance.scores.index.get_indexer(best.index)
+    drops = importance.importances.to_numpy()[:, positions]
     means = drops.mean(axis=0)
     low, high = np.quantile(drops, [0.05, 0.95], axis=0)
     ax.hlines(places, low, high, color=SKY, lw=4, label="90% of runs")
@@ -125,7 +126,8 @@ def plot_importance(
     label = plain(importance.label)
     if log and len(sizes):
         label += " (log scale)"
-        linear = 10 ** np.ceil(np.log10(max(np.median(sizes), sizes[-1] / 1e5)))
+        typical = max(np.median(sizes), sizes[-1] / 1e5)
+        linear = 10 ** np.ceil(np.log10(typical))  # the next power of ten
         ax.set_xscale("symlog", linthresh=linear)
         ax.xaxis.set_major_formatter("{x:g}")
         ax.set_xlim(min(1.5 * drops.min(), -linear / 4), max(1.5 * drops.max(), linear))

@@ -123,3 +123,7 @@ def test_a_seed_is_accepted_where_nothing_is_drawn(pairs, groups):
     seed = np.random.RandomState(0)
     assert cluster_features(pairs[0], method="kmeans", random_state=seed).clusters == groups
     assert cluster_features(pairs[0], random_state=42).clusters == groups
+
+
+def test_the_number_of_clusters_may_come_second(cancer):
+    assert cluster_features(cancer[0], 5).k == 5

@@ -129,3 +129,11 @@ def test_the_headline_says_when_selection_does_harm(pairs):
         X, 2 * X["a1"] + X["b1"], Ridge(), n_runs=2, n_resamples=100, rule="rank"
     )
     assert "cMDA is worse than all features in MSE, MAE, R2." in result.headline()
+
+
+@pytest.mark.parametrize(
+    ("given", "meant"), [("model", "estimator"), ("n_run", "n_runs"), ("distanse", "distance")]
+)
+def test_a_wrong_keyword_is_named_with_the_right_one(pairs, given, meant):
+    with pytest.raises(TypeError, match=f"no argument '{given}'. Did you mean '{meant}'"):
+        compare_selections(*pairs, **{given: 5})

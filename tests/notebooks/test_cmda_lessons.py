@@ -62,7 +62,7 @@ def test_volatility_is_forecast_and_returns_are_not():
     ]
     assert "3 that the model needs and 5 related" in text and "plain MDA: Found nothing" in text
     assert "30 clusters" in text and "short list: drawdown_" in text
-    assert "3 needed only together" in text
+    assert "2 needed only together" in text
     assert text.count("Found nothing to select among 8 clusters") == 1
 
 

@@ -31,8 +31,8 @@ MIN_CORRELATION = 0.6
 
 def cluster_features(
     X: TableLike,
-    *,
     n_clusters: int | None = None,
+    *,
     criterion: Criterion = "mean",
     silhouette_on: SilhouetteOn | None = None,
     distance: Distance = "absolute",

@@ -72,6 +72,12 @@ class RankedRows:
         n_tests = len(tests) * np.bincount(self.owners, minlength=self.n_columns)
         return np.minimum(smallest * n_tests.clip(min=1), 1)
 
+    def strengths(self) -> np.ndarray:
+        """For each column, its largest absolute correlation with the target."""
+        largest = np.zeros(self.n_columns)
+        np.maximum.at(largest, self.owners, np.abs(self.features.T @ self.target).max(axis=1))
+        return largest.round(12)
+
     def _basis(self, columns: np.ndarray) -> np.ndarray:
         """Orthonormal vectors that span these columns' terms."""
         terms = self.features[:, np.isin(self.owners, columns)]

@@ -1,5 +1,6 @@
 """Fitting a model on some rows and measuring importance on others, fold by fold."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -11,10 +12,13 @@ from ...base.words import names
 from ..inputs.groups import Groups
 from ..inputs.rows import Rows
 from ..model_selection.timeline import Fold
-from ..models import fitted
+from ..models import fitted, with_target_for
 from .measurement import Measurement, pool_folds
 from .permutation import cluster_importance
 from .result import Rule
+
+#: Outliers are sought among this share of the rows at each end of the target, or one row.
+TAIL = 0.01
 
 
 def measure_folds(
@@ -32,6 +36,8 @@ def measure_folds(
         weighted = [(train, test) for train, test in folds if rows.weights[test].any()]
         if weighted:
             folds = weighted
+    if rule == "relevant" and options.get("scoring") is None and not is_classifier(model):
+        rows = replace(rows, y=_winsorised(with_target_for(rows, model).y))
     # Correlations are tested once, on all the rows, so the folds need only the drops.
     options["rule"] = "tested" if rule == "relevant" else rule
     measurements = []
@@ -47,6 +53,21 @@ def measure_folds(
         assert result.measurement is not None
         measurements.append(result.measurement)
     return pool_folds(measurements, _dependence(folds))
+
+
+def _winsorised(y: np.ndarray) -> np.ndarray:
+    """The target with its outliers moved to the nearest other value.
+
+    One outlier's squared error can outweigh all the other rows, in the fit and in the test. It is
+    a value that lies farther outside the bulk of the rows than that bulk is wide.
+    """
+    low = np.quantile(y, TAIL, method="higher")
+    high = np.quantile(y, 1 - TAIL, method="lower")
+    width = high - low
+    if width <= 0:
+        return y
+    usual = y[(y >= low - width) & (y <= high + width)]
+    return y.clip(usual.min(), usual.max())
 
 
 def _of_known_classes(held_out: Rows, model: BaseEstimator) -> Rows:

@@ -1,5 +1,6 @@
 """Cluster-based mean decrease in accuracy (cMDA) for a fitted model."""
 
+from dataclasses import replace
 from numbers import Integral
 
 import numpy as np
@@ -10,10 +11,11 @@ from ...base.errors import InputError
 from ...base.validation.arguments import check_int, check_option
 from ...base.validation.seeds import Seed, as_seed
 from ...base.validation.tables import TableLike
-from ..inputs.groups import ClustersLike, as_groups
+from ..inputs.groups import ClustersLike, Groups, as_groups
 from ..inputs.rows import Rows, as_rows
 from ..models import for_model
 from .losses import Loss, Losses
+from .measurement import Measurement
 from .methods import METHODS, MethodName
 from .predictions import Predictions, TablePredictions, TreePredictions
 from .relevance import with_relevance
@@ -113,17 +115,25 @@ def cluster_importance(
         if predictor.trees is None:
             # Copy the table once for each run, and put in the cluster's columns in that order.
             shuffled = np.tile(predictor.values, (len(runs), 1))
-            shuffled[:, cluster] = predictor.values[:, cluster][orders.ravel()]
+            columns = predictor.values[:, cluster]
+            rows_in_new_order = orders.ravel()  # one run's permutation after another
+            shuffled[:, cluster] = columns[rows_in_new_order]
             predictions = TablePredictions(predictor, shuffled, len(runs))
         else:
             # Trees read the shuffled values through the orders, so they need no copies.
             predictions = TreePredictions(predictor, cluster, orders)
+        # loss.of calls the model on the shuffled rows.
         return loss.of(predictions, runs) - loss.unshuffled(runs)
 
     measurement = run_experiment(experiment, rise_in_loss, n_jobs, progress)
     measurement = METHODS[method].measure(experiment, measurement)
     result = ClusterImportance.from_measurement(measurement, groups, rule, alpha)
-    return with_relevance(result, rows, block, is_classifier(model))
+
+    def measure(others: Groups) -> Measurement:
+        positions = others.positions(rows.X.columns)
+        return run_experiment(replace(experiment, clusters=positions), rise_in_loss, n_jobs, False)
+
+    return with_relevance(result, rows, block, is_classifier(model), measure)
 
 
 def check_options(

@@ -5,20 +5,29 @@ small table the test of a drop has little power. A correlation has neither weakn
 interactions. So each test covers for the other.
 """
 
+from collections.abc import Callable
 from dataclasses import replace
+from itertools import chain, compress
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
 from scipy.special import ndtr
 from scipy.stats import false_discovery_control
 
+from ..inputs.groups import Groups
 from ..inputs.rows import Rows
 from .correlation import RankedRows
+from .measurement import Measurement
+from .members import best_first
 from .result import ClusterImportance, Relevance
+
+#: Shuffles other clusters, with the models and rows that gave the result.
+Measure: TypeAlias = Callable[[Groups], Measurement]
 
 
 def with_relevance(
-    result: ClusterImportance, rows: Rows, block: int | None, classifies: bool
+    result: ClusterImportance, rows: Rows, block: int | None, classifies: bool, measure: Measure
 ) -> ClusterImportance:
     """The result, with what ``rule="relevant"`` finds on these rows. Other rules need nothing."""
     if result.rule != "relevant":
@@ -28,8 +37,7 @@ def with_relevance(
     by_column = ranked.p_values()
     by_cluster = _cluster_p_values(by_column, clusters)
     q_values = false_discovery_control(by_cluster)
-    # Each cluster's members, from the most clearly related to the least.
-    members = [cluster[by_column[cluster].argsort(kind="stable")] for cluster in clusters]
+    members = best_first(clusters, by_column, ranked, rows, block, classifies)
 
     reasons = pd.Series("", result.drops.columns, dtype=object, name="reason")
     # Two tests share alpha, so that pure noise passes either in at most that share of tables.
@@ -44,7 +52,8 @@ def with_relevance(
         reasons[kept] = "related"
         reasons[needed] = "needed"
         if has_skill:
-            reasons[_needed_together(kept, partial_p_values, result)] = "needed together"
+            together = _needed_together(kept, partial_p_values, result, measure)
+            reasons[together] = "needed together"
 
     relevance = Relevance(
         reasons=reasons,
@@ -83,21 +92,35 @@ def _with_partly_related(
 
 
 def _needed_together(
-    kept: np.ndarray, p_values: np.ndarray, result: ClusterImportance
+    kept: np.ndarray, p_values: np.ndarray, result: ClusterImportance, measure: Measure
 ) -> np.ndarray:
     """Clusters that are too faint to pass alone, but that a skilled model needs as a whole.
 
-    While the drops of those left out add up to more than chance, the one with the smallest of
-    ``p_values`` is added.
+    While the drops of those left out add up to more than chance, the one with the most evidence
+    is added: the smallest product of ``p_values`` and the p-value of its drop.
     """
     left_out = ~kept
-    for cluster in p_values.argsort(kind="stable"):
+    if not _add_up(result, left_out) or not _matter_as_one(result, left_out, measure):
+        return np.zeros_like(kept)
+    products = p_values * result.p_values.to_numpy()
+    for cluster in products.argsort(kind="stable"):
         if not left_out[cluster]:
             continue
         if not _add_up(result, left_out):
             break
         left_out[cluster] = False
     return ~kept & ~left_out
+
+
+def _matter_as_one(result: ClusterImportance, wanted: np.ndarray, measure: Measure) -> bool:
+    """Whether the loss rises when these clusters are shuffled as one.
+
+    A model can set correlated noise columns against one another. Each then has a drop, but
+    they have none as a whole.
+    """
+    columns = list(chain.from_iterable(compress(result.clusters, wanted)))
+    measured = measure(Groups(["left out"], [columns], result.columns))
+    return bool(measured.drop.p_values()[0] <= result.alpha)
 
 
 def _add_up(result: ClusterImportance, wanted: np.ndarray) -> bool:

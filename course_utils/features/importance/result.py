@@ -199,7 +199,8 @@ class ClusterImportance(Result):
         """Every cluster's best member, then every cluster's second best, and so on.
 
         By default, needed clusters come first, and within that the order is that of the scores.
-        A cluster's best member is the most clearly related. Other rules take members as they come.
+        A cluster's best member is the most clearly related, along a line or a curve. Other rules
+        take members as they come.
         """
         members = self.clusters
         is_needed = np.zeros(len(members), dtype=bool)
@@ -245,7 +246,9 @@ class ClusterImportance(Result):
         if self.rule == "rank":
             return f"the scores are all tied, so no {self.unit} is above the mean"
         if self.measurement is not None and self.measurement.drop.freedom == 0:
-            return "the validation rows all have one date, which leaves nothing to test with"
+            return (
+                "the validation rows all have one date or group, which leaves nothing to test with"
+            )
         if self.rule == "relevant":
             return "neither the model nor any feature follows the target more than chance allows"
         if self.model_p_value > self.alpha:

@@ -79,8 +79,10 @@ def k_folds(
         return list(time.folds(n_splits, True, among))
     _, firsts = np.unique(time.originals[among], return_index=True)
     distinct = among[np.sort(firsts)]
-    if len(distinct) < 2 * n_splits:
-        raise InputError(f"{count(len(distinct), 'sample')} cannot make {n_splits} folds.")
+    if len(among) < 2 * n_splits:
+        raise InputError(f"{count(len(among), 'sample')} cannot make {n_splits} folds.")
+    if len(distinct) < n_splits:
+        raise InputError(f"{count(len(distinct), 'group')} of rows cannot make {n_splits} folds.")
     splitter = KFold(n_splits, shuffle=True, random_state=seed)
     if classifies and pd.Series(y[distinct]).value_counts().min() >= n_splits:
         splitter = StratifiedKFold(n_splits, shuffle=True, random_state=seed)
