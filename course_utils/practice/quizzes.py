@@ -1,12 +1,11 @@
-"""A quiz for each pair of lessons, for revision or as an exam."""
+"""A quiz for each pair of lessons, for revision."""
 
 import secrets
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from html import escape
 from random import Random
 
-from ..base.errors import InputError
 from ..base.validation.arguments import check_option
 from ..base.words import fold
 from ..exercises.answers import is_blank
@@ -43,8 +42,6 @@ class Quiz:
 
     title: str
     questions: dict[int, tuple[str, Question]]
-    exam: bool
-    _result: str = field(default="", init=False)
 
     def __repr__(self) -> str:
         numbered = (f"{number}. {text}" for number, (text, _) in self.questions.items())
@@ -54,40 +51,29 @@ class Quiz:
         return "".join(f"<p>{escape(part)}</p>" for part in repr(self).split("\n\n"))
 
     def check(self, answers: Mapping[int, object]) -> None:
-        """Print a hint or the reason for each answer. An exam says only which are ready."""
+        """Print a hint or the reason for each answer."""
         replies = self._replies(answers)
         for number, reply in replies.items():
-            if self.exam and reply.startswith(("Right.", "Not yet.")):
-                reply = "Ready to be scored."
             print(f"{number}. {reply}")
-        if not replies:
-            return
-        if self.exam:
-            print("To finish, replace check with score.")
-        else:
+        if replies:
             print(self._total(replies))
 
     def score(self, answers: Mapping[int, object]) -> None:
-        """Print the score and the worked solutions. An exam keeps its first score."""
-        if not (self.exam and self._result):
-            replies = self._replies(answers)
-            if not replies:
-                return
-            lines = [self.title, self._total(replies)]
-            for number, (_, key) in self.questions.items():
-                right = replies.get(number, "").startswith("Right.")
-                outcome = "Right." if right else "Missed."
-                lines.append(f"{number}. {outcome} {key.worked()}")
-            self._result = "\n".join(lines)
-        print(self._result)
+        """Print the score and the worked solutions."""
+        replies = self._replies(answers)
+        if not replies:
+            return
+        print(self.title)
+        print(self._total(replies))
+        for number, (_, key) in self.questions.items():
+            right = replies.get(number, "").startswith("Right.")
+            outcome = "Right." if right else "Missed."
+            print(f"{number}. {outcome} {key.worked()}")
 
     def solution(self, _answers: object = None) -> None:
-        """Print the worked solutions. An exam shows them only with its score."""
-        if self.exam:
-            print(self._result or "An exam shows its solutions with its score.")
-        else:
-            for number, (_, key) in self.questions.items():
-                print(f"{number}. {key.worked()}")
+        """Print the worked solutions."""
+        for number, (_, key) in self.questions.items():
+            print(f"{number}. {key.worked()}")
 
     def _replies(self, answers: Mapping[int, object]) -> dict[int, str]:
         """The reply to each answer given. If there is none, say what to do."""
@@ -104,18 +90,14 @@ class Quiz:
         return f"Score: {right} out of {len(self.questions)}."
 
 
-def draw_quiz(lessons: str, seed: int | str | None = None, *, exam: bool = False) -> Quiz:
+def draw_quiz(lessons: str, seed: int | str | None = None) -> Quiz:
     """The quiz on a pair of lessons, such as ``"1-2"``.
 
     Each call draws other numbers. A ``seed``, such as a student's id, gives the same ones again.
-    An ``exam`` needs one, and gives no hints.
     """
     check_option(lessons, "lessons", QUIZZES)
-    if exam and is_blank(seed):
-        raise InputError('An exam needs a seed, such as your id: seed="ada".')
     text = secrets.token_hex(3) if is_blank(seed) else fold(seed)
     questions = {}
     for number, draw in enumerate(QUIZZES[lessons], start=1):
         questions[number] = draw(Random(f"{lessons}/{number}/{text}"))
-    kind = "Exam" if exam else "Quiz"
-    return Quiz(f"{kind} on lessons {lessons}, seed {text!r}", questions, exam)
+    return Quiz(f"Quiz on lessons {lessons}, seed {text!r}", questions)

@@ -6,7 +6,7 @@ from importlib import import_module
 import numpy as np
 import pytest
 
-from course_utils import InputError, practice
+from course_utils import practice
 from course_utils.practice.coding import CodeQuestion
 from course_utils.practice.questions import ChoiceQuestion, NumberQuestion, Question
 from course_utils.practice.quizzes import QUIZZES, draw_quiz
@@ -92,20 +92,17 @@ def test_hints_about_form():
     assert "% sign" in number.reply("1.5%")
 
 
-def test_an_exam_gives_nothing_away_and_keeps_its_first_score(capsys):
-    exam = draw_quiz("1-2", "Ada ", exam=True)
-    assert repr(exam) == repr(draw_quiz("1-2", "ada", exam=True))
-    assert exam.questions[1][0] != draw_quiz("1-2", "bob", exam=True).questions[1][0]
-    right = {number: key.answer for number, (_, key) in exam.questions.items()}
-    exam.check({1: right[1], 2: -1})
-    exam.solution()
-    said = capsys.readouterr().out
-    assert said.count("Ready to be scored") == 2 and "answer is" not in said
-    for answers in ({1: right[1], 2: -1}, right):
-        exam.score(answers)
-        assert f"Score: 1 out of {len(right)}." in capsys.readouterr().out
-    with pytest.raises(InputError, match="needs a seed"):
-        draw_quiz("1-2", exam=True)
+def test_a_seed_gives_the_same_quiz_again_and_it_can_be_scored(capsys):
+    quiz = draw_quiz("1-2", "Ada ")
+    assert repr(quiz) == repr(draw_quiz("1-2", "ada"))
+    assert quiz.questions[1][0] != draw_quiz("1-2", "bob").questions[1][0]
+    quiz.score({1: quiz.questions[1][1].answer, 2: -1})
+    assert f"Score: 1 out of {len(quiz.questions)}." in capsys.readouterr().out
+
+
+def test_a_quiz_is_no_exam():
+    with pytest.raises(TypeError, match="unexpected keyword argument 'exam'"):
+        draw_quiz("1-2", "ada", exam=True)
 
 
 def test_revision_answers_at_once(capsys):
