@@ -17,11 +17,13 @@ from nbgrader.coursedir import CourseDirectory
 from packaging.version import Version
 
 from ..base.errors import InputError
+from ..base.exams import is_exam
 from ..grading import Course
 from ..grading.notebook.generate import GenerateLab
 from ..grading.notebook.lab_files import LabFiles, is_clutter
 from ..grading.notebook.master import read_master
-from ..grading.records.term_file import editing_term
+from ..grading.records.seeds import current_seed, new_seed, write_seed
+from ..grading.records.term_file import Term, editing_term
 from ..grading.times import now
 from .hub.publishing import write_due_date
 from .install_cell import check_address, published_address
@@ -33,11 +35,15 @@ SHIPPED = ("pyproject.toml", "README.md", "course_utils", "notebooks")
 
 @dataclass(frozen=True)
 class Release:
-    """The wheel, the files beside each released lab's master, and what to look at first."""
+    """The wheel, the files beside each released lab's master, and what to look at first.
+
+    ``exams`` are the folders of those that were named. No wheel holds one.
+    """
 
     wheel: Path
     labs: dict[str, LabFiles]
     warnings: list[str]
+    exams: list[Path]
 
 
 def release_labs(
@@ -46,6 +52,7 @@ def release_labs(
     withdrawn: Collection[str] = (),
     folder: Path | None = None,
     address: str | None = None,
+    renew_seeds: bool = False,
 ) -> Release:
     """Add to the released labs, check and generate each, and build the wheel.
 
@@ -53,6 +60,9 @@ def release_labs(
     With ``folder``, the same material is also written there, to be published through git.
     With the web ``address`` of that folder, its notebooks install the course where it is missing.
     The folder keeps its address until it is given another, or "".
+
+    A lab keeps the seed of its first release, unless it is among ``labs`` with ``renew_seeds``.
+    An exam goes to a folder of its own in ``dist/``, and to ``folder``, only when it is named.
 
     Raises
     ------
@@ -70,41 +80,64 @@ def release_labs(
         raise InputError("--address says where a published folder is served, and needs --folder.")
     if address:
         check_address(address)
+    if renew_seeds and not labs:
+        raise InputError("--new-seed needs the name of the lab whose numbers are to change.")
+    exams = sorted({lab for lab in labs if is_exam(lab)})
     with course.lock(), editing_term(course) as term, tempfile.TemporaryDirectory() as scratch:
         for lab in withdrawn:
             if lab not in term.released or lab in labs:
                 raise InputError(f"{lab} has not been released, so it cannot be withdrawn.")
-        term.released = sorted({*term.released, *labs} - set(withdrawn))
+        for lab in {*term.released, *labs}:
+            current_seed(course, term, lab)
+            if renew_seeds and lab in labs:
+                term.labs[lab].seeds.append(new_seed())
+        released = {*term.released, *labs} - set(withdrawn)
+        term.released = sorted(lab for lab in released if not is_exam(lab))
         term.build = max(term.build + 1, int(f"{now():%Y%m%d%H%M}"))
 
-        masters = [read_master(course, lab) for lab in term.released]
+        masters = [read_master(course, lab) for lab in [*term.released, *exams]]
         warnings = []
         for master in masters:
             warnings += check_lab(course, master)
 
         stage = Path(scratch)
-        _stage(course, term.released, stage)
+        _stage(course, term, stage)
         warnings += dead_links(stage, course.labs())
         wheel = _build_wheel(stage, term.build)
+        for exam in exams:
+            _stage_lab(course, term, exam, stage)
         if folder:
             write_published_folder(stage, wheel, folder, address or "")
         (course.root / "dist").mkdir(exist_ok=True)
         wheel = Path(shutil.move(wheel, course.root / "dist" / wheel.name))
-    return Release(wheel, {master.lab: master.folder_files for master in masters}, warnings)
+        for exam in exams:
+            shutil.rmtree(wheel.parent / exam, ignore_errors=True)
+            shutil.copytree(stage / "release" / exam, wheel.parent / exam)
+    files = {master.lab: master.folder_files for master in masters}
+    return Release(wheel, files, warnings, [wheel.parent / exam for exam in exams])
 
 
-def _stage(course: Course, labs: list[str], stage: Path) -> None:
+def _stage(course: Course, term: Term, stage: Path) -> None:
     """Lay out the package with its lessons, and the labs as generated afresh."""
     for name in SHIPPED:
         if (course.root / name).is_dir():
             shutil.copytree(course.root / name, stage / name, ignore=_clutter)
         else:
             shutil.copy(course.root / name, stage)
-    for lab in labs:
-        _generate(course, lab)
-        generated = course.directory.format_path(course.directory.release_directory, ".", lab)
-        shutil.copytree(generated, stage / "release" / lab)
-        write_due_date(course, lab, stage / "release" / lab)
+    for lab in term.released:
+        _stage_lab(course, term, lab, stage)
+
+
+def _stage_lab(course: Course, term: Term, lab: str, stage: Path) -> None:
+    """A lab's seed goes into the staged copy alone, since git holds its folder in ``release/``."""
+    _generate(course, lab)
+    generated = course.directory.format_path(course.directory.release_directory, ".", lab)
+    seed = current_seed(course, term, lab)
+    if is_exam(lab):  # git ignores it, and it may be handed out by mistake for the one in dist/
+        write_seed(seed, Path(generated))
+    shutil.copytree(generated, stage / "release" / lab)
+    write_seed(seed, stage / "release" / lab)
+    write_due_date(course, lab, stage / "release" / lab)
 
 
 def _clutter(folder: str, names: list[str]) -> list[str]:

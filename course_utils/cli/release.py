@@ -18,16 +18,21 @@ def release(
     address: Annotated[
         str | None, option("URL", "Where --folder is served, so that Colab can install from it.")
     ] = None,
+    new_seed: Annotated[
+        bool, typer.Option("--new-seed", help="Change the personal numbers of the named labs.")
+    ] = False,
     course: CourseFolder = Path("."),
 ) -> None:
     """Check the labs released so far, and build the wheel that has them and the lessons."""
+    from ..base.exams import is_exam
     from ..classroom.release import release_labs
     from ..grading import Course
 
     added = [Path(lab).name for lab in labs or ()]
     withdrawn = [Path(lab).name for lab in withdraw or ()]
-    done = release_labs(Course.open(course), added, withdrawn, folder, address)
-    typer.echo(f"Wrote {done.wheel}, with the lessons and {', '.join(done.labs) or 'no lab yet'}.")
+    done = release_labs(Course.open(course), added, withdrawn, folder, address, new_seed)
+    in_wheel = ", ".join(lab for lab in done.labs if not is_exam(lab))
+    typer.echo(f"Wrote {done.wheel}, with the lessons and {in_wheel or 'no lab yet'}.")
     for lab, files in done.labs.items():
         for line in files.describe():
             typer.echo(f"  {lab}: {line}")
@@ -38,3 +43,7 @@ def release(
         typer.echo("  python -m pip install -r requirements.txt")
     else:
         typer.echo(f"Students run:\n  python -m pip install {done.wheel.name}\n  course lab")
+    for exam in done.exams:
+        typer.echo(f"Wrote {exam}, which is in no wheel. Hand it out when the exam starts.")
+        if folder:
+            typer.echo(f"It is in {folder} too, so do not push that before then.")

@@ -17,7 +17,7 @@ from .functions import FunctionTest
 from .inputs import WrittenAs, trading_days
 from .library_use import own_work
 from .marking import Marking, expect
-from .personal import cases_seen, expect_personal, personal_numbers
+from .personal import cases_seen, expect_personal, personal_numbers, use_seed
 from .versions import saw_earlier_version
 
 __all__ = [
@@ -53,4 +53,5 @@ __all__ = [
     "swapped",
     "trading_days",
     "try_with_earlier",
+    "use_seed",
 ]

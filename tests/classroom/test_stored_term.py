@@ -59,7 +59,7 @@ def test_work_that_it_replaced_can_count_again(tmp_path):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("masters", ["its own", "today's"])
-@pytest.mark.parametrize("lab", SHIPPED)
+@pytest.mark.parametrize("lab", sorted(SHIPPED - {"exam"}))
 def test_right_answers_in_its_labs_keep_their_marks(tmp_path, root, lab, masters):
     course, stored = opened("labs", tmp_path)
     before = [outcome.marks for outcome in read_results(course, lab).outcomes]

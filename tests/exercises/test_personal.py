@@ -43,5 +43,5 @@ def test_numbers_on_show_when_saved_count_as_seen(monkeypatch):
     answer = key(ex.personal_numbers("a", "before").case)[0]
     with pytest.raises(Miss):
         ex.expect_personal(answer, "a", "after", key)
-    monkeypatch.setenv(SEEN_VARIABLE, '["before"]')
+    monkeypatch.setenv(SEEN_VARIABLE, '[["before", ""]]')
     ex.expect_personal(answer, "a", "after", key)

@@ -73,7 +73,7 @@ def test_plain_nbgrader_gives_the_master_everything_and_the_release_0(lab, tmp_p
     shutil.copytree(ROOT / "source" / lab, tmp_path / "source" / lab)
     nbgrader(tmp_path, "generate_assignment", lab)
     shutil.copytree(ROOT / "source" / lab, tmp_path / "submitted" / "master" / lab)
-    shutil.copytree(ROOT / "release" / lab, tmp_path / "submitted" / "untouched" / lab)
+    shutil.copytree(tmp_path / "release" / lab, tmp_path / "submitted" / "untouched" / lab)
     nbgrader(tmp_path, "autograde", lab)
 
     assert points_lost(tmp_path, lab, "master") == {}

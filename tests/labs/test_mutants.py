@@ -149,8 +149,9 @@ def test_a_restyled_answer_keeps_its_marks(lab, name):
 
 
 def typed_in(value, lab):
-    """The course's own labs promise to accept two decimals."""
+    """The course's own labs promise to accept two decimals. The exam asks for up to four."""
     value = value.item() if isinstance(value, np.generic) else value
-    text = f"{value:.2f}" if isinstance(value, float) and lab in SHIPPED else repr(value)
+    decimals = 4 if lab == "exam" else 2
+    text = f"{value:.{decimals}f}" if isinstance(value, float) and lab in SHIPPED else repr(value)
     ast.literal_eval(text)
     return text

@@ -109,7 +109,7 @@ def test_every_draw_is_well_posed_and_the_marking_guide_counts_rightly():
 def test_a_changed_id_keeps_the_marks_for_figures_that_were_seen(instructor, monkeypatch):
     changed = instructor | {"student_id": "someone else"}
     assert marked(changed)[0] == 0
-    monkeypatch.setenv(SEEN_VARIABLE, '["instructor"]')
+    monkeypatch.setenv(SEEN_VARIABLE, '[["instructor", ""]]')
     assert marked(changed) == (1, "")
 
 

@@ -4,22 +4,29 @@ import re
 import shutil
 import subprocess
 import sys
+from itertools import filterfalse
 
 import nbformat
 import pytest
 
+from course_utils.base.exams import is_exam
+from course_utils.grading import Course
+from course_utils.grading.notebook.master import released_notebook
 from tests.labs.labs import LABS, ROOT, SHIPPED
 
 SECRET = re.compile(r"### BEGIN (SOLUTION|HIDDEN TESTS)\n(.*?)### END \1", re.DOTALL)
 
 
 def read(step, lab, root=ROOT):
+    if step == "release" and is_exam(lab):
+        return released_notebook(Course.open(ROOT), lab)
     return nbformat.read(root / step / lab / f"{lab}.ipynb", 4)
 
 
 def files(folder):
     found = (path for path in folder.rglob("*") if ".ipynb_checkpoints" not in path.parts)
-    return sorted(path.relative_to(folder) for path in found if path.is_file())
+    names = [path.relative_to(folder) for path in found if path.is_file()]
+    return sorted(name for name in names if not is_exam(name.parts[0]))
 
 
 def test_release_has_not_drifted_from_source(tmp_path):
@@ -29,7 +36,7 @@ def test_release_has_not_drifted_from_source(tmp_path):
     subprocess.run(generate, cwd=tmp_path, check=True, capture_output=True)
 
     assert files(tmp_path / "release") == files(ROOT / "release")
-    for lab in LABS:
+    for lab in filterfalse(is_exam, LABS):
         assert read("release", lab, tmp_path) == read("release", lab), "run `make release`"
 
 

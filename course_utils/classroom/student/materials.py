@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from ...base.errors import InputError
+from ...base.exams import is_exam
 
 WELCOME, GLOSSARY = "00_welcome.ipynb", "glossary.ipynb"
 
@@ -37,8 +38,9 @@ def is_lesson(path: Path) -> bool:
 
 
 def labs() -> dict[Path, Path]:
-    """The released labs, each in a folder of its own as nbgrader fetches them."""
-    return files_under(materials_folder() / "release")
+    """The released labs, each in a folder of its own as nbgrader fetches them. No exam."""
+    files = files_under(materials_folder() / "release")
+    return {name: path for name, path in files.items() if not is_exam(name.parts[0])}
 
 
 def copy_missing(files: dict[Path, Path], folder: Path) -> list[Path]:

@@ -81,6 +81,8 @@ def _cell(number: int, step: NotebookStep, run: CellRun | None) -> Json:
     cell: Json = {"id": f"cell-{number}", "cell_type": step.kind, "metadata": metadata}
 
     if run:
+        if run.variants:
+            about["variant"] = run.variants[-1]._asdict()
         if run.skipped:
             about["skipped"] = [line.explain() for line in run.skipped]
         cell.update(source=step.source, execution_count=number, outputs=_outputs(run, number))

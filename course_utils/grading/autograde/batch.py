@@ -26,14 +26,16 @@ from ..records.hand_ins import digest_of
 from ..records.marks_by_hand import marks_by_student
 from ..records.standings import Standings
 from ..records.submitted import update_submitted
+from ..records.term_file import read_term
 from ..results import LabResults, charged_results
 from ..sandbox.client import Sandbox
 from .answer_digests import with_answers
 from .autograded import build_notebook, write_autograded
 from .execute import execute
 from .master_check import check_master
+from .own_numbers import OwnNumbers
 from .runs import NotebookRun
-from .scoring import mark, variants_shown
+from .scoring import OTHERS_NUMBERS, mark, variants_shown
 
 
 def grade_lab(
@@ -69,7 +71,8 @@ def grade_lab(
         register(course, gradebook, master)
         grades = stored_grades(gradebook, lab)
         grader = _grader_digest(course)
-        jobs = [_job(course, master, standings, each, grades, grader) for each in chosen]
+        numbers = OwnNumbers.of_class(lab, read_term(course), standings.people)
+        jobs = [_job(course, master, standings, each, grades, grader, numbers) for each in chosen]
         if not force:
             jobs = [job for job in jobs if not _is_done(course, master, job)]
         if jobs:
@@ -90,8 +93,8 @@ class _Job:
         A record with only the digests of what the marks will come from.
     previous, scores
         The record of the last grading, and the automatic marks that the gradebook holds.
-    own_ids
-        The ids that the notebook may rightly have: the student's, former ones, and their group's.
+    numbers
+        Which personal numbers are this student's own.
     is_previous_lost
         Whether the version that was last graded was overwritten before the record was started.
     """
@@ -100,14 +103,15 @@ class _Job:
     digests: Record
     previous: Record | None
     scores: dict[str, float | None]
-    own_ids: list[str]
+    numbers: OwnNumbers
     is_previous_lost: bool
 
     def stamped(self, record: Record) -> Record:
         digests = self.digests
-        return replace(
-            record, submission=digests.submission, master=digests.master, grader=digests.grader
-        )
+        grader = digests.grader
+        if any(reason.startswith(OTHERS_NUMBERS) for reason in record.reasons):
+            grader = digest_of((grader, self.numbers.class_ids))  # the id may become a classmate's
+        return replace(record, submission=digests.submission, master=digests.master, grader=grader)
 
 
 def _job(
@@ -117,6 +121,7 @@ def _job(
     student: str,
     grades: dict[str, dict[str, Any]],
     grader: str,
+    numbers: OwnNumbers,
 ) -> _Job:
     submission = list_submission(course, master.lab, student)
     previous = _last_record(course.autograded(master.lab, student), master)
@@ -129,9 +134,13 @@ def _job(
         readable = {each.files for each in standings.versions.values() if not each.problem}
         is_previous_lost = previous.submission not in readable
     # The ids are part of the digest, since work that changes hands has someone else's id in it.
-    digests = Record(submission.digest(), master.digest, digest_of((grader, own_ids)))
+    digests = Record(
+        submission.digest(), master.digest, digest_of((grader, own_ids, numbers.seeds))
+    )
     scores = {item: row.auto_score for item, row in grades.get(student, {}).items()}
-    return _Job(submission, digests, previous, scores, own_ids, is_previous_lost)
+    return _Job(
+        submission, digests, previous, scores, replace(numbers, own_ids=own_ids), is_previous_lost
+    )
 
 
 def _last_record(folder: Path, master: Master) -> Record | None:
@@ -238,6 +247,7 @@ class _Batch:
             return None
         work = restore(cells, self.master)
         work.files = self.files(submission, name)
+        job.numbers.forget_others(work)
         work.reasons += reasons
         work.doubts += [(None, text) for text in submission.left_out[:3]]
         return work
@@ -246,9 +256,12 @@ class _Batch:
         return execute(work, self.master, self.sandbox, self.course.settings)
 
     def finish(self, job: _Job, work: Work, runs: NotebookRun) -> None:
+        job.numbers.refuse_others(work, runs)
         notebook = build_notebook(self.master, work, runs)
         typed = variants_shown(runs)
-        used = [own for own in job.own_ids if any(same_student(each, own) for each in typed)]
+        used = [
+            own for own in job.numbers.own_ids if any(same_student(each, own) for each in typed)
+        ]
         student = used[0] if used else job.submission.student
         record = mark(work, runs, student, self.is_personal)
         record = with_answers(record, notebook, job.submission.files)

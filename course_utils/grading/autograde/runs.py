@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from ...exercises.personal import VARIANT_MIMETYPE, Variant
 from ..notebook.advice import Error, SkippedLine
 from ..notebook.restore import NotebookStep
 from ..sandbox.channel import Message
@@ -66,6 +67,12 @@ class CellRun:
         if self.error:
             return self.error.traceback
         return ""
+
+    @property
+    def variants(self) -> list[Variant]:
+        """Whose personal numbers the cell showed, or marked an answer on."""
+        notes = [note for kind, note in self.notes if kind == VARIANT_MIMETYPE]
+        return [Variant(note.get("student", ""), note.get("seed", "")) for note in notes]
 
     def points(self, maximum: float) -> float | None:
         """The points that a test's last value stands for, or None if it is no mark at all."""

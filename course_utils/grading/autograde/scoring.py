@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from ...base.words import names
 from ...exercises.marking import HINT_MIMETYPE
-from ...exercises.personal import VARIANT_MIMETYPE, same_student
+from ...exercises.personal import same_student
 from ..notebook import syntax
 from ..notebook.advice import SkippedLine, advise, slips
 from ..notebook.master import Role
@@ -14,6 +14,7 @@ from ..records.grading_file import Record
 from .runs import NotebookRun
 
 REFLECTION = "reflection"
+OTHERS_NUMBERS = "it has the numbers of"
 
 #: Errors that a right answer can meet here and not on the student's own machine.
 NOT_AVAILABLE = {
@@ -32,7 +33,7 @@ def variants_shown(runs: NotebookRun) -> list[str]:
     """The ids whose personal numbers the notebook showed as it ran."""
     ids = []
     for run in runs.visible.values():
-        ids += run.noted(VARIANT_MIMETYPE, "student")
+        ids += [variant.student for variant in run.variants]
     return ids
 
 
@@ -194,9 +195,10 @@ def _bad_luck(work: Work, runs: NotebookRun) -> Iterator[str]:
 
 def _whose_numbers(work: Work, runs: NotebookRun, student: str) -> Iterator[str]:
     typed = variants_shown(runs)
-    others = [seen[:50] for seen in (*typed, *work.variants) if not same_student(seen, student)]
+    saved = [variant.student for variant in work.variants]
+    others = [seen[:50] for seen in (*typed, *saved) if not same_student(seen, student)]
     if others:
-        yield f"it has the numbers of {names(dict.fromkeys(others))}"
+        yield f"{OTHERS_NUMBERS} {names(dict.fromkeys(others))}"
     has_answers = any(step.role is Role.ANSWER and not step.is_blank for step in work.steps)
     if has_answers and not typed:
         yield "student_id is blank"

@@ -20,6 +20,9 @@ import nbformat
 from nbformat import NotebookNode
 
 from ...base.errors import InputError
+from ...base.exams import is_exam
+from ..course import Course
+from ..notebook.master import released_notebook
 
 
 @dataclass(frozen=True)
@@ -56,7 +59,8 @@ def simulated_notebook(root: Path, lab: str, answers: Answers, student: str) -> 
         for name, cell in _answer_cells(root, "source", lab).items()
     }
     if "student_id" in sources:
-        sources["student_id"] = f"student_id = {student!r}"
+        seed_lines = [line for line in sources["student_id"].splitlines() if "use_seed" in line]
+        sources["student_id"] = "\n".join([f"student_id = {student!r}", *seed_lines])
     for name, (old, new) in answers.edit.items():
         if old not in sources.get(name, ""):
             raise InputError(f"{lab}.answers.toml, [{answers.name}]: {name} has no {old!r}.")
@@ -79,15 +83,22 @@ def hand_in(root: Path, lab: str, answers: Answers, student: str) -> Path:
 def copy_course(root: Path, scratch: Path, labs: Iterable[str]) -> None:
     """Make a course folder with these labs, the settings, and no students."""
     for lab in labs:
-        for step in ("source", "release"):
-            shutil.copytree(root / step / lab, scratch / step / lab)
+        shutil.copytree(root / "source" / lab, scratch / "source" / lab)
+        if is_exam(lab):
+            (scratch / "release" / lab).mkdir(parents=True)
+            nbformat.write(_read(root, "release", lab), scratch / "release" / lab / f"{lab}.ipynb")
+        else:
+            shutil.copytree(root / "release" / lab, scratch / "release" / lab)
     for file in (root / "source").glob("*.answers.toml"):
         shutil.copy(file, scratch / "source")
     shutil.copy(root / "nbgrader_config.py", scratch)
 
 
 def _read(root: Path, step: str, lab: str) -> NotebookNode:
-    return nbformat.read(root / step / lab / f"{lab}.ipynb", as_version=4)
+    path = root / step / lab / f"{lab}.ipynb"
+    if step == "release" and is_exam(lab) and not path.exists():
+        return released_notebook(Course.open(root), lab)
+    return nbformat.read(path, as_version=4)
 
 
 def _by_id(notebook: NotebookNode) -> dict[str, NotebookNode]:

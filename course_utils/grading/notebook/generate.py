@@ -10,6 +10,7 @@ from pathlib import Path
 
 from nbgrader.converters import GenerateAssignment
 
+from ...base.exams import is_exam
 from .lab_files import find_master, sort_files
 
 _init_notebooks = GenerateAssignment.init_notebooks
@@ -17,9 +18,13 @@ _init_assignment = GenerateAssignment.init_assignment
 
 
 def init_notebooks(converter: GenerateAssignment) -> None:
-    """List only the master of each lab."""
+    """List only the master of each lab. A pattern such as ``*`` leaves out the exams."""
     _init_notebooks(converter)
     for folder, notebooks in list(converter.assignments.items()):
+        lab = Path(folder).name
+        if is_exam(lab) and lab != converter.coursedir.assignment_id:
+            del converter.assignments[folder]
+            continue
         master = find_master(Path(folder))
         chosen = [notebook for notebook in notebooks if Path(notebook) == master]
         if chosen:

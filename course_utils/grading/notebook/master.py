@@ -212,6 +212,14 @@ def read_master(course: Course, lab: str) -> Master:
     return Master(lab, path.stem, full, slots, files, about[SOLUTION_PICTURES], release)
 
 
+def released_notebook(course: Course, lab: str) -> NotebookNode:
+    """The lab as ``nbgrader generate_assignment`` would write it."""
+    path = find_master(course.source(lab))
+    notebook = nbformat.read(path, as_version=4)
+    _, _, released = _versions(course, notebook, resources(course, lab, path.stem))
+    return released
+
+
 def _written_for(notebook: NotebookNode) -> str:
     """The release in the master's metadata. Masters of the first two releases record none.
 

@@ -8,6 +8,7 @@ the answer that it sets. A cell that matches none stays ahead of the cell that i
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from ...exercises.personal import Variant
 from ..settings import MAX_SOURCE
 from . import syntax
 from .master import Master, Role, Slot
@@ -45,7 +46,7 @@ class Work:
     steps: list[NotebookStep] = field(default_factory=list)
     reasons: list[str] = field(default_factory=list)
     doubts: list[tuple[str | None, str]] = field(default_factory=list)
-    variants: tuple[str, ...] = ()
+    variants: tuple[Variant, ...] = ()
     revised: list[str] = field(default_factory=list)
     files: dict[str, Path] = field(default_factory=dict)
 
@@ -69,7 +70,7 @@ def restore(cells: list[Cell], master: Master) -> Work:
 class _Restorer:
     def __init__(self, cells: list[Cell], master: Master) -> None:
         self.slots = master.slots
-        variants: list[str] = []
+        variants: list[Variant] = []
         for cell in cells:
             variants += cell.variants
         self.work = Work(variants=tuple(dict.fromkeys(variants))[:10])

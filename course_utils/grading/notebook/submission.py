@@ -16,7 +16,7 @@ from nbformat import from_dict
 from nbgrader import utils
 
 from ...base.words import names
-from ...exercises.personal import VARIANT_MIMETYPE
+from ...exercises.personal import VARIANT_MIMETYPE, Variant
 from ..course import Course
 from ..settings import LARGEST_FILE, LARGEST_SUBMISSION, MAX_CELLS, MAX_FILES, MAX_SOURCE
 from ..times import parse_utc
@@ -56,7 +56,7 @@ class Cell:
     released_kind: str = ""
     is_graded: bool = False
     is_as_handed_out: bool = False
-    variants: tuple[str, ...] = ()
+    variants: tuple[Variant, ...] = ()
     attachments: Any = None  # its pasted pictures, unchecked
 
 
@@ -186,7 +186,7 @@ def _cell(cell: dict[str, Any]) -> Cell:
     outputs = cell.get("outputs")
     if not isinstance(outputs, list):
         outputs = []
-    variants = [_text(_at(output, "data", VARIANT_MIMETYPE, "student")) for output in outputs]
+    variants = [_variant(output) for output in outputs]
     source = _text(cell.get("source")).replace("\r\n", "\n").replace("\r", "\n")
     about: Any = _at(cell, "metadata", "nbgrader")
     kind = _text(_at(about, "cell_type") or cell.get("cell_type"))
@@ -205,9 +205,14 @@ def _cell(cell: dict[str, Any]) -> Cell:
         released_kind=_text(_at(about, "cell_type")),
         is_graded=bool(_at(about, "grade") or _at(about, "task")),
         is_as_handed_out=is_as_handed_out,
-        variants=tuple(variant[:200] for variant in variants if variant),
+        variants=tuple(variant for variant in variants if variant.student),
         attachments=cell.get("attachments"),
     )
+
+
+def _variant(output: Any) -> Variant:
+    note = _at(output, "data", VARIANT_MIMETYPE)
+    return Variant(_text(_at(note, "student"))[:200], _text(_at(note, "seed"))[:200])
 
 
 def _at(value: Any, *keys: str) -> Any:

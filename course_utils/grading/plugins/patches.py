@@ -12,6 +12,7 @@ from traitlets.config import Config
 from ..notebook import generate
 from ..records.students import same_id
 from ..times import parse_utc
+from . import releasing
 
 #: A class or module of nbgrader, the name of one of its attributes, and what takes its place.
 Patch = tuple[object, str, object]
@@ -23,6 +24,7 @@ def patches(config: Config) -> Iterator[Patch]:
     """The replacements for the parts of nbgrader that this process has loaded."""
     yield api.Gradebook, "find_student", _find_student
     yield from generate.PATCHES
+    yield from releasing.PATCHES
     for name, module in list(sys.modules.items()):
         if name.startswith("nbgrader.") and hasattr(module, "parse_utc"):
             yield module, "parse_utc", partial(_parse_time, config)

@@ -23,6 +23,7 @@ class LabTerms:
 
     ``zone`` is that of the due date, and ``extensions`` are due dates as ISO text in UTC.
     ``rulings`` say who is ``"excused"`` from the lab in the term's total, and who gets ``"zero"``.
+    ``seeds`` are those of the copies that were handed out, oldest first.
     ``receipts`` are from format version 1, and wait here until the record of hand-ins has them.
     """
 
@@ -31,6 +32,7 @@ class LabTerms:
     zone: str = ""
     extensions: dict[str, str] = field(default_factory=dict)
     rulings: dict[str, str] = field(default_factory=dict)
+    seeds: list[str] = field(default_factory=list)
     receipts: dict[str, dict[str, Any]] = field(default_factory=dict)
 
 
