@@ -42,7 +42,7 @@ def in_time_order(X: TableLike, y: np.ndarray | None = None) -> bool:
         of_target = _neighbour_resemblance(target.to_frame(), categories)[0]
         if of_target > max(chance, 0.2):
             return True
-        may_be_regime = np.isnan(of_target) and categories.any()
+        may_be_regime = bool(np.isnan(of_target) and categories.any())
 
     resemblance = _neighbour_resemblance(table, categories)
     threshold = max(chance, 0.5)
