@@ -11,17 +11,28 @@ gradebook each.
 Most of nbgrader's time goes on starting kernels and importing, which ours does once. Both run the
 notebook's own computing, so the more a lab has of that, the lower its ratio. The opening table
 shows lab 1 and the lowest.
+
+A lab's *floor* is that computing alone: the same cells and hidden tests, run once in warm processes
+with no confinement, and giving the same marks. Beyond it, ours pays for starting up, for each
+student's own imports, and for the copy of the kernel that keeps each hidden test apart.
 """
 
+import json
+import os
+import subprocess
+import sys
 import tempfile
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
 from course_utils.base.compute.precompile import precompile
+from course_utils.grading.sandbox.environment import SHARED
 
 from .grading_classes import CORE_LAB, ROOT, Marks, make_class, marks, run, stated_mark
 from .harness import Race, Reading, Row
+
+FLOOR = "from benchmarks.grading_floor import main; main()"
 
 
 def plain_nbgrader(folder: Path, lab: str, size: int, processes: int) -> tuple[float, Marks]:
@@ -31,6 +42,15 @@ def plain_nbgrader(folder: Path, lab: str, size: int, processes: int) -> tuple[f
         (each / "nbgrader_config.py").unlink()
     run(folders, "nbgrader", "generate_assignment", lab, "--force")
     return run(folders, "nbgrader", "autograde", lab), marks(folders)
+
+
+def floor(folder: Path, lab: str, wanted: Marks) -> float:
+    command = [sys.executable, "-c", FLOOR, str(folder), lab]
+    result = json.loads(subprocess.check_output(command, cwd=ROOT, env=os.environ | SHARED))
+    for student, item, mark in result["marks"]:
+        if mark != wanted[student, item]:
+            raise AssertionError(f"{lab}, {student}, {item}: the floor gives {mark}")
+    return float(result["seconds"])
 
 
 def compare(scratch: Path, lab: str, size: int) -> Iterator[Row]:
@@ -52,6 +72,9 @@ def compare(scratch: Path, lab: str, size: int) -> Iterator[Row]:
         return {peer: theirs}
 
     yield Race(work, seconds, against("nbgrader", 1), wanted=15, headline=lab == CORE_LAB)
+    least = floor(ours[0], lab, our_marks)
+    yield Reading(f"{work}: the floor", least, "s")
+    yield Reading(f"{work}: ours over the floor", seconds / least, "times")
     if lab == CORE_LAB:
         yield Race(work, seconds, against("two nbgrader processes", 2))
         yield Reading(f"{work} again, none changed", run(ours, "course", "grade", lab), "s")
