@@ -1,6 +1,8 @@
 """The ``course`` command. Each subcommand parses, calls the library and prints."""
 
+import atexit
 import functools
+import gc
 import sys
 from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
@@ -47,6 +49,10 @@ def _leave_out_slow_import(context: typer.Context) -> None:
     # format "iri", which no notebook's schema has. Jupyter's servers are left as they are.
     if context.invoked_subcommand not in ("lab", "hub"):
         sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
+
+
+# Python's last garbage collections take a third of a second once pandas and nbgrader are loaded.
+atexit.register(gc.freeze)
 
 
 def _explaining_a_first_run(command: Callable[..., None]) -> AbstractContextManager[None]:
