@@ -66,6 +66,8 @@ def _matching_mistake(task: Task, attempts: list[Attempt]) -> str:
             is_possible = possible is None or (hint, seen[hint]) in possible
             if is_possible and task.agrees(attempt.result, wrong, attempt.arguments):
                 matching.add((hint, seen[hint]))
+            if possible and all(seen[other] >= place for other, place in possible):
+                break  # the rest are ruled out, and may be slow to work out
         possible = matching
         if not possible:
             return ""

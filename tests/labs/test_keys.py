@@ -59,3 +59,12 @@ def test_a_key_holds_with_any_seed(root, lab, item, call, seed):
 )
 def test_a_mistake_gives_the_figure_that_its_hint_expects(root, lab, item, old, new, hint):
     assert hint in marked(root, lab, item, old, new)[1]
+
+
+def test_lab_3_stores_the_figures_that_its_answer_gives(root):
+    cells = nbformat.read(root / "source/lab3_regimes/lab3_regimes.ipynb", 4).cells
+    sources = {cell.metadata.get("nbgrader", {}).get("grade_id"): cell.source for cell in cells}
+    scope = {}
+    exec(f"{sources['setup_7']}\n{sources['answer_7']}", scope)
+    for name in ("relabelled", "sharpe"):
+        assert f"expect_figure({name}, {scope[name]:.6f}," in sources["item_7"]
