@@ -76,7 +76,7 @@ def personal_numbers(kind: str, student_id: object) -> PersonalQuestion:
 
     The exam's kinds are ``"exam 1"`` to ``"exam 20"``.
     """
-    return _question(kind, _typed_variant(student_id))
+    return question_for(kind, _typed_variant(student_id))
 
 
 def cases_seen(kind: str, student_id: object) -> Iterator[Any]:
@@ -89,7 +89,7 @@ def cases_seen(kind: str, student_id: object) -> Iterator[Any]:
 
     for variant in _variants_seen(student_id):
         publish_display_data({VARIANT_MIMETYPE: variant._asdict()})
-        yield _question(kind, variant).case
+        yield question_for(kind, variant).case
 
 
 def expect_personal(
@@ -116,7 +116,8 @@ def _typed_variant(student_id: object) -> Variant:
     return Variant(str(student_id).strip(), os.environ.get(SEED_VARIABLE, ""))
 
 
-def _question(kind: str, variant: Variant) -> PersonalQuestion:
+def question_for(kind: str, variant: Variant) -> PersonalQuestion:
+    """The numbers of any id and seed, whatever this notebook's own are."""
     need(variant.seed or kind not in EXAM_KINDS, NO_SEED)
     text = f"student {_folded(variant.student)}"
     if variant.seed:

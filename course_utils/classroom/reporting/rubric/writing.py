@@ -3,7 +3,7 @@
 import json
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -13,12 +13,14 @@ from ....base.errors import InputError
 from ....base.saving import write_csv, write_text
 from ....base.words import name, normalise
 from ....grading import Course
+from ....grading.autograde.autograded import Json
 from ....grading.feedback_page import Section, sections_of
 from ....grading.notebook.master import Master, read_master
 from ....grading.records.submitted import editing_record
 from ....reports.markdown import to_html
 from ....reports.rendering import render
 from .answers import Answer, written_answers
+from .oral import Oral, read_oral
 
 
 @dataclass(frozen=True)
@@ -32,11 +34,12 @@ class Sheet:
 
 @dataclass(frozen=True)
 class _Work:
-    """What the page shows of a student: the answer, and the sections with their results."""
+    """What the page shows of a student: the answer, their results, and questions for an oral."""
 
     answer: Answer
     own: list[Section]
     others: list[Section]
+    oral: Oral
 
 
 def write_sheets(course: Course, lab: str, markers: Sequence[str]) -> tuple[list[Sheet], list[str]]:
@@ -119,21 +122,25 @@ def _row(answer: Answer, marker: str) -> dict[str, str]:
 
 def _page(course: Course, master: Master, share: list[Answer], sheet: Path) -> str:
     rubric = share[0].rubric
+    oral = read_oral(course, master.lab)
     return render(
         "rubric.html",
         lab=master.lab,
         rubric=rubric,
         scheme=to_html(rubric.scheme, trusted=True),
         sheet=sheet.name,
-        works=[_work(course, master, answer) for answer in share],
+        works=[_work(course, master, answer, oral) for answer in share],
     )
 
 
-def _work(course: Course, master: Master, answer: Answer) -> _Work:
+def _work(
+    course: Course, master: Master, answer: Answer, oral: Callable[[list[Json]], Oral]
+) -> _Work:
     folder = course.autograded(master.lab, answer.student)
     own = []
     others = []
-    for cell in json.loads((folder / f"{master.name}.ipynb").read_bytes())["cells"]:
+    cells = json.loads((folder / f"{master.name}.ipynb").read_bytes())["cells"]
+    for cell in cells:
         if cell["metadata"].get("course", {}).get("heading") == answer.rubric.heading:
             own.append(cell)
         else:
@@ -142,4 +149,5 @@ def _work(course: Course, master: Master, answer: Answer) -> _Work:
         answer,
         own=sections_of(answer.outcome, answer.graded, own, folder, {}),
         others=sections_of(answer.outcome, answer.graded, others, folder, {}),
+        oral=oral(cells),
     )
