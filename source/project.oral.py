@@ -81,7 +81,7 @@ def _hedge(project: Project, draw: Draw) -> tuple[str, str]:
             f"{opening} Unhedged, its volatility was {volatility}%. What is it with the hedge, "
             "and what kind of risk is that?",
             f"{volatility}% × √(1 − {removed:.2f}) = {left:.0f}%: the share is of the variance, "
-            f"not of the volatility. It is mostly {stock}'s own news, which no peer shares.",
+            f"not of the volatility. It is what these legs do not share, such as {stock}'s news.",
         )
     alone = round(SOLUTIONS["variance_removed"](simple[stock], legs[["market"]], test_start), 2)
     return (

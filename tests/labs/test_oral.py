@@ -47,7 +47,12 @@ def test_they_are_on_the_markers_page_and_in_nothing_that_the_student_gets(tmp_p
     handed_in = hand_in(tmp_path, "project", Answers("right", write={"memo": ""}), "ann")
     write_seed("term", handed_in.parent)
     monkeypatch.chdir(tmp_path)
-    for command in ("grade project", "rubric project --marker Kim", "return project --solutions"):
+    commands = [
+        "deadline project 2020-01-01T12:00Z",
+        "grade project",
+        "rubric project --marker Kim",
+    ]
+    for command in [*commands, "return project --solutions"]:
         done = CliRunner().invoke(app, command.split())
         assert done.exit_code == 0, done.output
 
