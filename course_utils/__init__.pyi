@@ -36,4 +36,5 @@ from .regimes import backtest_regimes as backtest_regimes
 from .regimes import check_regimes as check_regimes
 from .regimes import compare_regimes as compare_regimes
 from .regimes import find_regimes as find_regimes
+from .regimes import forecast_volatility as forecast_volatility
 from .regimes import track_regimes as track_regimes

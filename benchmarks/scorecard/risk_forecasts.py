@@ -86,7 +86,7 @@ def longer_limits(outside: Path) -> str:
         rates[horizon] = pd.concat([record.breaches for record in records]).mean()
     return f"""\
 - Over longer horizons the limit can be too low. On {stocks.shape[1]} US stocks of 2015 to 2020,
-  every eighth of a panel, the 99% limit was passed in {rates[10]:.1%} of 10-day outcomes and
+  every eighth of a panel, the 99% limit was exceeded in {rates[10]:.1%} of 10-day outcomes and
   {rates[20]:.1%} of 20-day ones. No stock's outcomes overlap, but stocks fall together."""
 
 
@@ -117,12 +117,12 @@ The medians by kind, where a short series is one to three years of a stock:
 
 - The regimes change the next period's QLIKE by {-held_out["gain"].median():+.4f} in the median
   series, and by {-held_out["gain"].max():+.4f} where they help most.
-- In the {len(long)} series with {LONG:,} outcomes or more, the 99% value at risk was passed in
+- In the {len(long)} series with {LONG:,} outcomes or more, the 99% value at risk was exceeded in
   {long["breaches"].min():.2%} to {long["breaches"].max():.2%} of them (the most:
   {long["breaches"].idxmax()}). The breaches cluster, by a test at 5%, in
   {long["clustered"].sum()} of these series.
 - In those series, the mean loss beyond the 97.5% value at risk was
   {long["shortfall"].min():.2f} to {long["shortfall"].max():.2f} times the expected shortfall.
-- In the other {len(short)}, the limit was passed in {pooled:.2%} of all outcomes, and in
+- In the other {len(short)}, the limit was exceeded in {pooled:.2%} of all outcomes, and in
   {short["breaches"].min():.2%} to {short["breaches"].max():.2%} by series.
 {longer_limits(outside)}"""

@@ -21,8 +21,8 @@ from ..grading.records.enrolment import enrolled
 from ..grading.records.entries import Groups, Version
 from ..grading.records.hand_ins import describe_files, with_id
 from ..grading.records.owners import GroupMembers, Match, match_versions
+from ..grading.records.people import People
 from ..grading.records.standings import Standings
-from ..grading.records.students import People
 from ..grading.records.submitted import editing_record
 from ..grading.times import now
 from .lms.bundles import Bundle, sort_into_bundles
@@ -157,25 +157,28 @@ class Collector(FileNameCollectorPlugin):
 
 
 def _read_groups(file: Path, people: People) -> GroupMembers:
-    """The members of each group, by its normalised name.
-
-    Moodle lists a student's groups in one cell, between commas. A name may have a comma too.
-    """
+    """The members of each group, by its normalised name."""
     labels, rows = read_rows(file)
     heading = next((heading for heading in GROUP_HEADINGS if heading in labels), None)
     if heading is None:
         raise InputError(f'{file.name} has no column of groups. Head one "group".')
     members = defaultdict(set)
     for number, row in rows.items():
-        parts = re.split("[,;]", row[heading])
-        runs = combinations(range(len(parts) + 1), 2)
-        names = {normalise("".join(parts[start:stop])) for start, stop in runs}
         try:
-            for name in names - {""}:
+            for name in _possible_group_names(row[heading]):
                 members[name].add(student_in_row(row, people))
         except Unplaced as reason:
             raise InputError(f"{file.name}, row {number}: {reason}.") from None
     return {group: sorted(students) for group, students in members.items()}
+
+
+def _possible_group_names(cell: str) -> set[str]:
+    """Moodle lists a student's groups in one cell, between commas. A name may have a comma too."""
+    parts = re.split("[,;]", cell)
+    names = set()
+    for start, stop in combinations(range(len(parts) + 1), 2):
+        names.add(normalise("".join(parts[start:stop])))
+    return names - {""}
 
 
 def _with_groups(known: GroupMembers, listed: GroupMembers) -> GroupMembers:
@@ -216,7 +219,8 @@ def _enter(hand_ins: list[_Unpacked], before: Standings) -> list[_Unpacked]:
     record = before.record
     recognised = [replace(each, version=_recognised(each, before)) for each in hand_ins]
     unseen = [each.version for each in recognised if each.version.id not in before.versions]
-    trial = Standings(replace(record, entries=[*record.entries, *unseen]), before.people)
+    with_unseen = replace(record, entries=[*record.entries, *unseen])
+    trial = Standings(with_unseen, before.people)
     for each in recognised:
         version = each.version
         found = trial.matches.get(version.id, Match())

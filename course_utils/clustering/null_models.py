@@ -94,7 +94,8 @@ def _one_peaked_quantiles(values: np.ndarray) -> Callable[[np.ndarray], np.ndarr
     gaps = np.diff(distinct)
     to_neighbour = np.minimum(np.append(np.inf, gaps), np.append(gaps, np.inf))
     widths = np.where(counts > 1, to_neighbour, 0)
-    places = (np.arange(len(values)) - first.repeat(counts) + 0.5) / counts.repeat(counts)
+    rank_among_equals = np.arange(len(values)) - first.repeat(counts)
+    places = (rank_among_equals + 0.5) / counts.repeat(counts)
     spread = values + (places - 0.5) * widths.repeat(counts)
     filled = spread[0] + _fill_valleys(spread)
     levels = (np.arange(len(values)) + 0.5) / len(values)
@@ -111,7 +112,9 @@ def _one_peaked_quantiles(values: np.ndarray) -> Callable[[np.ndarray], np.ndarr
 def _fill_valleys(values: np.ndarray) -> np.ndarray:
     """Sorted values, respaced so that the gaps only shrink up to one peak and then only grow."""
     span = max(1, len(values) // 4)
-    peak = int((values[span:] - values[:-span]).argmin()) + span // 2
+    widths = values[span:] - values[:-span]
+    densest_start = int(widths.argmin())
+    peak = densest_start + span // 2
     gaps = np.diff(values)
     before = np.empty(0)
     if peak > 0:

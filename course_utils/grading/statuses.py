@@ -15,9 +15,9 @@ from .records.grades import stored_grades
 from .records.grading_file import Record, read_record
 from .records.hand_in_times import HandInTime
 from .records.lateness import Lateness, deadline_of
+from .records.people import class_list
 from .records.standings import Standings
 from .records.student import Student
-from .records.students import class_list
 from .records.term_file import read_term
 
 UNTIMED = "an earlier version had a hand-in time and this one has none, so lateness is unknown"

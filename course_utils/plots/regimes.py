@@ -167,7 +167,7 @@ def plot_breaches(record: RiskRecord, ax: Axes | None = None, *, title: str | No
     ax.yaxis.set_major_formatter(ticker.PercentFormatter(1))
     date_axis(ax, recent.index)
     legend_below(ax)
-    return titled(ax, title, f"{len(breached):,} of {len(recent):,} losses passed the limit")
+    return titled(ax, title, f"{len(breached):,} of {len(recent):,} losses exceeded the limit")
 
 
 def plot_transitions(regimes: Regimes, ax: Axes | None = None, *, title: str | None = None) -> Axes:

@@ -67,6 +67,12 @@ def ewma(returns: np.ndarray, v: float, decay: float) -> float:
     return v
 
 
+def _ewma_without_squares(returns: np.ndarray, v: float, decay: float) -> float:
+    for r in returns:
+        v = decay * v + (1 - decay) * r
+    return v
+
+
 moving_average = CodeQuestion(
     ewma,
     cases=lambda: [(np.array([1.0, -3, 0.5]), 2, 0.9), (np.array([-2.0, 4]), 1, 0.7)],
@@ -76,9 +82,7 @@ moving_average = CodeQuestion(
     mistakes={
         lambda r, v, d: ewma(r, v, 1 - d): "The weights are swapped: decay goes with the old v.",
         lambda r, v, d: ewma(r, v, 0.94): "Use decay, not 0.94.",
-        lambda r, v, d: pd.Series([v, *r]).ewm(alpha=1 - d, adjust=False).mean().iloc[-1]: (
-            "A variance averages squared returns. Square r."
-        ),
+        _ewma_without_squares: "A variance averages squared returns. Square r.",
     },
 )
 

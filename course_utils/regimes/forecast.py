@@ -86,7 +86,7 @@ class VolatilityForecast(Result):
         return count(self.horizon, self.period)
 
     def value_at_risk(self, level: float = 0.99) -> pd.Series:
-        """The loss over the horizon that is passed with a chance of ``1 - level``.
+        """The loss over the horizon that is exceeded with a chance of ``1 - level``.
 
         It is a positive fraction of the asset's value, by the date on which it was known.
 
@@ -101,7 +101,7 @@ class VolatilityForecast(Result):
         return losses[0].rename("value_at_risk")
 
     def expected_shortfall(self, level: float = SHORTFALL_LEVEL) -> pd.Series:
-        """The mean loss when the value at risk at this level is passed, in the same form."""
+        """The mean loss when the value at risk at this level is exceeded, in the same form."""
         steps = (np.arange(TAIL_POINTS) + 0.5) / TAIL_POINTS
         losses = self._loss_quantiles(tail_share(level) * steps)
         return losses.mean(axis=1).rename("expected_shortfall")

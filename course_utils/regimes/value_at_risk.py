@@ -31,7 +31,7 @@ def tail_share(level: float) -> float:
 def loss_quantiles(
     returns: pd.Series, variances: pd.Series, horizon: int, tail_shares: np.ndarray
 ) -> pd.DataFrame:
-    """The losses that the next ``horizon`` returns pass with these chances, a column a chance.
+    """The losses that the next ``horizon`` returns exceed with these chances, a column a chance.
 
     Each past outcome is divided by the volatility that was forecast for it. A quantile of those
     ratios, times the date's own forecast, is a log return, which is turned into a share lost.
@@ -55,7 +55,7 @@ def loss_quantiles(
 
 @dataclass(frozen=True, eq=False, repr=False)
 class RiskRecord(Result):
-    """How often a value at risk was passed out of sample, and whether the breaches came together.
+    """How often a value at risk was exceeded out of sample, and whether the breaches came together.
 
     Attributes
     ----------
@@ -84,12 +84,12 @@ class RiskRecord(Result):
 
     @property
     def breaches(self) -> pd.Series:
-        """Whether each loss passed its value at risk."""
+        """Whether each loss exceeded its value at risk."""
         return (self.outcomes["loss"] > self.outcomes["value_at_risk"]).rename("breach")
 
     @property
     def breach_rate(self) -> float:
-        """The share of losses that passed. It should be near ``1 - level``."""
+        """The share of losses that exceeded it. It should be near ``1 - level``."""
         return float(self.breaches.mean())
 
     @property
@@ -112,12 +112,12 @@ class RiskRecord(Result):
         limit = f"The {100 * self.level:g}% value at risk"
         if self.outcomes.empty:
             return f"{limit} has no record yet."
-        passed = (
-            f"{limit} was passed in {self.breaches.sum():,} of "
+        how_often = (
+            f"{limit} was exceeded in {self.breaches.sum():,} of "
             f"{count(len(self.outcomes), 'outcome')} out of sample ({self.breach_rate:.1%})"
         )
         if len(self.outcomes) * (1 - self.level) < FEWEST_BREACHES:
-            return f"{passed}. That is too short a record to judge it by."
+            return f"{how_often}. That is too short a record to judge it by."
         if self.rate_p_value > SIGNIFICANT:
             rate = "which is within luck of what it should be"
         elif self.breach_rate > 1 - self.level:
@@ -125,8 +125,8 @@ class RiskRecord(Result):
         else:
             rate = "less often than it should be"
         if self.clustering_p_value > SIGNIFICANT:
-            return f"{passed}, {rate}. The breaches show no clear clustering."
-        return f"{passed}, {rate}. The breaches cluster: after one, another is likelier."
+            return f"{how_often}, {rate}. The breaches show no clear clustering."
+        return f"{how_often}, {rate}. The breaches cluster: after one, another is likelier."
 
     def table(self) -> pd.DataFrame:
         breached = self.outcomes[self.breaches]

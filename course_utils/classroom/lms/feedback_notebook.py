@@ -21,7 +21,8 @@ def feedback_notebook(feedback: Feedback) -> bytes:
     cell is still typeset.
     """
     body = re.sub(r"(?s)^.*?<body[^>]*>|</body>.*$", "", feedback.page)
-    notebook = v4.new_notebook(cells=[v4.new_markdown_cell(f"<div>{_as_markdown(body)}</div>")])
+    page = v4.new_markdown_cell(f"<div>{_as_markdown(body)}</div>")
+    notebook = v4.new_notebook(cells=[page])
     if feedback.solutions:
         notebook.metadata = feedback.solutions.metadata
         notebook.cells += [v4.new_markdown_cell("# Worked solutions"), *feedback.solutions.cells]

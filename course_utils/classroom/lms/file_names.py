@@ -7,7 +7,7 @@ from pathlib import PurePosixPath
 from ...base.words import normalise
 from ...grading.records.entries import Version
 from ...grading.records.owners import FITS_NOBODY, GroupMembers, Match, match, only
-from ...grading.records.students import People
+from ...grading.records.people import People
 from .roster import VALID_ID, described
 from .systems import SYSTEMS
 from .upload import Upload

@@ -155,8 +155,9 @@ def check_clustering() -> str:
     code = "import course_utils; print(float(course_utils.kmeans([0, 2, 10, 12], 2).inertia))"
     inertia, failure = _python(code)
     if failure or inertia != "4.0":
+        why = failure or f"it gave {inertia} for 4.0"
         raise Fault(
-            f"k-means does not work: {failure or f'it gave {inertia} for 4.0'}",
+            f"k-means does not work: {why}",
             "If the message is about a cache, set NUMBA_CACHE_DIR to a folder you can write to. "
             f"Otherwise run: {PIP} --force-reinstall numba",
         )

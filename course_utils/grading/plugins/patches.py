@@ -10,7 +10,7 @@ from nbgrader import api
 from traitlets.config import Config
 
 from ..notebook import generate
-from ..records.students import same_id
+from ..records.people import same_id
 from ..times import parse_utc
 from . import releasing
 

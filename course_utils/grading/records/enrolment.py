@@ -9,8 +9,8 @@ from ...base.errors import InputError
 from ...base.words import name, normalise
 from ..course import Course
 from .hand_ins import FILE, FOLDER
+from .people import People, read_people
 from .student import Student
-from .students import People, read_people
 from .submitted import enter_submitted
 from .term_file import Term, editing_term, read_term
 

@@ -10,7 +10,7 @@ from ..notebook.master import Master
 from .entries import HandMark
 from .grading_file import Record
 from .marks_by_hand import EARLIER, answer_digest
-from .students import entry_for
+from .people import entry_for
 
 
 class Writer:

@@ -7,8 +7,8 @@ from dataclasses import dataclass, replace
 
 from ...base.words import normalise
 from .entries import Version
+from .people import People
 from .student import ANONYMOUS
-from .students import People
 
 FITS_NOBODY = "it fits nobody on the roster"
 NEEDS_A_ROSTER = "names from an LMS need a roster: run `course roster FILE`"

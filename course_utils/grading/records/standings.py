@@ -20,7 +20,7 @@ from .entries import (
 from .hand_in_times import HandInTime, hand_in_time
 from .hand_ins import HandIns
 from .owners import GroupMembers, Match, match, match_versions
-from .students import People
+from .people import People
 
 AFTER_SOLUTIONS = "it came after the worked solutions went out"
 

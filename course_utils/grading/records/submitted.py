@@ -20,8 +20,8 @@ from .entries import SUBMITTED, Version
 from .hand_ins import HandIns, Shown, describe_files, read_hand_ins, record_lock, with_id
 from .marks_by_hand import enter_marks
 from .migration import migrate
+from .people import entry_for, read_people
 from .standings import Standings
-from .students import entry_for, read_people
 from .term_file import editing_term, read_term
 
 

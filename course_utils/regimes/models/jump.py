@@ -17,7 +17,7 @@ MAX_ROUNDS = 300
 RANDOM_STARTS = 9
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, kw_only=True)
 class JumpModel(CentreMethod):
     """Minimises ``cost_ = sum_t |x_t - centre[s_t]|^2 + penalty * (number of switches)``.
 
@@ -39,7 +39,7 @@ class JumpModel(CentreMethod):
     def fit(self, X: ArrayLike) -> Self:
         """Descend from the centres of k-means and from random ones, and keep the cheapest fit."""
         X = as_rows(X)
-        k_means = KMeansModel(self.k, self.random_state).fit(X).centres_
+        k_means = KMeansModel(self.k, random_state=self.random_state).fit(X).centres_
         starts = [k_means, *seed_centres(X, self.k, RANDOM_STARTS, self.random_state)]
         fits = (coordinate_descent(X, centres, self.penalty) for centres in starts)
         self.cost_, self.centres_, self.labels_ = min(fits, key=lambda fit: fit[0])

@@ -1,7 +1,7 @@
 """What a regime method is."""
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 from typing import Any, ClassVar, Self, TypeAlias
 
 import numpy as np
@@ -38,6 +38,7 @@ class RegimeMethod(ABC):
     """
 
     k: int = 3
+    _: KW_ONLY
     random_state: Seed = 0
 
     #: Whether the method reads each return as it is, and numbers its states calmest first.
@@ -56,7 +57,7 @@ class RegimeMethod(ABC):
     @classmethod
     def for_period(cls, days: int, k: int, random_state: int) -> Self:
         """The method for rows that each span this many trading days."""
-        return cls(k, random_state)
+        return cls(k, random_state=random_state)
 
     @property
     def title(self) -> str:

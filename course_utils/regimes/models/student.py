@@ -57,7 +57,7 @@ class Evidence(NamedTuple):
     power: float
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, kw_only=True)
 class ReturnMethod(ProbabilisticMethod):
     """A method that reads log returns, each of which spans ``days`` trading days."""
 
@@ -71,10 +71,10 @@ class ReturnMethod(ProbabilisticMethod):
 
     @classmethod
     def for_period(cls, days: int, k: int, random_state: int) -> Self:
-        return cls(k, random_state, days)
+        return cls(k, random_state=random_state, days=days)
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, kw_only=True)
 class StudentHMM(ReturnMethod):
     """Column 0 of ``X`` is a log return: ``scales_[state]`` times a draw from Student's t.
 
