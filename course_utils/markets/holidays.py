@@ -25,7 +25,7 @@ def skipped_days(dates: pd.DatetimeIndex, after: pd.Timestamp) -> pd.DatetimeInd
     rules = _holiday_rules(days)
     skipped = []
     for today in in_doubt:
-        if any(_was_closed(closed[:today], rule[:today] == rule[today]) for rule in rules):
+        if any(_is_holiday(today, closed, rule, rules) for rule in rules):
             continue
         if not _makes_up_for_weekend(days[today], days[:today], closed[:today]):
             skipped.append(today)
@@ -36,6 +36,22 @@ def _open_weekdays(dates: pd.DatetimeIndex) -> list[int]:
     """The days of the week on which the market has lately been open as a rule."""
     counts = np.bincount(dates[-100:].day_of_week, minlength=7)
     return np.flatnonzero(counts > counts.max() / 2).tolist()
+
+
+def _is_holiday(today: int, closed: np.ndarray, rule: np.ndarray, rules: list[np.ndarray]) -> bool:
+    """Whether the market has been closed by this rule, and no rule that spares today fits as well.
+
+    For some years in a row, the fourth Thursday of November is also the last.
+    """
+    occurrences = rule[:today] == rule[today]
+    if not _was_closed(closed[:today], occurrences):
+        return False
+    latest = np.flatnonzero(occurrences)[-MOST_OCCURRENCES:]
+    for other in rules:
+        shared = other[latest[0]]
+        if (other[latest] == shared).all() and other[today] != shared:
+            return False
+    return True
 
 
 def _was_closed(closed: np.ndarray, occurrences: np.ndarray) -> bool:

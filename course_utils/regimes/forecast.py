@@ -172,8 +172,13 @@ class VolatilityForecast(Result):
             f"on the {count(len(self.losses.dropna()), self.period)} that have them."
         )
 
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """What was left out of the prices, or looks wrong in them."""
+        return self.history.notes
+
     def headline(self) -> str:
-        return "\n".join([self.outlook(), self.record, self.risk_record().headline()])
+        return "\n".join([self.outlook(), *self.notes, self.record, self.risk_record().headline()])
 
     def table(self) -> pd.DataFrame:
         # All are scored on the same dates. Regimes with no past forecast what the EWMA does.
@@ -182,7 +187,7 @@ class VolatilityForecast(Result):
         return latest.to_frame("next_volatility").assign(qlike=losses.mean())
 
     def _loss_quantiles(self, tail_shares: np.ndarray) -> pd.DataFrame:
-        losses = loss_quantiles(self.history.returns, self.variances, self.horizon, tail_shares)
+        losses = loss_quantiles(self.history, self.variances, self.horizon, tail_shares)
         return losses.loc[self.forecasts.index]
 
 

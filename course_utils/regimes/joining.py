@@ -20,6 +20,7 @@ Closures: TypeAlias = str | date | Iterable[str | date]
 NO_NAME = "price"
 #: Two files of one asset typically agree on a period's log return to within this.
 ROUNDING = 5e-4
+CENT = 0.01
 #: An ordinary history has at least this many prices for each day of an unforeseen closure.
 PRICES_A_CLOSURE = 20
 
@@ -27,10 +28,12 @@ PRICES_A_CLOSURE = 20
 def is_same_asset(held: pd.Series, given: pd.Series) -> bool:
     """Whether the prices on the shared dates agree or, if they are too few to say, the names."""
     ratios = _log_ratios(held, given)
+    names_agree = given.name == held.name or NO_NAME in (given.name, held.name)
     if len(ratios) > 3:
-        return bool(ratios.diff().abs().median() < ROUNDING)
+        tolerance = _rounding(given) if names_agree else ROUNDING
+        return bool(ratios.diff().abs().median() < tolerance)
     same_prices = len(ratios) > 0 and ratios.abs().max() < 1e-6
-    return bool(same_prices or given.name == held.name or NO_NAME in (given.name, held.name))
+    return bool(same_prices or names_agree)
 
 
 def describe_other_asset(held: pd.Series) -> str:
@@ -104,6 +107,14 @@ def skip_refusal(history: PriceHistory, skipped: pd.DatetimeIndex) -> InputError
     )
 
 
+def _rounding(prices: pd.Series) -> float:
+    """How far rounding can move a log return. A cent is a large share of a low price."""
+    in_whole_cents = np.allclose(prices, prices.round(2), rtol=1e-7, atol=0)
+    if in_whole_cents:
+        return max(ROUNDING, 2 * CENT / prices.median())
+    return ROUNDING
+
+
 def _log_ratios(held: pd.Series, given: pd.Series) -> pd.Series:
     """The log of the given price over the held one, on each day that has both."""
     return np.log(_by_day(given) / _by_day(held)).dropna()
@@ -123,9 +134,10 @@ def _rescaling(held: pd.Series, given: pd.Series) -> float:
     if ratios.empty:
         return 1.0
     first = ratios.iloc[0]
-    if len(ratios) > 1 and abs(ratios.iloc[1] - first) < min(ROUNDING, abs(first) / 2):
+    rounding = _rounding(given.iloc[:3])
+    if len(ratios) > 1 and abs(ratios.iloc[1] - first) < min(rounding, abs(first) / 2):
         return float(np.exp(first))
-    if abs(first) < ROUNDING:
+    if abs(first) < 2 * rounding:
         return 1.0
     if ratios.index[0] == held.index[0].normalize():  # there is no earlier price to ask for
         return float(np.exp(first))

@@ -19,7 +19,8 @@ SURPRISE = 5
 #: A history must span this many years before its levels of volatility are given names.
 WARM_UP_YEARS = 2
 TOO_SHORT_TO_NAME = (
-    f"The history is too short to name a level: that takes at least {WARM_UP_YEARS} years."
+    f"The history is too short to name a level: that takes at least {WARM_UP_YEARS} years, "
+    "or 3 of monthly prices."
 )
 
 _NAMES = {

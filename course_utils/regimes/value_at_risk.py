@@ -11,15 +11,18 @@ from ..base.results import Result
 from ..base.validation.arguments import check_amount
 from ..base.verdicts import SIGNIFICANT
 from ..base.words import count
+from .history import PriceHistory
 
 #: A short past leans on Student's t with these degrees, which is worth ``PRIOR_RETURNS`` returns.
 DEGREES = 5
 PRIOR_RETURNS = 250
+#: A past fall is expected to go on, shrunk as if this many years had shown none.
+DRIFT_PRIOR_YEARS = 2
 #: The past's quantiles are taken again after this many dates.
 REFRESH = 20
 #: A breach follows closely on another if it comes within this many outcomes of it.
 SOON = 5
-#: A record is judged once it should have had this many breaches.
+#: Any record can reject a limit. To pass one, it should have had this many breaches.
 FEWEST_BREACHES = 5
 
 
@@ -29,15 +32,16 @@ def tail_share(level: float) -> float:
 
 
 def loss_quantiles(
-    returns: pd.Series, variances: pd.Series, horizon: int, tail_shares: np.ndarray
+    history: PriceHistory, variances: pd.Series, horizon: int, tail_shares: np.ndarray
 ) -> pd.DataFrame:
     """The losses that the next ``horizon`` returns exceed with these chances, a column a chance.
 
     Each past outcome is divided by the volatility that was forecast for it. A quantile of those
     ratios, times the date's own forecast, is a log return, which is turned into a share lost.
+    The prior has no drift of its own, so it is moved down for an asset that has kept falling.
     """
     spreads = np.sqrt(horizon * variances.to_numpy())
-    outcomes = returns.rolling(horizon).sum().shift(-horizon)[variances.index]
+    outcomes = history.returns.rolling(horizon).sum().shift(-horizon)[variances.index]
     ratios = outcomes.to_numpy() / spreads
     prior = special.stdtrit(DEGREES, tail_shares) * np.sqrt(1 - 2 / DEGREES)
 
@@ -48,7 +52,9 @@ def loss_quantiles(
         seen = np.interp(tail_shares, ranks, past)
         independent = len(past) / horizon
         trust = independent / (independent + PRIOR_RETURNS)
-        quantiles[first : first + REFRESH] = trust * seen + (1 - trust) * prior
+        years = len(past) / history.periods_per_year
+        drift = min(past.mean(), 0) * years / (years + DRIFT_PRIOR_YEARS)
+        quantiles[first : first + REFRESH] = trust * seen + (1 - trust) * (prior + drift)
     losses = -np.expm1(quantiles * spreads[:, None])
     return pd.DataFrame(losses, variances.index).clip(lower=0)
 
@@ -116,9 +122,10 @@ class RiskRecord(Result):
             f"{limit} was exceeded in {self.breaches.sum():,} of "
             f"{count(len(self.outcomes), 'outcome')} out of sample ({self.breach_rate:.1%})"
         )
-        if len(self.outcomes) * (1 - self.level) < FEWEST_BREACHES:
+        is_within_luck = self.rate_p_value > SIGNIFICANT
+        if is_within_luck and len(self.outcomes) * (1 - self.level) < FEWEST_BREACHES:
             return f"{how_often}. That is too short a record to judge it by."
-        if self.rate_p_value > SIGNIFICANT:
+        if is_within_luck:
             rate = "which is within luck of what it should be"
         elif self.breach_rate > 1 - self.level:
             rate = "more often than it should be"

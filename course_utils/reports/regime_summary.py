@@ -17,7 +17,7 @@ def study_in_words(study: RegimeStudy) -> list[str]:
     """The paragraphs that ``course regimes`` prints, the answer first."""
     paragraphs = [*answer_in_words(study), "\n".join(record_in_words(study))]
     if study.found is None:
-        paragraphs.extend(study.forecast.history.notes)
+        paragraphs.extend(study.forecast.notes)
     else:
         table = study.found.formatted_table().to_string()
         paragraphs.append(f"{past_in_words(study.found)}\n{table}")

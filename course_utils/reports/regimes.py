@@ -76,7 +76,7 @@ def _trust(study: RegimeStudy) -> Section:
         blocks += [study.check.verdict, *study.check.reasons]
     if study.found is not None and study.tracked is not None:
         blocks.append(_agreement(study.found, study.tracked))
-    notes = study.forecast.history.notes
+    notes = study.forecast.notes
     if study.latest is not None:
         notes = study.latest.notes
     return Section("How far to trust it", [*blocks, *study.omissions, *notes])

@@ -138,3 +138,36 @@ def test_the_table_scores_the_dates_that_the_record_speaks_of(index, start):
     always_known = ["combined", "constant", "EWMA"]
     np.testing.assert_allclose(scores[always_known], forecast.losses[always_known].mean())
     assert scores.notna().all()
+
+
+@pytest.mark.parametrize("horizon", [20, 60])
+def test_the_limit_of_a_steadily_falling_asset_allows_for_its_drift(horizon):
+    mean = -0.2 / 252
+    spread = 0.15 / 252**0.5
+    chances = []
+    for seed in range(10):
+        returns = np.random.default_rng(seed).normal(mean, spread, 2520)
+        prices = pd.Series(np.exp(returns.cumsum()), pd.bdate_range("2010", periods=2520))
+        limit = forecast_volatility(prices, horizon).value_at_risk(0.95).iloc[-1]
+        chances.append(stats.norm.cdf(np.log1p(-limit), horizon * mean, horizon**0.5 * spread))
+    assert 0.03 < np.median(chances) < 0.08
+
+
+def test_a_short_record_can_reject_a_limit_but_not_pass_it():
+    def verdict(breaches):
+        losses = np.zeros(200)
+        losses[: 20 * breaches : 20] = 0.1
+        outcomes = pd.DataFrame({"loss": losses, "value_at_risk": 0.05, "expected_shortfall": 0.06})
+        return RiskRecord(outcomes, 0.99, "day").headline()
+
+    assert "more often than it should be" in verdict(8)
+    assert "too short a record" in verdict(2)
+
+
+def test_a_gap_and_a_split_are_named_with_the_forecast(index):
+    with_gap = index["2019":"2020"].drop(index["2020-02-21":"2020-03-30"].index)
+    with_split = index["2019"].mask(index["2019"].index > "2019-12-20", index / 2)
+    for prices in (with_gap, with_split):
+        forecast = forecast_volatility(prices)
+        assert forecast.notes
+        assert forecast.notes[0] in str(forecast)

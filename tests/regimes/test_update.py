@@ -267,3 +267,26 @@ def test_a_file_that_cannot_be_trusted_is_refused(xom, tmp_path, change, message
     path.write_text(json.dumps(json.loads(path.read_text()) | change))
     with pytest.raises(InputError, match=message):
         RegimeModel.load(path)
+
+
+@pytest.mark.parametrize("level", [2, 10, 60])
+@pytest.mark.parametrize("dividend", [0.003, 0.015, 0.05])
+def test_a_dividend_is_followed_in_prices_rounded_to_cents(xom, level, dividend):
+    prices = xom[:"2019"] * level / xom["2019"].mean()
+    model = RegimeModel().fit(prices[:"2019-06"].round(2))
+    for today in prices["2019-07"].index:
+        adjusted = prices[:today] * (1 - dividend)
+        moved = copy(model).update(adjusted.iloc[-6:].round(2))
+        error = moved.track().history.returns.iloc[-20:] - np.log(prices).diff()
+        assert error.abs().max() < 6 * 0.01 / level
+        model.update(prices[[today]].round(2))
+
+
+@pytest.mark.parametrize("years", [2, 3, 4, 6])
+def test_no_history_takes_a_trading_day_near_a_movable_holiday_for_it(index, years):
+    dates = index.index
+    late_in_month = dates[dates.month.isin([5, 11]) & (dates.day > 21) & (dates.year > 2011)]
+    for day in late_in_month[late_in_month.day_name().isin(["Monday", "Thursday"])]:
+        today = dates.get_loc(day)
+        known = dates[today - 252 * years : today + 2].drop(day)
+        assert day in skipped_days(known, after=dates[today - 1])
