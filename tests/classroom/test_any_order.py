@@ -85,6 +85,8 @@ class Instructor(RuleBasedStateMachine):
         for points in (10, 30):
             for person in NAMES:
                 self.resubmit_and_download(person, points, delay)
+        self.import_download(*self.downloads[2])
+        self.mark_by_hand(101, 5)
         self.import_download(*self.downloads[3])
 
     def teardown(self):
@@ -139,8 +141,10 @@ class Instructor(RuleBasedStateMachine):
 
     @rule(person=PEOPLE)
     def return_to_the_first_answer(self, person):
+        self.grade(force=False)
         self.resubmit_and_download(person, 10, delay=0)
         self.import_download(*self.downloads[-1])
+        self.grade(force=False)
 
     @rule()
     def import_another_labs_download(self):

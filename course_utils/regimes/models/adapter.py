@@ -34,7 +34,7 @@ class MethodAdapter(RegimeMethod):
     def __init__(self, model: OnlineModel, k: int, random_state: int) -> None:
         self.model = deepcopy(model)
         own_k = getattr(model, "k", None) or getattr(model, "n_components", None)
-        super().__init__(own_k or k, random_state)
+        super().__init__(own_k or k, random_state=random_state)
         self.takes_returns = getattr(model, "takes_returns", False)
         self.has_probabilities = self._probability_function() is not None
         self.penalty: float | None = getattr(model, "penalty", None)
