@@ -20,7 +20,7 @@ from ..grading.records.counting import merged
 from ..grading.records.enrolment import enrolled
 from ..grading.records.entries import Groups, Version
 from ..grading.records.hand_ins import describe_files, with_id
-from ..grading.records.owners import GroupMembers, Match, match_versions
+from ..grading.records.owners import GroupMembers, Match, match_versions, with_logins
 from ..grading.records.people import People
 from ..grading.records.standings import Standings
 from ..grading.records.submitted import editing_record
@@ -142,7 +142,7 @@ class Collector(FileNameCollectorPlugin):
             replace(bundle.named.as_version(), id=str(number), files=str(number))
             for number, bundle in enumerate(bundles)
         ]
-        matches = match_versions(versions, people, {})
+        matches = match_versions(with_logins(versions, people, {}), people, {})
         students = {}
         for bundle, version in zip(bundles, versions, strict=True):
             found = matches[version.id]

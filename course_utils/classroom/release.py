@@ -28,7 +28,7 @@ from ..grading.times import now
 from .hub.publishing import write_due_date
 from .install_cell import check_address, published_address
 from .published_folder import check_publishable, write_published_folder
-from .release_checks import check_lab, dead_links
+from .release_checks import check_lab, check_lessons, dead_links
 
 SHIPPED = ("pyproject.toml", "README.md", "course_utils", "notebooks")
 
@@ -102,6 +102,7 @@ def release_labs(
 
         stage = Path(scratch)
         _stage(course, term, stage)
+        warnings += check_lessons(course, stage / "notebooks")
         warnings += dead_links(stage, course.labs())
         wheel = _build_wheel(stage, term.build)
         for exam in exams:

@@ -16,6 +16,7 @@ from ..base.errors import InputError
 from ..grading import Course
 from ..grading.autograde.master_check import BrokenMaster, check_master
 from ..grading.notebook.master import Master
+from ..grading.notebook.regions import Regions
 from ..grading.sandbox.client import Sandbox, confinement_problem
 from ..grading.settings import Grading
 from .student.materials import files_under
@@ -51,6 +52,25 @@ def _check_total(master: Master) -> None:
             f"Nothing was released, because {master.lab} says that it has {stated[1]} points, "
             f"but its items add up to {total:g}."
         )
+
+
+def check_lessons(course: Course, folder: Path) -> list[str]:
+    """Refuse a master among the staged lessons. Warn of the files that no lesson names."""
+    regions = Regions(course.config)
+    files = files_under(folder)
+    for name, path in files.items():
+        if regions.are_in(path.read_bytes()):
+            raise InputError(
+                f"Nothing was released, because notebooks/{name.as_posix()} holds solutions or "
+                "hidden tests, and students get all of that folder. Move it."
+            )
+    notebooks = [path for path in files.values() if path.suffix == ".ipynb"]
+    text = "".join(path.read_text(encoding="utf-8") for path in notebooks)
+    return [
+        f"Students get notebooks/{name.as_posix()}, though no lesson names it."
+        for name in files
+        if name.suffix != ".ipynb" and name.name not in text
+    ]
 
 
 def dead_links(stage: Path, labs: Collection[str]) -> list[str]:

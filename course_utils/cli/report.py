@@ -15,7 +15,8 @@ Lms = Annotated[
     typer.Option(help="canvas, moodle, blackboard or brightspace. Default: the download's."),
 ]
 Column = Annotated[
-    str, typer.Option(metavar="HEADING", help="The heading of the marks' column in your system.")
+    str,
+    typer.Option(metavar="HEADING", help="The heading of the marks in your system. It is kept."),
 ]
 
 

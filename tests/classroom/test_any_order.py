@@ -87,6 +87,7 @@ class Instructor(RuleBasedStateMachine):
                 self.resubmit_and_download(person, points, delay)
         self.import_download(*self.downloads[2])
         self.mark_by_hand(101, 5)
+        self.extend(101, 1)
         self.import_download(*self.downloads[3])
 
     def teardown(self):

@@ -54,7 +54,7 @@ def test_moodle(wrapper, joint, file):
 def test_blackboard(wrapper, title, time, file):
     start = f"{wrapper}{title}_a_lee_attempt_{time:%Y-%m-%d-%H-%M-%S}"
     readings = read("blackboard", f"{start}_{file}")
-    assert [upload.login for upload in readings[:2]] == ["lee", "a_lee"]
+    assert [upload.login for upload in readings] == [f"{title}_a_lee"]
     assert (readings[0].time, str(readings[0].file)) == (time.replace(microsecond=0), file)
     assert not readings[0].is_receipt
     assert read("blackboard", f"{start}.txt")[0].is_receipt

@@ -114,3 +114,16 @@ def test_a_folder_that_has_or_had_a_master_is_refused(room, tmp_path):
         subprocess.run([*git, *step], cwd=public, check=True, capture_output=True)
     with pytest.raises(InputError, match="git history"):
         check_publishable(room.course, public / "inner")
+
+
+def test_a_master_among_the_lessons_is_refused_and_other_strays_are_named(room):
+    master = room.folder / "source" / LAB / f"{LAB}.ipynb"
+    stray = room.folder / "notebooks/walkthrough.ipynb"
+    stray.write_bytes(master.read_bytes())
+    with pytest.raises(InputError, match=r"notebooks/walkthrough\.ipynb holds solutions"):
+        release.release_labs(room.course, [])
+    assert not (room.folder / "dist").exists()
+
+    stray.unlink()
+    (room.folder / "notebooks/marks.csv").touch()
+    assert "notebooks/marks.csv" in release.release_labs(room.course, []).warnings[0]

@@ -14,16 +14,16 @@ IMPORT_MARKS = (
 UPLOAD_FEEDBACK = ""
 
 _NAME = re.compile(
-    r"(?P<title_and_login>.+?)_attempt_(?P<time>\d{4}(?:-\d\d){5})(?:\.txt|_(?P<file>.+))"
+    r"(?P<title_and_login>.+?_.+?)_attempt_(?P<time>\d{4}(?:-\d\d){5})(?:\.txt|_(?P<file>.+))"
 )
 
 
 def read_name(path: PurePosixPath) -> list[Upload]:
-    """Every reading of ``Lab 1_ann_attempt_2026-09-15-16-40-07_lab.ipynb``, the likeliest first.
+    """Read ``Lab 1_ann_attempt_2026-09-15-16-40-07_lab.ipynb``.
 
-    The assignment's title and the user name may both hold underscores, so there is a reading for
-    each underscore, with the shortest user name first. A group's name stands where a user name
-    would. The file that ends in ``.txt`` just after the time is Blackboard's receipt.
+    The assignment's title and the user name may both hold underscores, so ``login`` has both, and
+    the record parts them. A group's name stands where a user name would. The file that ends in
+    ``.txt`` just after the time is Blackboard's receipt.
     """
     for place, part in enumerate(path.parts):
         found = _NAME.fullmatch(part)
@@ -35,16 +35,16 @@ def read_name(path: PurePosixPath) -> list[Upload]:
             continue
         file = PurePosixPath(found["file"] or part, *path.parts[place + 1 :])
         is_receipt = found["file"] is None
-        return [
-            Upload("blackboard", file, sender=login, login=login, time=time, is_receipt=is_receipt)
-            for login in _logins(found["title_and_login"])
-        ]
+        who = found["title_and_login"]
+        if is_preview_user(who):  # an instructor's trial is no more work than a receipt is
+            return [Upload("blackboard", file, is_receipt=True)]
+        return [Upload("blackboard", file, sender=who, login=who, time=time, is_receipt=is_receipt)]
     return []
 
 
-def _logins(title_and_login: str) -> list[str]:
-    words = title_and_login.split("_")
-    return ["_".join(words[start:]) for start in range(len(words) - 1, 0, -1)]
+def is_preview_user(login: str) -> bool:
+    """Blackboard enrols an instructor's preview of the course as a student."""
+    return login.endswith("_previewuser")
 
 
 def mark_sheet(totals: list[Total], column: str, maximum: float) -> list[list[object]]:

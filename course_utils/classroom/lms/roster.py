@@ -9,6 +9,7 @@ from ...base.errors import InputError
 from ...base.words import name, normalise
 from ...data import NoHeader, read_cells
 from ...grading.records.student import Student
+from .blackboard import is_preview_user
 
 MAX_STUDENTS = 20_000
 
@@ -22,6 +23,10 @@ _FIRST_NAMES = ("firstname", "givenname", "forename", "first", "vorname")
 _LAST_NAMES = ("lastname", "surname", "familyname", "last", "nachname")
 _FULL_NAMES = ("fullname", "vollstandigername", "name", "studentname", "student")
 _LMS_IDS = ("lmsuserid", "lmsid", "identifier", "canvasuserid")
+_STUDENT_NUMBERS = (
+    *("sisuserid", "orgdefinedid", "studentid", "idnumber", "idnummer"),
+    *("studentnumber", "studentno", "matrikelnummer"),
+)
 _HEADINGS = {*_IDS, *_EMAILS, *_FIRST_NAMES, *_LAST_NAMES, *_FULL_NAMES}
 
 _BRIGHTSPACE = "endoflineindicator"
@@ -112,7 +117,9 @@ def read_rows(
     elif not set(headings).isdisjoint(WORKSHEET_TIMES):
         for row in rows.values():  # there "ID" is Moodle's own number
             row["lmsid"] = row.pop("id", "")
-    people = {number: row for number, row in rows.items() if not _is_preview_user(row)}
+    people = {
+        number: row for number, row in rows.items() if not is_preview_user(row.get("username", ""))
+    }
     return dict(zip(headings, table.columns, strict=True)), people
 
 
@@ -150,11 +157,6 @@ def _from_brightspace(rows: Rows) -> Rows:
     return rows
 
 
-def _is_preview_user(row: dict[str, str]) -> bool:
-    """Blackboard enrols an instructor's preview of the course as a student."""
-    return row.get("username", "").endswith("_previewuser")
-
-
 def described(row: dict[str, str]) -> tuple[list[str], Student]:
     """Every cell of a row that could be an id, and its other details."""
     ids = [_student(row, heading).id for heading in _IDS + _EMAILS if row.get(heading)]
@@ -187,4 +189,5 @@ def _student(row: dict[str, str], id_heading: str) -> Student:
         student_id = student_id.partition("@")[0]
     number = re.search(r"\d+$", cell(_LMS_IDS))
     lms_id = number[0] if number else ""
-    return Student(student_id, first.strip(), last.strip(), cell(_EMAILS), lms_id)
+    student_number = cell(_STUDENT_NUMBERS).lstrip("0")  # a spreadsheet drops leading zeros
+    return Student(student_id, first.strip(), last.strip(), cell(_EMAILS), lms_id, student_number)

@@ -113,7 +113,7 @@ def write_term(
         totals.append(total)
         rows.append(_row(total, percentages, weights))
     results = LabResults("term", (TOTAL,), tuple(totals))
-    write_marks(pd.DataFrame(rows), results, folder, lms, column)
+    write_marks(course, pd.DataFrame(rows), results, folder, lms, column)
     return results
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from ...exercises.marking import HINT_MIMETYPE
 from ...exercises.personal import Variant, same_student
 from ..notebook.restore import Work
-from ..records.students import People
+from ..records.people import People
 from ..records.term_file import Term
 from .runs import CellRun, NotebookRun
 from .scoring import OTHERS_NUMBERS

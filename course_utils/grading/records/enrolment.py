@@ -1,5 +1,6 @@
 """Add students to the class, and recognise those who come again under another login."""
 
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import replace
 
@@ -43,7 +44,7 @@ def enrol(course: Course, students: Iterable[Student]) -> list[str]:
     with course.lock(), course.gradebook() as gradebook:
         people = read_people(course, gradebook)
         _check_logins_are_free(students, people)
-        former = _former_selves(students, people)
+        former = _former_selves(students, people, read_term(course).student_numbers)
         entries = {entry.id.casefold(): entry for entry in gradebook.students}
         added = []
         for student in students:
@@ -93,12 +94,17 @@ def _check_logins_are_free(students: list[Student], people: People) -> None:
             )
 
 
-def _former_selves(students: list[Student], people: People) -> dict[str, Student]:
+def _former_selves(
+    students: list[Student], people: People, student_numbers: dict[str, str]
+) -> dict[str, Student]:
     """By new id, the student who is no longer listed and has the same number or address."""
     listed = {student.id.casefold() for student in students}
     former = {}
     for student in students:
         sharing = people.numbered(student.lms_id) | people.with_email(student.email)
+        same_number = people.find(student_numbers.get(student.student_number, ""))
+        if same_number:
+            sharing = sharing | {same_number.id}
         returning = people.find(student.id)
         if returning and returning.id.casefold() != student.id.casefold():
             sharing = sharing | {returning.id}
@@ -148,20 +154,33 @@ def _take_numbers(students: list[Student], entries: Iterable[api.Student]) -> No
 def _note_names(
     course: Course, students: list[Student], former: dict[str, Student], people: People
 ) -> None:
-    """Keep the logins and the numbers that the gradebook is about to lose."""
+    """Keep the logins and the numbers that the gradebook is about to lose, or has no place for."""
     outdated_numbers = {}
     for student in students:
         known = people.find(student.id)
         if known and student.lms_id and known.lms_id not in ("", student.lms_id):
             outdated_numbers[known.lms_id] = known.id
-    if not (former or outdated_numbers or people.former_ids):
+    student_numbers = _by_student_number(students)
+    if not (former or outdated_numbers or student_numbers or people.former_ids):
         return
     with editing_term(course) as term:
         term.numbers.update(outdated_numbers)
+        term.student_numbers.update(student_numbers)
         for student in students:
             term.former_ids.pop(student.id.casefold(), None)
         for new_id, old in former.items():
             _rename(term, old.id.casefold(), new_id)
+
+
+def _by_student_number(students: list[Student]) -> dict[str, str]:
+    """The ids by student number, without what stands in for one, such as "n/a" or a shared 9999."""
+    holders = Counter(student.student_number for student in students)
+    ids = {}
+    for student in students:
+        number = student.student_number
+        if holders[number] == 1 and any(map(str.isdigit, number)):
+            ids[number] = student.id
+    return ids
 
 
 def _rename(term: Term, old: str, new_id: str) -> None:

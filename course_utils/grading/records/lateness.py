@@ -17,6 +17,7 @@ from .term_file import LabTerms, read_term
 DAY = timedelta(days=1)
 GIVE_TIME = "give its hand-in time with `course deadline`"
 NO_TIME = f"it has no hand-in time, so lateness is unknown: {GIVE_TIME}"
+NO_PLACE = "the time in its name has no zone: give the due date a place, such as Europe/Berlin"
 REPEATED_HOUR = "it came in the hour that repeats when the clocks go back"
 
 
@@ -98,7 +99,7 @@ class Deadline:
         # nbgrader's own plugin lets work pass that was copied in without a time.
         needs_time = version.source != SUBMITTED or self.terms.percent_a_day
         if due and needs_time:
-            return Lateness(doubt=NO_TIME)
+            return Lateness(doubt=NO_PLACE if version.clock_time else NO_TIME)
         return Lateness()
 
     def penalty(self, student: str, points: float, maximum: float, lateness: Lateness) -> float:

@@ -1,7 +1,7 @@
 """Whose each version is. It is worked out from the roster as it stands, whenever it is needed."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 
@@ -31,11 +31,30 @@ class Match:
 
 
 def match_versions(
-    versions: Sequence[Version], people: People, groups: GroupMembers
+    versions: Sequence[Version],
+    people: People,
+    groups: GroupMembers,
+    given: Mapping[str, str] | None = None,
 ) -> dict[str, Match]:
-    """The owners of a lab's versions, by id. Each version can be evidence about the others."""
-    matches = {version.id: match(version, people, groups) for version in versions}
-    matches |= _namesakes(versions, matches, people)
+    """The owners of a lab's versions, by id. Each version can be evidence about the others.
+
+    ``given`` has the student to whom the instructor gave a version, by its id.
+    """
+    given = given or {}
+    confirmed = _confirmed_numbers(versions, given, people)
+    corrected = {
+        version.id: _given_to(given[version.id], version, people, groups)
+        for version in versions
+        if version.id in given
+    }
+    matches = {}
+    for version in versions:
+        if (version.lms, version.number) in confirmed:
+            matches[version.id] = Match((confirmed[version.lms, version.number],))
+        elif version.id not in given:
+            matches[version.id] = match(version, people, groups)
+    versions = [version for version in versions if version.id in matches]
+    matches |= _namesakes(versions, matches, people, confirmed)
     named_by_hand = {
         version.notebooks or version.files: matches[version.id]
         for version in versions
@@ -49,7 +68,34 @@ def match_versions(
         # The instructor has renamed a file that could not be placed, and imported it again.
         renamed = named_by_hand.get(version.notebooks or version.files)
         matches[version.id] = renamed or _or_first_owner(version, found, people)
-    return matches
+    return matches | corrected
+
+
+def with_logins(
+    versions: Collection[Version], people: People, groups: GroupMembers
+) -> list[Version]:
+    """The versions, with the assignment's title cut from the front of Blackboard's logins.
+
+    An underscore joins the two, and either may hold more. The names share their title, so it is
+    the one that leaves the most of them on the roster, and of equals the shortest.
+    """
+    names = {version.login for version in versions if version.lms == "blackboard"}
+    fitting: Counter[str] = Counter()
+    for name in names:
+        for title, login in _titles_and_logins(name):
+            if people.find(login) or people.with_email(login) or normalise(login) in groups:
+                fitting[title] += 1
+    read = []
+    for version in versions:
+        if version.lms == "blackboard":
+            _, login = max(_titles_and_logins(version.login), key=lambda pair: fitting[pair[0]])
+            version = replace(version, login=login, sender=login)
+        read.append(version)
+    return read
+
+
+def _titles_and_logins(name: str) -> list[tuple[str, str]]:
+    return [(name[: found.start()], name[found.end() :]) for found in re.finditer("_", name)]
 
 
 def match(version: Version, people: People, groups: GroupMembers) -> Match:
@@ -60,12 +106,17 @@ def match(version: Version, people: People, groups: GroupMembers) -> Match:
         return _match_plain_name(version, people, groups)
     if version.lms == "canvas":
         return _match_canvas(version, people, groups)
-    group = normalise(version.sender)
     by_login = people.find(version.login)
     if by_login:
         return Match((by_login.id,))
-    if group in groups:
-        return _members(group, people, groups)
+    if people.with_email(version.login):
+        return only(people.with_email(version.login))
+    for group in (normalise(version.login), normalise(version.sender)):
+        if group in groups:
+            return _members(group, people, groups)
+    if version.login and people.has_details:
+        namesakes = tuple(sorted(people.named(version.sender)))
+        return Match(problem="its login is not on the roster", candidates=namesakes)
     return _match_full_name(version, people, groups)
 
 
@@ -77,6 +128,23 @@ def only(students: Collection[str]) -> Match:
     if ids:
         return Match(problem=f"it fits {' and '.join(ids)}", candidates=ids)
     return Match(problem=FITS_NOBODY)
+
+
+def _given_to(student: str, version: Version, people: People, groups: GroupMembers) -> Match:
+    """A group's work that is given to one of its members is the whole group's."""
+    by_name = match(version, people, groups)
+    return by_name if student in by_name.students else Match((student,))
+
+
+def _confirmed_numbers(
+    versions: Sequence[Version], given: Mapping[str, str], people: People
+) -> dict[tuple[str, str], str]:
+    """By LMS and number, the student whom the instructor chose among those of the sender's name."""
+    confirmed = {}
+    for version in versions:
+        if version.number and given.get(version.id) in people.named(version.sender):
+            confirmed[version.lms, version.number] = given[version.id]
+    return confirmed
 
 
 def _match_plain_name(version: Version, people: People, groups: GroupMembers) -> Match:
@@ -153,7 +221,10 @@ def _disagreement(numbered: set[str], named: set[str]) -> Match:
 
 
 def _namesakes(
-    versions: Sequence[Version], matches: Mapping[str, Match], people: People
+    versions: Sequence[Version],
+    matches: Mapping[str, Match],
+    people: People,
+    confirmed: Collection[tuple[str, str]],
 ) -> dict[str, Match]:
     """New matches where one name comes with two numbers, and so is that of two people."""
     numbered: dict[tuple[str, str], list[Version]] = defaultdict(list)
@@ -163,11 +234,15 @@ def _namesakes(
         if is_by_name and found.students:
             numbered[version.lms, found.students[0]].append(version)
     corrected: dict[str, Match] = {}
-    for (_, student), theirs in numbered.items():
+    for (lms, student), theirs in numbered.items():
         numbers = sorted({version.number for version in theirs})
         if len(numbers) == 1:
             continue
-        own = [number for number in numbers if student in people.numbered(number)]
+        own = [
+            number
+            for number in numbers
+            if student in people.numbered(number) or (lms, number) in confirmed
+        ]
         problem = f"{student}'s name comes with the numbers {' and '.join(numbers)}"
         doubtful = Match(problem=problem, candidates=() if own else (student,))
         corrected |= {version.id: doubtful for version in theirs if version.number not in own}

@@ -19,7 +19,7 @@ from .entries import (
 )
 from .hand_in_times import HandInTime, hand_in_time
 from .hand_ins import HandIns
-from .owners import GroupMembers, Match, match, match_versions
+from .owners import GroupMembers, Match, match, match_versions, with_logins
 from .people import People
 
 AFTER_SOLUTIONS = "it came after the worked solutions went out"
@@ -116,23 +116,17 @@ class Standings:
         return withdrawn
 
     def _matches(self, withdrawn: set[str]) -> dict[str, Match]:
-        corrected = {}
+        given = {}
         for entry in self.record.of_kind(Reassigned):
             student = self.people.find(entry.student)
-            if student and entry.version not in withdrawn:
-                corrected[entry.version] = self._given_to(student.id, self.versions[entry.version])
-        decided = withdrawn | corrected.keys()
-        others = [version for version in self.versions.values() if version.id not in decided]
-        return match_versions(others, self.people, self.groups) | corrected
-
-    def _given_to(self, student: str, version: Version) -> Match:
-        """A group's work that is given to one of its members is the whole group's."""
-        by_name = match(version, self.people, self.groups)
-        return by_name if student in by_name.students else Match((student,))
+            if student:
+                given[entry.version] = student.id
+        versions = [each for each in self._with_logins.values() if each.id not in withdrawn]
+        return match_versions(versions, self.people, self.groups, given)
 
     def _is_anothers_upload(self, student: str, version: Version) -> bool:
         """Whether the LMS holds it under the name of a classmate, who would get its feedback."""
-        by_name = match(version, self.people, self.groups)
+        by_name = match(self._with_logins[version.id], self.people, self.groups)
         fitting = by_name.students + by_name.candidates
         return bool(fitting) and student not in fitting and not version.alias
 
@@ -157,6 +151,11 @@ class Standings:
         if version.is_from_exchange and version.time:
             arrived = version.time
         return any(entry.entered < arrived for entry in self._solutions)
+
+    @cached_property
+    def _with_logins(self) -> dict[str, Version]:
+        versions = with_logins(self.versions.values(), self.people, self.groups)
+        return {version.id: version for version in versions}
 
     @cached_property
     def _by_first_owner(self) -> dict[str, list[Version]]:

@@ -52,6 +52,10 @@ class Term:
         A student's id, by each login in lower case that it has replaced.
     numbers
         A student's id, by each number that a roster has given them. Moodle's change with each lab.
+    student_numbers
+        A student's id, by the university's number for them.
+    columns
+        The heading of the marks' column in the LMS, by lab and for the ``"term"``.
     """
 
     released: list[str] = field(default_factory=list)
@@ -61,6 +65,8 @@ class Term:
     dropped: list[str] = field(default_factory=list)
     former_ids: dict[str, str] = field(default_factory=dict)
     numbers: dict[str, str] = field(default_factory=dict)
+    student_numbers: dict[str, str] = field(default_factory=dict)
+    columns: dict[str, str] = field(default_factory=dict)
 
 
 def read_term(course: Course) -> Term:
