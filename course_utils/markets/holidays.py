@@ -24,7 +24,7 @@ def skipped_days(dates: pd.DatetimeIndex, after: pd.Timestamp) -> pd.DatetimeInd
 
     rules = _holiday_rules(days)
     skipped = []
-    for today in in_doubt:
+    for today in in_doubt.tolist():
         if any(_is_holiday(today, closed, rule, rules) for rule in rules):
             continue
         if not _makes_up_for_weekend(days[today], days[:today], closed[:today]):
