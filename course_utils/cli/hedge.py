@@ -1,7 +1,7 @@
 """``course hedge``."""
 
+from dataclasses import replace
 from functools import partial
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, cast
 
 import typer
@@ -11,7 +11,7 @@ from ..base.errors import InputError
 from ..base.words import count, name, names
 from . import analyse_options as shared
 from .analyse_options import option, with_options
-from .peer_options import MarketOption, MinHistory, SplitsOption, as_file, by_ticker, listed
+from .peer_options import MarketOption, MinHistory, SplitsOption, as_file, listed
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -54,7 +54,7 @@ def hedge(
     holdings_file = as_file(holdings)
     market_file = as_file(market)
     check_outputs(options, file, holdings_file, market_file)
-    weights = _holdings(holdings, options)
+    weights, file_notes = _holdings(holdings, options)
     instruments = listed(using)
     if options["tickers"]:
         needed = [*map(str, weights.index), *(instruments or ())]
@@ -78,6 +78,7 @@ def hedge(
         min_history=min_history,
         random_state=seed,
     )
+    hedged = replace(hedged, notes=(*hedged.notes, *file_notes))
 
     def page() -> "list[reports.Section]":
         return reports.hedge_sections(hedged)
@@ -87,11 +88,18 @@ def hedge(
     deliver(title, origin, summary, "", hedged.amounts.to_frame(), page, context.params | options)
 
 
-def _holdings(given: str, options: dict[str, Any]) -> "pd.Series":
+def _holdings(given: str, options: dict[str, Any]) -> "tuple[pd.Series, list[str]]":
+    """The value held by ticker, and a note on any columns of a file that were not used."""
+    from ..data.readers.holdings_files import read_holdings
+    from .analyse_files import read_side_file
+
     file = as_file(given)
     if file is None:
-        return _typed_holdings(given)
-    return _read_holdings(file, options)
+        return _typed_holdings(given), []
+    values, unused = read_side_file(partial(read_holdings, file), options)
+    if not unused:
+        return values, []
+    return values, [f"Columns of {file.name} that were not used: {names(unused, len(unused))}."]
 
 
 def _typed_holdings(text: str) -> "pd.Series":
@@ -114,20 +122,3 @@ def _typed_holdings(text: str) -> "pd.Series":
             raise problem from None
         tickers.append(ticker.strip())
     return pd.Series(values, tickers, dtype=float)
-
-
-def _read_holdings(file: Path, options: dict[str, Any]) -> "pd.Series":
-    """The one column of numbers in a table by ticker, or the one that is named as a value."""
-    from ..base.words import normalise
-
-    numbers, _ = by_ticker(file, options)
-    named = [c for c in numbers.columns if normalise(c) in ("weight", "value", "marketvalue")]
-    columns = named or list(numbers.columns)
-    counts_shares = any(normalise(c) in ("shares", "quantity", "qty", "units") for c in columns)
-    if len(columns) != 1 or counts_shares:
-        raise InputError(
-            f"{file.name} needs a column of tickers, and one of numbers named Weight or Value: "
-            "what each holding is worth, not its number of shares. Its columns of numbers are: "
-            f"{names(numbers.columns) or 'none'}."
-        )
-    return numbers[columns[0]]

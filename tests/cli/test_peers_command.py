@@ -112,7 +112,10 @@ def test_holdings_from_a_file_or_typed_give_the_librarys_hedge(table):
     wanted = hedge_portfolio(load_stocks(), {"TXN": 6000, "MU": 4000}, ["KLAC", "ALTR"])
     printed = course("hedge --holdings held.csv --using KLAC,ALTR")
     assert wanted.recommendation in printed
-    assert course("hedge --holdings TXN=6000,MU=4000 --using KLAC --using ALTR") == printed
+    note = "Columns of held.csv that were not used: 'Name', 'Shares'.\n"
+    assert (note in printed) == ("Shares" in table)
+    typed = course("hedge --holdings TXN=6000,MU=4000 --using KLAC --using ALTR")
+    assert typed == printed.replace(note, "")
 
 
 def test_the_page_on_a_portfolios_hedge_keeps_names_as_text():
@@ -124,6 +127,8 @@ def test_the_page_on_a_portfolios_hedge_keeps_names_as_text():
 def test_holdings_that_cannot_be_read_are_refused():
     Path("held.csv").write_text("Ticker,Shares\nTXN,10\nMU,99\n")
     assert "not its number of shares" in refusal("hedge --holdings held.csv")
+    Path("held.csv").write_text("TXN,6000\nMU,4000\n")
+    assert "needs a header row" in refusal("hedge --holdings held.csv")
     assert "cannot read 'TXN'" in refusal("hedge --holdings TXN,MU")
     assert "cannot read '000'" in refusal("hedge --holdings TXN=6,000")
     assert "There is no file" in refusal("hedge --holdings missing.csv")

@@ -17,8 +17,8 @@ DecimalMark = Literal[".", ","]
 
 # These patterns are read both by Python's re and by Arrow's RE2.
 _MISSING = r"(?i)^(|\.+|-+|–|—|\?|n\.?[/ ]?a\.?|nan|nat|<na>|null|none|nd|#n/a.*|#nv|#n/[dbv])$"
-_CODES = "USD|EUR|GBP|GBX|CHF|JPY|CAD|AUD|INR|SEK|NOK|DKK|PLN|kr|zł|Kč"
-_ORNAMENT = f"(US|[ACR])?[$€£¥₹₩₽]|{_CODES}"
+CURRENCY_CODES = "USD|EUR|GBP|GBX|CHF|JPY|CAD|AUD|INR|SEK|NOK|DKK|PLN|kr|zł|Kč"
+_ORNAMENT = f"(US|[ACR])?[$€£¥₹₩₽]|{CURRENCY_CODES}"
 _SPACE = "[ '’\u00a0\u202f\u2009]"
 
 
