@@ -37,6 +37,27 @@ def simulated(
     return prices_from(returns), pd.Series(sectors, tickers), pd.Series(closes_early, tickers)
 
 
+def with_known_peers(
+    stocks: int, days: int, kind: str, seed: int
+) -> tuple[pd.DataFrame, np.ndarray]:
+    """Prices with fat tails, and which stocks truly have a peer.
+
+    ``kind`` is "noise", "market" (and no peers), "pair" (one, and a market), or "groups".
+    """
+    rng = np.random.default_rng(seed)
+    returns = rng.standard_t(5, (days, stocks)) * rng.uniform(0.008, 0.016, stocks)
+    if kind != "noise":
+        returns += rng.standard_t(5, (days, 1)) * 0.008 * rng.uniform(0.6, 1.4, stocks)
+    groups = np.arange(stocks)
+    if kind == "pair":
+        groups[1] = 0
+    elif kind == "groups":
+        groups %= max(2, stocks // 5)
+    has_peer = np.bincount(groups)[groups] > 1
+    returns += 0.009 * rng.standard_t(5, (days, stocks))[:, groups] * has_peer
+    return prices_from(pd.DataFrame(returns, pd.bdate_range("2015", periods=days))), has_peer
+
+
 def with_listings(prices: pd.DataFrame, seed: int) -> tuple[pd.DataFrame, pd.Index]:
     """The same panel, in which a random eighth of the stocks have only their last 65 prices."""
     rng = np.random.default_rng(seed)

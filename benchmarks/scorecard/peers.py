@@ -22,6 +22,7 @@ from course_utils.peers.similarity import ROBUST, Measure
 
 from .peer_kinds import Half, removed_by, rows
 from .peer_panels import prices_from
+from .real_peers import error_rows
 from .tables import Row, table
 
 MEASURES: dict[str, Measure] = {
@@ -73,6 +74,15 @@ panels are 50 random draws of six to ten stocks from two or three sectors.
 
 {groups}
 
+## Real peers
+
+The errors of `has_real_peer` and `.alone`, by the number of stocks, with no index. The simulated
+panels have fat tails and unequal betas, and true peers' residuals correlate at about 0.35. Each
+figure pools 250 and 1,000 days, and seeds from 100, which were not used in tuning. Among three or
+four stocks, two high betas cannot be told from a pair of peers.
+
+{real_peers}
+
 ## Hedging
 
 The mean share of a stock's variance that is removed in the second half of the dates, by a hedge
@@ -120,6 +130,7 @@ def section(outside: Path) -> str:
         held_out=table(rows(held_out, outside)),
         tuning=table(rows(tuning, outside)),
         groups=table(_interleaved(groups)),
+        real_peers=table(error_rows()),
         hedges=table([_hedges(name, *panel) for name, panel in panels.items()]),
         portfolios=table(_interleaved(portfolios)),
     )

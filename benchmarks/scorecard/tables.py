@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 
 class Row(NamedTuple):
-    """One measure, by method. ``best`` is ``max`` or ``min``, and ``spec`` formats a figure."""
+    """One measure, by method. ``best`` is ``max``, ``min`` or None; ``spec`` formats a figure."""
 
     measure: str
     figures: Mapping[str, float]
-    best: Callable[..., float] = max
+    best: Callable[..., float] | None = max
     spec: str = ".2f"
 
 
@@ -21,7 +21,7 @@ def table(rows: Sequence[Row]) -> str:
     lines = [["", *methods], ["---", *["--:"] * len(methods)]]
     for measure, figures, best, spec in rows:
         shown = {method: format(figure, spec) for method, figure in figures.items()}
-        winning = format(best(figures.values()), spec)
+        winning = format(best(figures.values()), spec) if best else None
         cells = (shown.get(method, "-") for method in methods)
         lines.append([measure, *(f"**{cell}**" if cell == winning else cell for cell in cells)])
     return "\n".join(f"| {' | '.join(line)} |" for line in lines)

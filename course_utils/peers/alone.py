@@ -6,7 +6,7 @@ from scipy.sparse.csgraph import connected_components
 
 from .estimates import market_return, moments, winsorised
 from .panel import Panel
-from .similarity import correlations
+from .real_peers import REAL_PEER, have_real_peers, knows_market, robust_correlations
 
 #: A series is unrelated to the rest if its best correlation is below this, and below half of what
 #: is usual in the panel, and its mean correlation is below the second.
@@ -14,8 +14,6 @@ UNRELATED = 0.25
 UNRELATED_ON_AVERAGE = 0.1
 #: Among fewer series, taking out their own average pushes the correlations of true peers below 0.
 FEWEST_TO_BREAK_UP = 15
-#: Residuals that correlate less than this make no pair of peers.
-REAL_PEER = 0.15
 
 
 def unrelated_series(panel: Panel) -> np.ndarray:
@@ -25,10 +23,7 @@ def unrelated_series(panel: Panel) -> np.ndarray:
     stocks = z.shape[1]
 
     def with_the_others(of: np.ndarray) -> pd.DataFrame:
-        lagged = panel.lagged()
-        rho = correlations(z, market, "correlation", panel.min_history, lagged=lagged, of=of)
-        rho[np.arange(len(of)), of] = np.nan
-        return pd.DataFrame(rho.T)
+        return pd.DataFrame(robust_correlations(panel, of).T)
 
     # A series is part of the average, which adds up to 1 / sqrt(stocks) to their correlation.
     with_market = moments(z, market).beta * np.nanstd(market)
@@ -40,8 +35,25 @@ def unrelated_series(panel: Panel) -> np.ndarray:
     is_weak = (rho.max() < UNRELATED) & (rho.mean() < UNRELATED_ON_AVERAGE)
     if is_weak.any():
         usual = with_the_others(np.arange(stocks)).max().median()
-        unrelated[doubtful] = is_weak & (rho.max() < usual / 2)
+        is_weak &= rho.max() < usual / 2
+        unrelated[doubtful] = is_weak & ~have_real_peers(panel, doubtful)
     return unrelated
+
+
+def standing_alone(panel: Panel, labels: np.ndarray) -> np.ndarray:
+    """Which series are a group by themselves because they have no peer.
+
+    Cutting a tree may leave any stock by itself: two groups of three stocks always do.
+    """
+    single = np.flatnonzero(np.bincount(labels)[labels] == 1)
+    alone = np.zeros(len(labels), bool)
+    if not len(single):
+        return alone
+    alone[single] = ~have_real_peers(panel, single)
+    if not knows_market(panel):
+        is_related = robust_correlations(panel, single) >= UNRELATED
+        alone[single] &= ~is_related.any(axis=1)
+    return alone
 
 
 def without_loose_groups(

@@ -9,7 +9,7 @@ from ..base.errors import InputError
 from ..base.validation.arguments import check_int, check_option
 from ..base.validation.seeds import Seed, as_seed
 from ..markets.stock_splits import Splits
-from .alone import unrelated_series
+from .alone import standing_alone, unrelated_series
 from .clustering import group, renumbered_leaves
 from .inputs import Market, feature_ranks, rank_values
 from .panel import Panel, clean_returns
@@ -92,7 +92,7 @@ def peers_in(
     found = group(similarity, k, random_state, smallest, unrelated)
     alone = tickers[:0]
     if unrelated is not None:
-        alone = tickers[np.bincount(found.labels)[found.labels] == 1]
+        alone = tickers[standing_alone(panel, found.labels)]
     correlation = None
     if similarity.correlation is not None:
         similarity.correlation[similarity.unknown] = np.nan

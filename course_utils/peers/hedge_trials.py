@@ -50,12 +50,14 @@ class Known:
     """What the rows before some date tell.
 
     ``peers`` has the columns of each trading stock's nearest peers, ``members`` marks the series
-    that make up the market, and ``days`` is the length of the returns to fit on.
+    that make up the market, and ``days`` is the length of the returns to fit on. ``too_new`` has
+    the column of any nearest peer that was passed over, since no trial could test it.
     """
 
     peers: dict[int, np.ndarray]
     members: np.ndarray
     days: int
+    too_new: dict[int, int]
 
 
 class Past:
@@ -85,16 +87,32 @@ class Past:
         usable = np.flatnonzero(is_usable)
         of = np.flatnonzero(np.isin(usable, self._stocks))
         if len(usable) < 3 or not len(of):
-            return Known({}, members, 1)
+            return Known({}, members, 1, {})
 
         returns = returns[:, usable]
         lagged = out_of_step(returns, market, counted.deviation[usable], panel.periods_per_year)
         rho = correlations(returns, market, ROBUST, panel.min_history, panel.has_index, lagged, of)
+        too_new = {}
+        if stop == len(panel.returns):
+            is_new = counted.shared[usable] < 2 * panel.min_history
+            too_new = _pass_over(rho, of, is_new)
+        too_new = {int(usable[stock]): int(usable[peer]) for stock, peer in too_new.items()}
         most = min(self._n, (len(usable) - 1) // 2)
         rows, columns = nearest_pairs({"correlation": rho}, of, most)
         found, starts = np.unique(usable[of[rows]], return_index=True)
         nearest = np.split(usable[columns], starts)[1:]
-        return Known(dict(zip(found.tolist(), nearest, strict=True)), members, days_for(lagged))
+        peers = dict(zip(found.tolist(), nearest, strict=True))
+        return Known(peers, members, days_for(lagged), too_new)
+
+
+def _pass_over(rho: np.ndarray, of: np.ndarray, is_new: np.ndarray) -> dict[int, int]:
+    """Blank the new columns of ``rho``, and give each stock's nearest peer if it was among them."""
+    if not is_new.any() or (~is_new).sum() < 2:
+        return {}
+    rows, nearest = nearest_pairs({"correlation": rho}, of, 1)
+    rho[:, is_new] = np.nan
+    lost = is_new[nearest]
+    return dict(zip(of[rows[lost]], nearest[lost], strict=True))
 
 
 class Trials:
@@ -103,17 +121,24 @@ class Trials:
     def __init__(self, past: Past, returns: np.ndarray) -> None:
         self._past = past
         self._returns = returns
+        self._listed = np.isfinite(returns).argmax(axis=0)
         self._totals: dict[bytes, tuple[np.ndarray, np.ndarray]] = {}
         self._scores: dict[tuple[int, int, int], dict[str, float] | None] = {}
 
     def ratios(self, stock: int, stop: int) -> dict[str, np.ndarray]:
-        """Each candidate's ratios, fitted on the rows before ``stop``; 0 for an unused leg."""
+        """Each candidate's ratios, fitted on the rows before ``stop``; 0 for an unused leg.
+
+        Those with peers are fitted on the rows since the nearest peer listed.
+        """
         known = self._past.before(stop)
-        own, legs = self._series(stock, known, slice(stop))
-        own = over_days(own, known.days)
-        legs = over_days(legs, known.days)
+        listed = self._listed[known.peers[stock][0]]
+        series = {}
+        for first in {0, listed}:
+            own, legs = self._series(stock, known, slice(first, stop))
+            series[first] = over_days(own, known.days), over_days(legs, known.days)
         fitted = {}
         for hedge, used in CANDIDATES.items():
+            own, legs = series[0 if hedge == MARKET_ALONE else listed]
             fitted[hedge] = np.zeros(legs.shape[1])
             if hedge != NO_HEDGE:
                 fitted[hedge][used] = hedge_ratios(own, legs[:, used], known.days)
@@ -128,13 +153,25 @@ class Trials:
             self._scores[stock, start, stop] = self._score(stock, start, stop)
         return self._scores[stock, start, stop]
 
-    def advice(self, stock: int, stop: int) -> str | None:
-        """The simplest candidate that did as well as any in a trial on the rows before ``stop``."""
-        for share in TRIAL_STARTS:
-            scores = self.scores(stock, int(share * stop), stop)
-            if scores is not None:
-                return simplest(scores)
-        return None
+    def advice(self, stock: int, stop: int) -> str:
+        """The simplest candidate that did as well as any in a trial on the rows before ``stop``.
+
+        With no trial, it is the market alone.
+        """
+        start = self.start(stock, stop)
+        if start is None:
+            return MARKET_ALONE
+        return simplest(self.scores(stock, start, stop) or {})
+
+    def start(self, stock: int, stop: int) -> int | None:
+        """The row at which that trial starts: if it can, once the nearest peer has a history."""
+        least = self._past.panel.min_history
+        starts = [*(int(share * stop) for share in TRIAL_STARTS), stop - least]
+        peers = self._past.before(stop).peers.get(stock)
+        if peers is not None:
+            history = np.isfinite(self._returns[:stop, peers[0]]).cumsum()
+            starts.sort(key=lambda start: history[start - 1] < least)
+        return next((s for s in starts if self.scores(stock, s, stop) is not None), None)
 
     def _score(self, stock: int, start: int, stop: int) -> dict[str, float] | None:
         least = self._past.panel.min_history

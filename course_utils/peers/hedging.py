@@ -16,7 +16,9 @@ from ..markets.stock_splits import Splits, refuse_unsettled
 from .hedge_rules import MARKET_ALONE, NO_HEDGE, jumps_that_matter, trades_in_words
 from .hedge_trials import ALL_PEERS, CANDIDATES, Past, Trials
 from .inputs import Market, Tickers, as_tickers, locate
-from .panel import Panel, clean_returns
+from .panel import FEWEST_STOCKS, Panel, checked_prices, clean_returns, usable_panel
+from .real_peers import no_real_peer
+from .usable import ended
 
 ADVISED = "advised"
 #: The headline gives each stock's advice for at most this many. The table has them all.
@@ -49,6 +51,11 @@ class Hedge(Result):
         Whether any split-like jumps were found to change none of these hedges.
     untried : Index
         The stocks with too little history for any trial. They are advised the market alone.
+    too_new : Series
+        By ticker, a nearest peer that listed too recently to be tested. It is not sold.
+    later_trials : DataFrame
+        For each stock whose advice comes from a later trial, since it or its nearest peer listed
+        late: that trial's ``start``, and the share of the variance that the advice ``removed``.
     panel : Panel
 
     Examples
@@ -67,6 +74,8 @@ class Hedge(Result):
     days: int
     jumps_settled: bool
     untried: pd.Index
+    too_new: pd.Series
+    later_trials: pd.DataFrame
     panel: Panel
 
     formats: ClassVar[dict[str, str]] = {
@@ -81,17 +90,33 @@ class Hedge(Result):
 
     def recommendation(self, ticker: object) -> str:
         """What to sell against one stock, and why, in a sentence or two."""
-        advice = self.advice.loc[ticker]
-        if advice == NO_HEDGE:
-            return f"Leave {ticker} unhedged: no hedge removed any of its variance out of sample."
-        legs = self.sell.loc[ticker]
-        legs = legs.set_axis([self._market_name(ticker), *legs.index[1:]])
-        words = f"For each 1 of {ticker} held, {trades_in_words(legs)}."
+        words = f"Leave {ticker} unhedged: no hedge removed any of its variance out of sample."
+        if self.advice.loc[ticker] != NO_HEDGE:
+            legs = self.sell.loc[ticker]
+            legs = legs.set_axis([self._market_name(ticker), *legs.index[1:]])
+            words = f"For each 1 of {ticker} held, {trades_in_words(legs)}."
+        return " ".join([words, *self._reasons(ticker)])
+
+    def _reasons(self, ticker: object) -> list[str]:
         if ticker in self.untried:
-            return f"{words} Its history is too short to test that, or to try peers."
-        if advice == MARKET_ALONE:
-            return f"{words} It has no real peer to hedge with: none improved on the market alone."
-        return words
+            return ["Its history is too short to test that, or to try peers."]
+        reasons = []
+        if ticker in self.too_new.index:
+            reasons.append(
+                f"Its nearest peer, {self.too_new.loc[ticker]}, is too new to test as a hedge: "
+                f"that takes {count(2 * self.panel.min_history, 'return')}."
+            )
+        elif self.advice.loc[ticker] == MARKET_ALONE:
+            reasons.append(
+                f"{no_real_peer(self.panel)} to hedge with: none improved on the market alone."
+            )
+        if ticker in self.later_trials.index:
+            start, removed = self.later_trials.loc[ticker]
+            reasons.append(
+                f"A late listing allows a test only from {name(start)}. This hedge was chosen in "
+                f"it, and removed {removed:z.0%} of the variance."
+            )
+        return reasons
 
     @property
     def finding(self) -> str:
@@ -164,7 +189,7 @@ def hedge_with_peers(
     on the first half alone, so the choice has not seen the dates that score it.
 
     The ratios come from a ridge regression that shrinks the peers' ratios towards their mean.
-    A stock that has stopped trading is neither hedged nor sold.
+    A stock that has stopped trading takes no part: in the hedges, their market or their scores.
 
     Parameters
     ----------
@@ -190,7 +215,9 @@ def hedge_with_peers(
     check_seed(random_state)
     n = check_int(n, "n")
     _refuse_weights(tickers)
-    panel = clean_returns(prices, market=market, splits=splits, min_history=min_history)
+    checked = checked_prices(prices)
+    panel = clean_returns(checked, market=market, splits=splits, min_history=min_history)
+    panel = _still_trading(panel, checked)
     columns = panel.returns.columns
     rows = len(panel.returns)
     if rows < 2 * panel.min_history:
@@ -205,14 +232,42 @@ def hedge_with_peers(
         stocks = list(dict.fromkeys(asked))
 
     past = Past(panel, stocks, n)
-    stopped = [stock for stock in stocks if stock not in past.before(rows).peers]
-    if stopped and (tickers is not None or stopped == stocks):
-        ticker = name(columns[stopped[0]])
-        raise InputError(f"{ticker} has stopped trading, or shares too few dates.")
+    peerless = [stock for stock in stocks if stock not in past.before(rows).peers]
+    if peerless and (tickers is not None or peerless == stocks):
+        ticker = name(columns[peerless[0]])
+        raise InputError(f"{ticker} shares too few dates with the other {panel.kind}.")
     stocks = [stock for stock in stocks if stock in past.before(rows).peers]
     if splits is None:
         _refuse_jumps_that_matter(past, stocks)
     return _hedge(past, stocks, jumps_settled=splits is None)
+
+
+def _still_trading(panel: Panel, prices: pd.DataFrame) -> Panel:
+    """The panel as if it had never held the stocks that cannot be traded at its end."""
+    periods = panel.periods_per_year
+    last_dates = ended(panel.returns, prices, periods)
+    index = None
+    if panel.has_index:
+        index = panel.market
+        with_index = pd.concat([index, panel.returns], axis=1, ignore_index=True)
+        if 0 in ended(with_index, pd.DataFrame(), periods).index:
+            raise InputError(
+                f"The market cannot be sold: it has no return after "
+                f"{name(index.last_valid_index())}. Bring it up to date, or end the prices there."
+            )
+    if last_dates.empty:
+        return panel
+    returns = panel.returns.drop(columns=last_dates.index)
+    if returns.shape[1] < FEWEST_STOCKS:
+        raise InputError(
+            f"Fewer than {FEWEST_STOCKS} {panel.kind} still trade: the prices of "
+            f"{names(last_dates.index)} end early. Use hedge_portfolio, or end the prices earlier."
+        )
+    jumps = panel.jumps[panel.jumps["ticker"].isin(returns.columns)]
+    trading = usable_panel(returns, periods, panel.min_history, jumps, panel.splits, index)
+    reasons = last_dates.map(lambda date: f"it has stopped trading, on {name(date)}")
+    left_out = pd.concat([panel.left_out, reasons, trading.left_out]).rename("reason")
+    return replace(trading, left_out=left_out)
 
 
 def _hedge(past: Past, stocks: list[int], jumps_settled: bool) -> Hedge:
@@ -227,6 +282,7 @@ def _hedge(past: Past, stocks: list[int], jumps_settled: bool) -> Hedge:
     ratios = {}
     market_ratio = {}
     untried = []
+    later_trials = {}
     for stock in stocks:
         ticker = columns[stock]
         peers = columns[past.before(rows).peers[stock]]
@@ -235,9 +291,12 @@ def _hedge(past: Past, stocks: list[int], jumps_settled: bool) -> Hedge:
         ratios[ticker] = pd.Series(fitted[ALL_PEERS][1:], peers)
 
         chosen = trials.advice(stock, rows)
-        if chosen is None:
+        start = trials.start(stock, rows)
+        if start is None:
             untried.append(ticker)
-            chosen = MARKET_ALONE
+        elif start > half:
+            later = trials.scores(stock, start, rows) or {}
+            later_trials[ticker] = [panel.returns.index[start], later[chosen]]
         advice[ticker] = chosen
         legs = 1 + np.count_nonzero(fitted[chosen][1:])
         sell[ticker] = pd.Series(fitted[chosen], ["market", *peers]).iloc[:legs]
@@ -245,8 +304,9 @@ def _hedge(past: Past, stocks: list[int], jumps_settled: bool) -> Hedge:
         removed[ticker] = [np.nan] * 3
         scores = trials.scores(stock, half, rows)
         if scores is not None:
-            chosen_then = trials.advice(stock, half) or MARKET_ALONE
+            chosen_then = trials.advice(stock, half)
             removed[ticker] = [scores[MARKET_ALONE], scores[ALL_PEERS], scores[chosen_then]]
+    too_new = past.before(rows).too_new
     return Hedge(
         advice=pd.Series(advice, name="advice"),
         sell=pd.concat(sell, names=["ticker", "leg"]).rename("ratio"),
@@ -259,6 +319,8 @@ def _hedge(past: Past, stocks: list[int], jumps_settled: bool) -> Hedge:
         days=past.before(rows).days,
         jumps_settled=jumps_settled,
         untried=pd.Index(untried),
+        too_new=pd.Series(columns[list(too_new.values())], columns[list(too_new)], name="peer"),
+        later_trials=pd.DataFrame.from_dict(later_trials, "index", columns=["start", "removed"]),
         panel=panel,
     )
 

@@ -19,6 +19,7 @@ from .holdings import Weights, as_holdings, instruments
 from .inputs import Market, Tickers, index_returns, separate_market
 from .panel import checked_prices
 from .portfolio_trials import EQUAL_AMOUNTS, PortfolioTrials
+from .sellable import first_row, listed_by, sellable
 from .usable import default_min_history, has_stopped
 
 #: A date counts if holdings with this share of the portfolio's value have a return on it.
@@ -138,6 +139,9 @@ def hedge_portfolio(
     advice is the one with the fewest legs that comes within one point of the best share of
     variance removed. Its score is that of the same procedure run on the first half alone.
 
+    What cannot be traded on the last date takes no part. If an instrument that listed late clearly
+    improves the hedge, everything is fitted and scored on the dates since then.
+
     A holding is never sold. Instruments are only sold, unless the portfolio has a short position:
     then a ratio may be negative, which means buying.
 
@@ -165,41 +169,42 @@ def hedge_portfolio(
     ['ALTR', 'KLAC']
     """
     check_seed(random_state)
+    prices = checked_prices(prices, fewest=1)
     returns, periods, jumps, index = _returns(prices, market, splits)
     holdings = as_holdings(weights, returns.columns)
-    allowed, notes = instruments(using, holdings.index, returns.columns)
+    named, notes = instruments(using, holdings.index, returns.columns)
     if min_history is None:
         min_history = default_min_history(periods)
     min_history = check_int(min_history, "min_history", least=3)
     shares = holdings / holdings.abs().sum()
     dates = _dates_held(returns, shares, periods, min_history)
-    rows = len(dates)
-    half = rows // 2
+    current, reasons = sellable(returns, prices, named, dates, periods, min_history)
+    notes.extend(reasons)
 
-    def trials_on(given: pd.DataFrame) -> PortfolioTrials:
+    def trials_on(given: pd.DataFrame, dates: pd.Index, allowed: pd.Index) -> PortfolioTrials:
         return PortfolioTrials(
             own=_portfolio_returns(given.loc[dates, shares.index], shares),
             instruments=given.loc[dates, allowed].to_numpy(),
             index=allowed.get_loc(index) if index in allowed else None,
             may_buy=bool((holdings < 0).any()),
             periods_per_year=periods,
-            min_history=min_history,
         )
 
-    trials = trials_on(returns)
-    unusable = allowed.delete(trials.usable(rows))
-    if len(unusable) == len(allowed) or not len(trials.usable(half)):
-        raise InputError(
-            f"Nothing that may be sold ({names(allowed)}) trades on most of the portfolio's dates, "
-            f"{name(dates[0])} to {name(dates[-1])}. Shorten the prices, or allow others."
-        )
+    every = trials_on(returns, dates, current)
+    start = first_row(every)
+    allowed = current[listed_by(every.instruments, start)]
+    notes.extend(_listing_notes(current.drop(allowed), dates, start))
+    dates = dates[start:]
+    rows = len(dates)
+    half = rows // 2
+    trials = trials_on(returns, dates, allowed)
     advice = trials.advice(rows)
     chosen_then = trials.advice(half)
     early = trials.ratios(half)
-    ratios = pd.Series(trials.ratios(rows)[advice], allowed, name="ratio").rename_axis("ticker")
+    ratios = pd.Series(trials.ratios(rows)[advice], allowed, name="ratio")
 
     def figures(given: pd.DataFrame) -> np.ndarray:
-        again = trials_on(given)
+        again = trials_on(given, dates, allowed)
         score = again.scores(again.ratios(half), half, rows)[chosen_then]
         return np.append(again.ratios(rows)[advice], score)
 
@@ -213,12 +218,13 @@ def hedge_portfolio(
         refuse_unsettled(jumps_that_matter(jumps, returns, allowed[is_sold], figures), None)
     else:
         notes.extend(describe_jumps(jumps, splits))
-    notes.extend(_notes(returns.loc[dates, shares.index], unusable, trials.days(rows)))
+    notes.extend(_notes(returns.loc[dates, shares.index], trials.days(rows)))
 
     scores = trials.scores(early, half, rows)
     legs = {hedge: np.count_nonzero(fitted) for hedge, fitted in early.items()}
     tested = pd.DataFrame({"portfolio": trials.own}, dates)
     tested["hedged"] = trials.own - np.nan_to_num(trials.instruments) @ early[chosen_then]
+    ratios = ratios.reindex(named, fill_value=0.0).rename_axis("ticker")
     if using is None:
         ratios = ratios[ratios != 0]
     if not ratios.any():
@@ -242,7 +248,6 @@ def _returns(
     prices: pd.DataFrame, market: Market, splits: Splits | None
 ) -> tuple[pd.DataFrame, int, pd.DataFrame, object]:
     """The returns with a column for any index, the periods a year, the jumps, and that column."""
-    prices = checked_prices(prices, fewest=1)
     others, index = separate_market(prices, market)
     returns, periods = one_period_returns(prices)
     returns, jumps = handle_splits(returns, periods, splits, adjusted_tickers(prices))
@@ -287,13 +292,24 @@ def _portfolio_returns(held: pd.DataFrame, shares: pd.Series) -> np.ndarray:
     return np.where(known, values, average[:, None]) @ shares.to_numpy()
 
 
-def _notes(held: pd.DataFrame, unusable: pd.Index, days: int) -> list[str]:
+def _listing_notes(passed_over: pd.Index, dates: pd.DatetimeIndex, start: int) -> list[str]:
+    notes = []
+    if start:
+        notes.append(
+            f"Only the dates from {name(dates[start])} are used, to try what listed by then."
+        )
+    if len(passed_over):
+        notes.append(
+            f"Not sold, since they listed later and would add little: {names(passed_over)}."
+        )
+    return notes
+
+
+def _notes(held: pd.DataFrame, days: int) -> list[str]:
     notes = []
     gappy = held.columns[held.isna().mean() > 0.1]
     if len(gappy):
         notes.append(f"The other holdings stand in for {names(gappy)} on dates with no return.")
-    if len(unusable):
-        notes.append(f"Not sold, for want of a long and current history: {names(unusable)}.")
     if days > 1:
         notes.append(
             "Some prices moved a day before or after the portfolio, as when exchanges close at "

@@ -14,8 +14,8 @@ from .usable import has_stopped
 #: The hedges that are built one instrument at a time, and the most instruments in each.
 STEPWISE = {"one instrument": 1, "up to 3": 3, "up to 10": 10, "up to 30": 30}
 EQUAL_AMOUNTS = "all in equal amounts"
-#: An instrument needs a return on this share of the portfolio's dates.
-COVERS = 0.75
+#: No trial is fitted on fewer returns.
+FEWEST_TO_FIT = 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,7 +31,6 @@ class PortfolioTrials:
     index: int | None
     may_buy: bool
     periods_per_year: int
-    min_history: int
 
     @property
     def rival(self) -> str:
@@ -41,11 +40,10 @@ class PortfolioTrials:
         return MARKET_ALONE
 
     def usable(self, stop: int) -> np.ndarray:
-        """The columns of the instruments that have traded long enough by ``stop``, and still do."""
+        """The columns of the instruments that were trading just before ``stop``."""
         past = self.instruments[:stop]
         counted = moments(past, self.own[:stop])
-        has_history = (counted.known >= COVERS * stop) & counted.varies
-        return np.flatnonzero(has_history & ~has_stopped(past, self.periods_per_year))
+        return np.flatnonzero(counted.varies & ~has_stopped(past, self.periods_per_year))
 
     def days(self, stop: int) -> int:
         """The days in one return: more than one if an instrument is out of step with ``own``."""
@@ -86,7 +84,7 @@ class PortfolioTrials:
     def advice(self, stop: int) -> str:
         """The simplest candidate that did as well as any in a trial on the rows before ``stop``."""
         half = stop // 2
-        if half < self.min_history or not len(self.usable(half)):
+        if half < FEWEST_TO_FIT or not len(self.usable(half)):
             return self.rival
         return simplest(self.scores(self.ratios(half), half, stop))
 

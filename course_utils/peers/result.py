@@ -11,11 +11,11 @@ from ..base.errors import InputError
 from ..base.results import Result
 from ..base.validation.arguments import check_int
 from ..base.words import count, names
-from .alone import REAL_PEER
 from .clustering import is_lopsided
 from .inputs import Tickers, as_tickers, locate
 from .nearest import nearest_table
 from .panel import Panel
+from .real_peers import have_real_peers
 from .short_histories import enough_returns
 from .similarity import MEASURES, ROBUST, Measure
 
@@ -170,7 +170,8 @@ class Peers(Result):
     def has_real_peer(self, ticker: object) -> bool:
         """Whether some stock shares clearly more with this one than the market.
 
-        Only residual correlations can tell, so by other measures every stock has one.
+        The answer is the same whatever measure made the groups. Among fewer than eight stocks
+        with no index, a real peer must be clearly nearer than the others are.
 
         Examples
         --------
@@ -178,12 +179,8 @@ class Peers(Result):
         >>> find_peers(load_stocks()).has_real_peer("TXN")
         True
         """
-        if self.correlation is None or self.by == "correlation":
-            return True
-        position = self.position(ticker)
-        others = np.delete(self.correlation.to_numpy()[position], position)
-        luck = np.sqrt(2 * np.log(len(others)) / len(self.panel.returns))
-        return bool((others >= max(REAL_PEER, luck)).any())
+        column = self.panel.positions(self.labels.index[[self.position(ticker)]])
+        return bool(have_real_peers(self.panel, column)[0])
 
     @property
     def finding(self) -> str:

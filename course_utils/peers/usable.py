@@ -20,6 +20,8 @@ PERIOD_NAMES = {
 }
 #: With this many stale runs, what is left of a history may be no fair sample.
 MANY_STALE_RUNS = 20
+#: A series that came back from this many gaps in a year keeps other holidays than the panel's.
+HOLIDAYS = 3
 
 
 def unusable_stocks(
@@ -76,6 +78,24 @@ def has_stopped(returns: np.ndarray, periods: int) -> np.ndarray:
     """Which stocks have no return on the last five dates, or two if they are not daily."""
     dates = 5 if periods >= TRADING_DAYS else 2
     return np.isnan(returns[-dates:]).all(axis=0)
+
+
+def ended(returns: pd.DataFrame, prices: pd.DataFrame, periods: int) -> pd.Series:
+    """The last date of each series that cannot be traded at the end, by ticker.
+
+    The end is the last date on which half of the series trade. One that keeps other holidays may
+    miss it, until it ``has_stopped``.
+    """
+    recent = returns.iloc[-max(periods, 2) :]
+    priced = prices.reindex(index=recent.index, columns=recent.columns).notna()
+    traded = (recent.notna() | priced).to_numpy()
+    stopped = has_stopped(recent.to_numpy(), periods)
+    is_open = 2 * traded[:, ~stopped].sum(axis=1) >= (~stopped).sum()
+    end = np.flatnonzero(is_open).max(initial=0)
+    comebacks = (traded[1:] & ~traded[:-1]).sum(axis=0)
+    is_absent = ~traded[end:].any(axis=0) & (comebacks < HOLIDAYS)
+    gone = returns.columns[stopped | is_absent]
+    return pd.Series([returns[ticker].last_valid_index() for ticker in gone], gone, object)
 
 
 def default_min_history(periods: int) -> int:

@@ -23,12 +23,20 @@ def study_lines(study: "PeerStudy") -> list[object]:
 
 def nearest_lines(found: "Peers", tickers: Sequence[object]) -> list[str]:
     """A sentence for each ticker that names its five nearest peers, and says if none is real."""
+    from ..peers.real_peers import knows_market, no_real_peer
+
+    verdict = f"{no_real_peer(found.panel)}: beyond the market, it shares little with any of them."
+    if not knows_market(found.panel):
+        verdict = (
+            "None is clearly nearer than the rest. To tell peers from the market among so few "
+            f"{found.panel.kind}, give an index as the market."
+        )
     lines = []
     for ticker in tickers:
         nearest = ", ".join(map(str, found.peers_of(ticker, 5).index))
         line = f"Nearest to {ticker}: {nearest or 'none'}."
         if not found.has_real_peer(ticker):
-            line += " It has no real peer: beyond the market, it shares little with any of them."
+            line += f" {verdict}"
         lines.append(line)
     return lines
 

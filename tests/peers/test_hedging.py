@@ -49,7 +49,7 @@ def test_a_young_stock_is_untested_and_a_delisted_one_is_not_sold(stocks):
     hedge = hedge_with_peers(stocks)
     assert "KLAC" not in hedge.ratios.index.get_level_values("peer")
     assert hedge.ratios.notna().all() and "to test: 'TXN'" in repr(hedge)
-    with pytest.raises(InputError, match="'KLAC' has stopped"):
+    with pytest.raises(InputError, match="'KLAC' was left out: it has stopped trading"):
         hedge_with_peers(stocks, "KLAC")
     with pytest.raises(InputError, match="takes 120 returns"):
         hedge_with_peers(stocks.iloc[:100])

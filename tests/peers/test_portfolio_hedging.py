@@ -66,12 +66,14 @@ def test_what_does_not_help_is_not_advised(stocks):
 def test_young_and_delisted_stocks(stocks):
     stocks.loc[:"2006", ["ALTR", "GIS"]] = stocks.loc["2007":, "KLAC"] = np.nan
     hedge = hedge_portfolio(stocks, {"TXN": 0.9, "GIS": 0.1})
-    assert not {"ALTR", "KLAC"} & set(hedge.ratios.index) and hedge.variance_removed > 0.2
-    assert "stand in for 'GIS'" in repr(hedge) and "history: 'ALTR', 'KLAC'" in repr(hedge)
+    assert not {"ALTR", "KLAC"} & set(hedge.ratios.index)
+    without = hedge_portfolio(stocks.drop(columns=["ALTR", "KLAC"]), {"TXN": 0.9, "GIS": 0.1})
+    assert hedge.variance_removed == without.variance_removed > 0
+    for words in ("stand in for 'GIS'", "add little: 'ALTR'", "never change): 'KLAC'"):
+        assert words in repr(hedge)
     with pytest.raises(InputError, match="'KLAC' has no recent return"):
         hedge_portfolio(stocks, {"KLAC": 1})
-    with pytest.raises(InputError, match="trades on most of"):
-        hedge_portfolio(stocks, CHIPS, "ALTR")
+    assert hedge_portfolio(stocks, CHIPS, "ALTR").ratios["ALTR"] > 0.3
 
 
 def test_instruments_from_another_zone_get_most_of_their_true_ratio():

@@ -1,0 +1,104 @@
+"""Whatever is advised can be traded at the end, and a late listing gets a fair trial."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from course_utils import InputError, find_peers, hedge_portfolio, hedge_with_peers, load_index
+from course_utils.reports.peer_summary import nearest_lines
+
+HELD = {"CL": 1}
+
+
+def with_twin(stocks, rows):
+    """The panel with a second share class of CL that has prices on these rows."""
+    noise = np.random.default_rng(0).normal(0, 0.002, len(stocks)).cumsum()
+    return stocks.assign(TWIN=(stocks["CL"] * np.exp(noise)).iloc[rows])
+
+
+@pytest.mark.parametrize("market", [None, "GIS"])
+@pytest.mark.parametrize("missing", [1, 4, 5, 100, 500, 900])
+def test_a_delisted_twin_changes_no_hedge_and_no_score(stocks, missing, market):
+    prices = with_twin(stocks, slice(-missing))
+    found, wanted = (hedge_with_peers(p, ["CL", "TXN"], market=market) for p in (prices, stocks))
+    pd.testing.assert_series_equal(found.sell, wanted.sell)
+    pd.testing.assert_frame_equal(found.variance_removed, wanted.variance_removed)
+    assert "'TWIN', it has stopped trading" in repr(found)
+
+    found, wanted = (hedge_portfolio(p, HELD, market=market) for p in (prices, stocks))
+    pd.testing.assert_series_equal(found.ratios, wanted.ratios)
+    pd.testing.assert_frame_equal(found.trials, wanted.trials)
+    assert found.variance_removed == wanted.variance_removed
+    assert "or never change): 'TWIN'" in repr(found)
+
+
+@pytest.mark.parametrize("missing", [1, 4, 100])
+@pytest.mark.parametrize("as_column", [False, True])
+def test_an_index_that_has_ended_is_not_sold(stocks, missing, as_column):
+    market = load_index("2003").squeeze().rename("INDEX").loc[: stocks.index[-1 - missing]]
+    if as_column:
+        stocks = stocks.assign(INDEX=market)
+        market = "INDEX"
+    with pytest.raises(InputError, match="market cannot be sold: it has no return after 2007"):
+        hedge_with_peers(stocks, "CL", market=market)
+    hedge = hedge_portfolio(stocks, HELD, market=market)
+    assert "INDEX" not in hedge.ratios.index and "market alone" not in hedge.trials.index
+    with pytest.raises(InputError, match="Nothing is left to sell.*end before 2007-12-31"):
+        hedge_portfolio(stocks, HELD, "INDEX", market=market)
+
+
+def test_a_holiday_or_an_unfinished_last_row_is_no_delisting(stocks):
+    abroad = with_twin(stocks, slice(None))
+    abroad.loc[abroad.index[::-40], "TWIN"] = np.nan
+    unfinished = with_twin(stocks, slice(None))
+    unfinished.iloc[-1, 3:] = np.nan
+    for prices in (abroad, unfinished):
+        assert hedge_with_peers(prices, "CL").peers_sold("CL")[0] == "TWIN"
+        assert hedge_portfolio(prices, HELD).ratios.index[0] == "TWIN"
+
+
+@pytest.mark.parametrize("size", [5, 54])
+@pytest.mark.parametrize("age", [125, 200, 400, 600, 900, 1100, 1200])
+def test_a_twin_that_listed_late_is_sold_and_scored(stocks, age, size):
+    some = stocks[["CL", *stocks.columns.drop("CL")[: size - 1]]]
+    prices = with_twin(some, slice(-age, None))
+    hedge = hedge_with_peers(prices, "CL")
+    assert hedge.sell["CL", "TWIN"] == pytest.approx(1, abs=0.12)
+    assert find_peers(prices).has_real_peer("CL") and "no real peer" not in repr(hedge)
+    if age <= 600:
+        assert hedge.later_trials.loc["CL", "removed"] > 0.9 and "late listing" in repr(hedge)
+
+    for using in (None, "TWIN"):
+        portfolio = hedge_portfolio(prices, HELD, using)
+        assert portfolio.ratios["TWIN"] == pytest.approx(1, abs=0.12)
+        assert portfolio.variance_removed > 0.9 and portfolio.tested_from > prices.index[-age]
+
+
+@pytest.mark.parametrize(
+    ("age", "words"), [(30, "'TWIN', only 29"), (65, "TWIN, is too new"), (119, "TWIN, is too new")]
+)
+def test_a_twin_too_new_to_test_is_named_and_not_sold(stocks, age, words):
+    prices = with_twin(stocks, slice(-age, None))
+    hedge = hedge_with_peers(prices, "CL")
+    said = f"{hedge!r}{nearest_lines(find_peers(prices), ['CL'])}"
+    assert words in said and "It has no real peer" not in said
+    assert "TWIN" not in hedge.ratios["CL"].index
+    assert "takes 120 returns): 'TWIN'" in repr(hedge_portfolio(prices, HELD))
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_useless_listings_cost_a_portfolio_no_history(stocks, seed):
+    rng = np.random.default_rng(seed)
+    market = stocks.drop(columns="CL").pct_change().mean(axis=1).fillna(0)
+    listings = {}
+    for number, age in enumerate(rng.integers(125, 1100, 20)):
+        returns = market + rng.normal(0, 0.02, len(market))
+        listings[f"NEW{number}"] = (1 + returns).cumprod().iloc[-age:]
+    hedge = hedge_portfolio(stocks.assign(**listings), HELD)
+    pd.testing.assert_series_equal(hedge.ratios, hedge_portfolio(stocks, HELD).ratios)
+    assert "would add little" in repr(hedge)
+
+
+def test_an_instrument_that_is_mostly_gaps_is_named(stocks):
+    stocks.loc["2004":"2005", "UPS"] = np.nan
+    assert "since it listed): 'UPS'" in repr(hedge_portfolio(stocks, {"FDX": 1}))
