@@ -24,7 +24,7 @@ def test_items_are_split_added_and_removed(room):
     nbformat.write(notebook, room.master)
     ann, bob, cut = grade_lab(room.course, LAB).outcomes
     assert (points(ann), ann.status, bob.total) == ((4, 15, 5, 30), "graded", 50)
-    assert (points(cut), cut.total) == ((0, 15, None, 30), None)
+    assert (points(cut), cut.status) == ((0, 15, 5, 30), "needs a look")  # its earlier version
 
     for name in ("answer_3", "item_3"):
         notebook.cells.remove(cell(notebook, name))

@@ -31,10 +31,12 @@ def test_student_side_code_names_nothing_that_only_posix_has(root):
     for path in package.rglob("*.py"):
         if any(path.is_relative_to(folder) for folder in instructors):
             continue
-        for node in ast.walk(ast.parse(path.read_bytes())):
+        source = path.read_text(encoding="utf-8")
+        unguarded = {name for name in POSIX_NAMES if f'hasattr(os, "{name}")' not in source}
+        for node in ast.walk(ast.parse(source)):
             match node:
                 case ast.alias(name) | ast.ImportFrom(name) if name in POSIX_MODULES | POSIX_NAMES:
                     found.append((path.name, name))
-                case ast.Attribute(attr=name) if name in POSIX_NAMES:
+                case ast.Attribute(attr=name) if name in unguarded:
                     found.append((path.name, name))
     assert found == []

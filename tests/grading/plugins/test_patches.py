@@ -10,6 +10,7 @@ from nbgrader.api import Student
 from course_utils.classroom.lms import roster
 from course_utils.grading import grade_lab, read_results
 from course_utils.grading.notebook.master import read_master
+from course_utils.grading.records import enrolment
 from tests.grading.tiny_lab import LAB, only
 
 NOON_IN_NEW_YORK = datetime(2027, 3, 1, 17)
@@ -70,7 +71,7 @@ def test_an_id_in_another_letter_case_is_the_same_student(room, patched, first):
             gradebook.update_or_create_student("Eve9", first_name="Eve")
 
     def enrol():
-        roster.enrol(room.course, [roster.Student("eve9", email="eve@example.org")])
+        enrolment.enrol(room.course, [roster.Student("eve9", email="eve@example.org")])
 
     for step in (formgrader, enrol) if first == "Formgrader" else (enrol, formgrader):
         step()
