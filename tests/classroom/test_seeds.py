@@ -152,6 +152,7 @@ def test_own_numbers_count_and_others_do_not(room, monkeypatch):
     assert totals(room) == honest | others
     outcomes = by_student(grade_lab(room.course, LAB))
     assert {name for name in outcomes if outcomes[name].reasons} == {"slip", *others}
+    assert len(outcomes["friend"].reasons) == 1
     assert "its id is a classmate's" in outcomes["friend"].marks[0].hints[0]
     assert grade_lab(room.course, LAB).graded_now == 0
 

@@ -197,7 +197,8 @@ def _whose_numbers(work: Work, runs: NotebookRun, student: str) -> Iterator[str]
     typed = variants_shown(runs)
     saved = [variant.student for variant in work.variants]
     others = [seen[:50] for seen in (*typed, *saved) if not same_student(seen, student)]
-    if others:
+    is_said = any(reason.startswith(OTHERS_NUMBERS) for reason in work.reasons)
+    if others and not is_said:
         yield f"{OTHERS_NUMBERS} {names(dict.fromkeys(others))}"
     has_answers = any(step.role is Role.ANSWER and not step.is_blank for step in work.steps)
     if has_answers and not typed:
