@@ -4,6 +4,7 @@ Warm processes, one a core, run each submission's cells and hidden tests in one 
 confined, copied or saved. It prints the seconds, which start after the warm-up, and the marks.
 """
 
+import gc
 import json
 import multiprocessing
 import os
@@ -80,6 +81,7 @@ def main() -> None:
         for step in work.steps:
             import_libraries(syntax.imports(step.source))
     run(master, solved(master))
+    gc.freeze()  # as the kernel server does
 
     marks = []
     with multiprocessing.get_context("fork").Pool(core_count()) as pool:

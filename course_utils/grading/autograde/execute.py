@@ -142,7 +142,7 @@ class _Runner:
         clock = kernel.clock
         self.output_left = MAX_OUTPUT
         position = 0
-        copied_before = 0  # the position of the latest copy
+        last_copied: NotebookStep | None = None  # the cell that the latest copy stands before
         copied_at = 0.0
         if self.lost:
             copied_at = -math.inf  # copy at once, so that the notebook starts again only once
@@ -151,10 +151,10 @@ class _Runner:
             step = steps[position]
             is_due = step.role is Role.TEST or clock.seconds > copied_at + LONGEST_REPLAY
             if is_due and step not in copies:
-                if copies and steps[copied_before].role is not Role.TEST:
-                    copies[steps[copied_before]].end()
+                if last_copied and last_copied.role is not Role.TEST:
+                    copies[last_copied].end()
                 copies[step] = kernel.copy()
-                copied_before = position
+                last_copied = step
                 copied_at = clock.seconds
             position += 1
             if step in self.lost:
@@ -167,10 +167,10 @@ class _Runner:
             runs[step], is_alive = self.run(kernel, step, source)
             if not is_alive:
                 self.lost[step] = runs[step]
-                if not copies:
+                if not last_copied:
                     raise _NoCopyYet
-                kernel = copies[steps[copied_before]].copy()
-                position = copied_before
+                kernel = copies[last_copied].copy()
+                position = steps.index(last_copied)
                 copied_at = clock.seconds
         return runs, copies, kernel
 

@@ -14,6 +14,8 @@ from ..records.grading_file import Record
 from .runs import NotebookRun
 
 REFLECTION = "reflection"
+#: The characters quoted of an id or an error's name, which a student can make any length.
+LONGEST_NAME = 50
 OTHERS_NUMBERS = "it has the numbers of"
 
 #: Errors that a right answer can meet here and not on the student's own machine.
@@ -122,7 +124,7 @@ def _hints_from_running(test: NotebookStep, work: Work, runs: NotebookRun) -> li
     if full.error and full.error.name == "FormError":
         hints.append(full.error.message)
     elif full.error and full.error.name != "AssertionError":
-        hints.append(f"Trying your answer raised {full.error.name[:50]}.")
+        hints.append(f"Trying your answer raised {full.error.name[:LONGEST_NAME]}.")
     return hints or ["This answer did not pass the hidden tests."]
 
 
@@ -196,7 +198,8 @@ def _bad_luck(work: Work, runs: NotebookRun) -> Iterator[str]:
 def _whose_numbers(work: Work, runs: NotebookRun, student: str) -> Iterator[str]:
     typed = variants_shown(runs)
     saved = [variant.student for variant in work.variants]
-    others = [seen[:50] for seen in (*typed, *saved) if not same_student(seen, student)]
+    ids = [*typed, *saved]
+    others = [seen[:LONGEST_NAME] for seen in ids if not same_student(seen, student)]
     is_said = any(reason.startswith(OTHERS_NUMBERS) for reason in work.reasons)
     if others and not is_said:
         yield f"{OTHERS_NUMBERS} {names(dict.fromkeys(others))}"
