@@ -95,13 +95,12 @@ def test_nothing_rests_on_a_tie():
         assert np.abs(p_values - np.arange(1, 9) * 0.05 / 8).min() > 4e-5
 
 
-def test_a_neighbours_answers_score_little(record_property):
+def test_a_neighbours_answers_score_little():
     scores = np.zeros(len(STUDENTS) - 1)
     for number in ITEMS:
         _, tolerance = key_of(number)
         rights = [right for right, _, _ in answers(number)]
         scores += [5 * (abs(one - other) <= tolerance) for one, other in pairwise(rights)]
-    record_property("mean and most", (scores.mean(), scores.max()))
     assert scores.mean() < 5 and scores.max() <= 25
 
 
