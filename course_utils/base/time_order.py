@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from .errors import InputError
-from .validation.dates import as_dates
+from .validation.dates import as_dates, holds_years
 from .validation.tables import TableLike
 
 #: Whole numbers with more distinct values than this are taken as a quantity.
@@ -18,10 +18,12 @@ MAX_RUNS = 3
 NEARLY_SORTED = 0.8
 #: Sorting is allowed for only if it leaves this many rows together, on average.
 MIN_CATEGORY_ROWS = 10
+#: In a panel that is sorted by firm, at least this share of the rows are followed by the next year.
+NEXT_YEAR = 0.45
 
 
 def in_time_order(X: TableLike, y: np.ndarray | None = None) -> bool:
-    """Whether rows without dates resemble their neighbours.
+    """Whether rows without dates are sorted by year, or resemble their neighbours.
 
     Either the target ``y`` must do so, or most features. A table that is sorted by its target
     is no time series. In one that is sorted by a category, or nearly so by its classes, rows are
@@ -31,7 +33,10 @@ def in_time_order(X: TableLike, y: np.ndarray | None = None) -> bool:
         return False
     table = pd.DataFrame(X).iloc[:MAX_ROWS, :MAX_COLUMNS]
     chance = 5 / np.sqrt(len(table))
+    far = int(len(table) ** 0.5)
     columns = [column for _, column in table.items()]
+    if any(holds_years(column) and column.is_monotonic_increasing for column in columns):
+        return True
     if y is not None:
         target = pd.Series(y[:MAX_ROWS])
         columns.append(target)
@@ -39,12 +44,14 @@ def in_time_order(X: TableLike, y: np.ndarray | None = None) -> bool:
 
     may_be_regime = False
     if y is not None:
-        of_target = _neighbour_resemblance(target.to_frame(), categories)[0]
+        # In a panel, sqrt(n) rows on may be only a date or two later.
+        farther = max(far, len(table) // 20)
+        of_target = _neighbour_resemblance(target.to_frame(), categories, farther)[0]
         if of_target > max(chance, 0.2):
             return True
         may_be_regime = bool(np.isnan(of_target) and categories.any())
 
-    resemblance = _neighbour_resemblance(table, categories)
+    resemblance = _neighbour_resemblance(table, categories, far)
     threshold = max(chance, 0.5)
     if not (resemblance > threshold).any():
         return False
@@ -53,6 +60,22 @@ def in_time_order(X: TableLike, y: np.ndarray | None = None) -> bool:
     if may_be_regime:  # The target seldom changes, so one slow feature would give it away.
         return bool((telling > threshold).any())
     return bool(telling.size and np.median(telling) > threshold)
+
+
+def holds_panel_years(column: pd.Series) -> bool:
+    """Whether it counts through the years again and again, as once for each firm."""
+    if not holds_years(column) or column.nunique() == len(column):
+        return False
+    steps = column.diff()
+    return bool(max((steps == 1).mean(), (steps == -1).mean()) >= NEXT_YEAR)
+
+
+def holds_dates(column: pd.Series) -> bool:
+    """Whether its values are dates, in any form that an index of dates may have."""
+    try:
+        return as_dates(pd.Index(column.dropna().drop_duplicates())) is not None
+    except InputError:  # They are dates, in a form that is in doubt.
+        return True
 
 
 def holds_classes(y: np.ndarray) -> bool:
@@ -83,8 +106,8 @@ def autocorrelations(series: np.ndarray) -> np.ndarray:
     return covariances[1:] / covariances[0]
 
 
-def _neighbour_resemblance(table: pd.DataFrame, categories: np.ndarray) -> np.ndarray:
-    """For each column, how much nearer a row is to the next than to one sqrt(n) rows further on.
+def _neighbour_resemblance(table: pd.DataFrame, categories: np.ndarray, lag: int) -> np.ndarray:
+    """For each column, how much nearer a row is to the next than to one ``lag`` rows further on.
 
     It is 1 minus the ratio of the two mean squared steps in rank. For a stationary column that
     is near the autocorrelation at lag 1. Unlike the autocorrelation, it stays near 0 under the
@@ -98,7 +121,7 @@ def _neighbour_resemblance(table: pd.DataFrame, categories: np.ndarray) -> np.nd
         ranks[:, position] = table.iloc[:, position].factorize()[0]
     ranks -= pd.DataFrame(ranks).groupby(categories).transform("mean").to_numpy()
     near = _mean_squared_step(ranks, lag=1)
-    far = _mean_squared_step(ranks, lag=int(len(ranks) ** 0.5))
+    far = _mean_squared_step(ranks, lag)
     ratio = np.divide(near, far, out=np.full_like(far, np.nan), where=far > 0)
     return 1 - ratio
 
@@ -114,7 +137,7 @@ def _sorting_categories(columns: list[pd.Series]) -> np.ndarray:
         finer, distinct = pd.factorize(combinations * n_rows + codes)
         if len(distinct) * MIN_CATEGORY_ROWS > n_rows:
             continue
-        if _is_nearly_sorted(codes) and not _holds_dates(column):
+        if _is_nearly_sorted(codes) and not holds_dates(column):
             combinations = finer
     return combinations
 
@@ -129,13 +152,6 @@ def _is_nearly_sorted(codes: np.ndarray) -> bool:
     order = middles.to_numpy().argsort()
     in_place = codes == order.repeat(sizes[order])
     return bool(np.mean(np.bincount(codes, in_place) / sizes) >= NEARLY_SORTED)
-
-
-def _holds_dates(column: pd.Series) -> bool:
-    try:
-        return as_dates(pd.Index(column.dropna().drop_duplicates())) is not None
-    except InputError:  # They are dates, in a form that is in doubt.
-        return True
 
 
 def _mean_squared_step(ranks: np.ndarray, lag: int) -> np.ndarray:

@@ -17,7 +17,7 @@ from ..base.results import Result
 from ..base.validation.arguments import check_int
 from ..base.validation.seeds import Seed, as_seed
 from ..base.validation.tables import TableLike
-from ..base.words import count
+from ..base.words import count, name
 from .clustering.find import cluster_features, given_or_learnt
 from .clustering.result import FeatureClusters
 from .importance.cross_validation import measure_folds
@@ -28,6 +28,7 @@ from .importance.scorers import Scoring
 from .inputs.groups import ClustersLike, Groups, as_groups
 from .inputs.rows import as_rows
 from .model_selection.folds import FOLDS, k_folds
+from .model_selection.metrics import positive_classes
 from .model_selection.splits import Split, as_split, split_rows
 from .model_selection.timeline import Timeline
 from .models import ModelName, Task, chosen_model, fitted, with_target_for
@@ -90,6 +91,10 @@ class Comparison(Result):
         if self.lower.notna().any(axis=None):
             text += f", with 95% intervals: cMDA {self._beside_all_features()}"
         text += "."
+        if is_classifier(self.model):
+            positive, *others = positive_classes(self.model.classes_)
+            if not others and positive != 1:
+                text += f" F1 is for the class {name(positive)}."
         empty = ", ".join(label for label, columns in self.selections.items() if not columns)
         if empty:
             guess = "class shares" if is_classifier(self.model) else "mean"

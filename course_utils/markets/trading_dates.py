@@ -1,4 +1,4 @@
-"""One-period returns from a panel whose stocks do not all trade on the same dates."""
+"""Which rows of prices are periods of trading, and a panel's returns over them."""
 
 import numpy as np
 import pandas as pd
@@ -7,10 +7,35 @@ from ..base.compute.blocks import map_rows
 from ..base.compute.jit import compiled
 from ..base.errors import InputError
 from ..base.validation.prices import TRADING_DAYS, periods_per_year
+from .dated_values import spacing
 from .returns import blank_stale_prices, returns_within
 
 #: The most calendar days that a daily return may span: Thursday to Tuesday, over Easter.
 LONGEST_WEEKEND = 5
+#: The fewest and most days between prices that are a calendar week, month or quarter apart.
+_CALENDAR_PERIODS = {"W": (6, 8), "M": (26, 35), "Q": (85, 96)}
+
+
+def one_price_a_period(prices: pd.Series) -> pd.Series:
+    """One history without the rows that would count as a period in which nothing moved.
+
+    Those are weekends that were filled forward, and a last week, month or quarter that is given
+    twice, by its first day and by the day of the download.
+    """
+    days_apart = spacing(prices.index)
+    if days_apart == 1:
+        weekend = prices.index.day_of_week >= 5
+        is_filled = prices.diff()[weekend].dropna() == 0
+        if is_filled.any() and is_filled.all():
+            return prices[~weekend]
+    for period, (fewest, most) in _CALENDAR_PERIODS.items():
+        if fewest <= days_apart <= most:
+            earlier, last = prices.index[-2:]
+            start = last.to_period(period).start_time
+            opens_the_period = 0 <= (earlier - start).days < days_apart / 7
+            if opens_the_period:
+                return prices.drop(earlier)
+    return prices
 
 
 def one_period_returns(prices: pd.DataFrame) -> tuple[pd.DataFrame, int]:

@@ -235,7 +235,10 @@ def hedge_with_peers(
     peerless = [stock for stock in stocks if stock not in past.before(rows).peers]
     if peerless and (tickers is not None or peerless == stocks):
         ticker = name(columns[peerless[0]])
-        raise InputError(f"{ticker} shares too few dates with the other {panel.kind}.")
+        raise InputError(
+            f"{ticker} shares too few dates with the other {panel.kind}, or the market explains "
+            "all of its moves."
+        )
     stocks = [stock for stock in stocks if stock in past.before(rows).peers]
     if splits is None:
         _refuse_jumps_that_matter(past, stocks)

@@ -18,6 +18,10 @@ Market: TypeAlias = pd.Series | pd.DataFrame | str | None
 Tickers: TypeAlias = Hashable | Iterable[Hashable]
 #: The share of the stocks' dates on which an index must have a return.
 MARKET_COVERS = 0.8
+#: A week or a month may be dated this many days after its last trade.
+SLACK = 4
+#: An unrelated series explains 1 / n of the variance of n returns by chance, and seldom 4 / n.
+CLEAR_GAIN = 4
 
 
 def spelling(ticker: object) -> str:
@@ -71,13 +75,23 @@ def separate_market(prices: pd.DataFrame, market: Market) -> tuple[pd.DataFrame,
     return prices, index
 
 
-def index_returns(index: pd.Series, dates: pd.DatetimeIndex, periods: int) -> np.ndarray:
-    """The index's return from each of these dates to the next."""
+def index_returns(
+    index: pd.Series, stocks: pd.DataFrame, start: pd.Timestamp, periods: int
+) -> np.ndarray:
+    """The index's return over each period of the stocks' returns, which begin at ``start``.
+
+    Many files date a week's or a month's last price by its first day. The index is read at the
+    periods' ends if it then explains clearly more of the stocks' returns.
+    """
     index = index.groupby(index.index.normalize()).last()
-    # A week or a month may be dated on a day with no trading.
-    slack = pd.Timedelta(days=0 if periods >= TRADING_DAYS else 4)
-    levels = index.reindex(dates.normalize(), method="ffill", tolerance=slack).to_numpy()
-    returns = levels[1:] / levels[:-1] - 1
+    dates = stocks.index.insert(0, start).normalize()
+    if periods >= TRADING_DAYS:
+        returns = _returns_between(index, dates, slack=0)
+    else:
+        as_dated = _returns_between(index, dates, SLACK)
+        at_ends = _returns_between(index, _period_ends(dates, periods), SLACK)
+        gain = _explained(stocks, at_ends) - _explained(stocks, as_dated)
+        returns = at_ends if gain > CLEAR_GAIN / len(stocks) else as_dated
     covered = np.isfinite(returns).mean()
     if covered < MARKET_COVERS:
         raise InputError(
@@ -88,6 +102,28 @@ def index_returns(index: pd.Series, dates: pd.DatetimeIndex, periods: int) -> np
     if not np.nanstd(returns) > 1e-12:
         raise InputError("market never moves. Give the prices of an index, such as SPY.")
     return returns
+
+
+def _returns_between(index: pd.Series, dates: pd.DatetimeIndex, slack: int) -> np.ndarray:
+    """From each date to the next, by the latest price that is at most ``slack`` days old."""
+    levels = index.reindex(dates, method="ffill", tolerance=pd.Timedelta(days=slack)).to_numpy()
+    return levels[1:] / levels[:-1] - 1
+
+
+def _period_ends(starts: pd.DatetimeIndex, periods: int) -> pd.DatetimeIndex:
+    length = pd.DateOffset(months=12 // periods)
+    if periods > 12:
+        length = pd.DateOffset(weeks=52 // periods)
+    following = starts + length
+    next_starts = starts[1:].append(following[-1:])
+    return following.where(following < next_starts, next_starts) - pd.Timedelta(days=1)
+
+
+def _explained(stocks: pd.DataFrame, market: np.ndarray) -> float:
+    """The share of the variance of the stocks' median return that goes with the market's."""
+    both = pd.DataFrame({"stocks": stocks.median(axis=1), "market": market})
+    correlation = both.corr(min_periods=len(both) // 2).loc["stocks", "market"]
+    return float(np.nan_to_num(correlation) ** 2)
 
 
 def feature_ranks(features: pd.DataFrame | pd.Series, tickers: pd.Index) -> pd.DataFrame:

@@ -177,7 +177,7 @@ def clean_returns(
     returns, periods = one_period_returns(prices)
     returns, jumps = handle_splits(returns, periods, splits, adjusted)
     if index is not None:
-        moves = index_returns(index, prices.index[:1].append(returns.index), periods)
+        moves = index_returns(index, returns, prices.index[0], periods)
         index = pd.Series(moves, returns.index, name=index.name)
     if min_history is None:
         min_history = default_min_history(periods)

@@ -22,7 +22,7 @@ from .portfolio_trials import EQUAL_AMOUNTS, PortfolioTrials
 from .sellable import first_row, listed_by, sellable
 from .usable import default_min_history, has_stopped
 
-#: A date counts if holdings with this share of the portfolio's value have a return on it.
+#: A date counts if holdings with this share of the portfolio's risk have a return on it.
 MOSTLY_KNOWN = 0.75
 
 
@@ -258,7 +258,7 @@ def _returns(
         if label in prices.columns or label == "price":
             label = "market"
         returns = returns.copy()
-        returns[label] = index_returns(index, prices.index[:1].append(returns.index), periods)
+        returns[label] = index_returns(index, returns, prices.index[0], periods)
     return returns, periods, jumps, label
 
 
@@ -273,7 +273,8 @@ def _dates_held(
             f"{names(stopped)} has no recent return: its price has stopped, or never changes. "
             "Leave it out of the weights, as you would cash, or end the prices earlier."
         )
-    dates = returns.index[held.notna() @ shares.abs() >= MOSTLY_KNOWN]
+    risks = shares.abs() * held.std().fillna(0)
+    dates = returns.index[held.notna() @ risks >= MOSTLY_KNOWN * risks.sum()]
     if len(dates) < 2 * min_history:
         raise InputError(
             f"Fitting and testing a hedge takes {count(2 * min_history, 'return')}, and the "

@@ -18,6 +18,7 @@ from ..base.words import count, name, names
 from ..markets.dated_values import as_dated, as_of, spacing
 from ..markets.returns import OPENING, log_returns, refuse_price_errors
 from ..markets.stock_splits import describe_jumps, split_like_jumps
+from ..markets.trading_dates import one_price_a_period
 
 Prices: TypeAlias = pd.Series | pd.DataFrame
 Features: TypeAlias = pd.Series | pd.DataFrame
@@ -141,7 +142,7 @@ def one_series(prices: Prices) -> pd.Series:
         )
     series = as_prices(prices).iloc[:, 0]
     refuse_price_errors(series)
-    return series
+    return one_price_a_period(series)
 
 
 def as_features(features: Features) -> pd.DataFrame:

@@ -23,6 +23,7 @@ def read(tmp_path):
         "Ticker,Value|TXN,60|MU,-40",
         ",weight|TXN,60|MU,-40",
         "My shares||Market Value,20|Symbol,Market Value|TXN,60|MU,(40)|Total,20|Prices are delayed",
+        "Symbol,Market Value|TXN,60|MU,-40|Account Total,20",
         "Ticker,Side,Value|TXN,Long,60|MU,Short,-40",
         "Ticker,Short,Value|TXN,0,60|MU,1,-40",
         "Ticker,Quantity,Price,Value,Weight,Gain|TXN,3,20,60,0.6,-5|MU,-4,10,-40,-0.4,2",

@@ -194,3 +194,13 @@ def test_text_that_is_named_xls_is_read_as_text(tmp_path):
     path = tmp_path / "roster.xls"
     path.write_text("Username\tMark\nada\t7\n", encoding="utf-16")
     assert read_cells(path, encoding="utf-16").loc[2].tolist() == ["ada", "7"]
+
+
+def test_a_table_of_firms_and_years_is_dated_by_its_years(tmp_path):
+    years = np.tile(range(2015, 2021), 10)
+    values = np.random.default_rng(0).normal(size=(60, 3))
+    firms = pd.DataFrame(values, columns=["roe", "size", "ret"]).assign(Year=years)
+    firms.to_csv(tmp_path / "firms.csv", index=False)
+    table = read_features(tmp_path / "firms.csv", "ret")
+    assert table.X.columns.tolist() == ["roe", "size"]
+    assert table.X.index.year.tolist() == sorted(years)

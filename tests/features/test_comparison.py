@@ -137,3 +137,10 @@ def test_the_headline_says_when_selection_does_harm(pairs):
 def test_a_wrong_keyword_is_named_with_the_right_one(pairs, given, meant):
     with pytest.raises(TypeError, match=f"no argument '{given}'. Did you mean '{meant}'"):
         compare_selections(*pairs, **{given: 5})
+
+
+def test_the_class_that_f1_is_for_is_named_unless_it_is_1(pairs, forest):
+    X, y = pairs
+    assert "F1 is" not in compare_selections(X, y, forest, n_runs=2).verdict()
+    words = np.where(y == 1, "fraud", "ok")
+    assert "F1 is for the class 'ok'." in compare_selections(X, words, forest, n_runs=2).verdict()

@@ -7,6 +7,7 @@ from sklearn.linear_model import Ridge
 from sklearn.model_selection import KFold, cross_val_score
 
 from course_utils import InputError
+from course_utils.data import load_long_stocks
 from course_utils.features import PurgedKFold, split_rows
 
 DAYS = pd.bdate_range("2019-12-02", periods=100)
@@ -120,3 +121,35 @@ def test_shares_do_not_apply_beside_ends():
     X = pd.DataFrame({"a": range(36)}, pd.date_range("2020", periods=36, freq="MS"))
     with pytest.raises(InputError, match="shares or ends"):
         split_rows(X, shares=(2, 1, 1), ends=("2020", "2021"))
+
+
+@pytest.mark.parametrize("calendar", ["timestamps", "periods", "date objects", "text"])
+def test_dates_in_a_column_are_refused_and_the_cure_works(calendar):
+    shuffled = table(CALENDARS[calendar].rename("when")).sample(frac=1, random_state=0)
+    with pytest.raises(InputError, match=r"holds dates.*set_index\('when'\)"):
+        split_rows(shuffled.reset_index())
+    assert not split_rows(shuffled).shuffled
+
+
+@pytest.mark.parametrize("years", [range(2005, 2023), range(2022, 2017, -1), range(2020, 2023)])
+def test_the_years_of_a_panel_are_never_shuffled(years):
+    firms = pd.DataFrame({"Fiscal Year": np.tile(years, 40)})
+    firms["noise"] = np.random.default_rng(0).normal(size=len(firms))
+    with pytest.raises(InputError, match="'Fiscal Year' holds dates"):
+        split_rows(firms)
+    assert not split_rows(firms.set_index("Fiscal Year")).shuffled
+    assert not split_rows(firms.sort_values("Fiscal Year")).shuffled
+
+
+def test_a_year_that_is_only_a_feature_dates_nothing():
+    rng = np.random.default_rng(0)
+    cars = pd.DataFrame({"year": rng.integers(2015, 2024, 300), "miles": rng.normal(size=300)})
+    assert split_rows(cars).shuffled
+
+
+@pytest.mark.parametrize("n_stocks", [10, 20])
+def test_an_undated_panel_with_overlapping_returns_keeps_its_order(n_stocks):
+    prices = load_long_stocks().iloc[:, :n_stocks]
+    ahead = (prices.shift(-60) / prices).iloc[::10].stack().dropna().to_numpy()
+    noise = np.random.default_rng(0).normal(size=(len(ahead), 3))
+    assert not split_rows(noise, ahead).shuffled

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pandas.testing import assert_frame_equal, assert_series_equal
 
-from course_utils import InputError, find_peers
+from course_utils import InputError, find_peers, load_index
 from course_utils.peers import clean_returns, panel
 
 
@@ -157,3 +157,24 @@ def test_a_penny_stock_is_not_measured_on_the_few_days_that_it_ticks(stocks):
     stocks.loc["2005":, "AIG"] = stocks.loc["2004-12-31", "AIG"]
     left_out = clean_returns(stocks).left_out
     assert list(left_out.index) == ["PENNY"] and "stale" in left_out["PENNY"]
+
+
+BARS = {
+    "weeks by their Monday": {"rule": "W-MON", "label": "left", "closed": "left"},
+    "weeks by the Sunday before": {"rule": "W-SUN", "label": "left"},
+    "weeks by the Sunday after": {"rule": "W-SUN"},
+    "months by their first day": {"rule": "MS"},
+    "months by their last day": {"rule": "ME"},
+}
+
+
+@pytest.mark.parametrize(
+    ("dating", "take"),
+    [*((dating, "last") for dating in BARS), ("months by their first day", "first")],
+)
+def test_a_daily_index_is_read_when_the_stocks_prices_were_taken(stocks, dating, take):
+    index = load_index("2003")[:"2007"]
+    bars = stocks.iloc[:, :8].assign(INDEX=index).resample(**BARS[dating]).agg(take)
+    together = clean_returns(bars, market="INDEX").market
+    apart = clean_returns(bars.drop(columns="INDEX"), market=index).market
+    assert apart.corr(together) > (0.9999 if take == "last" else 0.85)

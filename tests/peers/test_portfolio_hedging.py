@@ -119,3 +119,11 @@ def test_bad_holdings_are_named(stocks, weights, using, message):
 def test_weights_are_never_silently_ignored(stocks, weights):
     with pytest.raises(InputError, match="hedge_portfolio"):
         hedge_with_peers(stocks, weights)
+
+
+def test_calm_holdings_do_not_stand_in_for_one_with_much_of_the_risk(stocks):
+    holdings = {"MU": 2400, "GIS": 7600}
+    stocks.loc[:"2006", "MU"] = np.nan
+    hedge = hedge_portfolio(stocks, holdings, using=["TXN", "KLAC"])
+    since_listing = hedge_portfolio(stocks.loc["2007":], holdings, using=["TXN", "KLAC"])
+    assert hedge.amounts.to_dict() == pytest.approx(since_listing.amounts.to_dict())

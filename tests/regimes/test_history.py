@@ -95,3 +95,19 @@ def test_a_stale_stretch_is_not_calm(prices, method):
 def test_bad_prices_are_refused_with_the_cause(prices, workflow, spoil, message):
     with pytest.raises(InputError, match=message):
         workflow(spoil(prices))
+
+
+@pytest.mark.parametrize("start", range(7))
+def test_weekends_that_are_filled_forward_are_no_calm_days(index, start):
+    days = pd.date_range("2019-01-07", "2020-03-22")[start:]
+    filled = index.reindex(days, method="ffill")
+    weekdays = filled[days.day_of_week < 5]
+    pd.testing.assert_frame_equal(regime_features(filled), regime_features(weekdays))
+
+
+@pytest.mark.parametrize("rule", ["W-MON", "MS", "QS"])
+def test_a_last_period_that_is_given_twice_counts_once(index, rule):
+    daily = index[:"2022-12-16"]
+    bars = daily.resample(rule, label="left", closed="left").last()
+    twice = pd.concat([bars, daily[-1:]])
+    assert regime_features(twice).to_numpy() == pytest.approx(regime_features(bars).to_numpy())

@@ -12,6 +12,7 @@ _OTHER_DATE = (
     r"|(?:\d\d?[- ])?(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*[- ][\d, ]{2,}"
 )
 _NAMES_OF_TIME = {"date", "datetime", "time", "timestamp", "day", "week", "month", "year"}
+_YEARS = range(1800, 2200)
 #: The formats of dates written as whole numbers, each with its lowest and highest value.
 _NUMBER_FORMATS = {"%Y%m%d": (1800_01_01, 2200_01_01), "%Y%m": (1800_01, 2200_01)}
 
@@ -55,6 +56,14 @@ def as_dates(labels: pd.Index) -> pd.Index | None:
     return None
 
 
+def holds_years(values: pd.Index | pd.Series) -> bool:
+    """Whether they are several years, under a name that says so, such as "fiscal year"."""
+    is_named = "year" in str(values.name).lower()
+    if not is_named or values.dtype.kind not in "iuf":
+        return False
+    return bool(values.isin(_YEARS).all() and values.nunique() > 1)
+
+
 def date_numbers(dates: pd.Index | None, n_rows: int) -> np.ndarray:
     """0 for rows of the first date, 1 for the second, ...; without dates, each row's position."""
     if dates is None:
@@ -95,6 +104,7 @@ def _from_numbers(labels: pd.Index) -> pd.Index | None:
             dates = pd.to_datetime(labels.astype(str), format=spelling, errors="coerce")
             if not dates.hasnans:
                 return dates
-    if str(labels.name).strip().lower() in _NAMES_OF_TIME:
+    label = str(labels.name).strip().lower()
+    if label in _NAMES_OF_TIME or holds_years(labels):
         return labels
     return None

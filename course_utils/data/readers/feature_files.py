@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from ...base.errors import InputError
+from ...base.time_order import holds_panel_years
 from ...base.words import count, fold, name, names
 from ..errors import NoHeader
 from .dated_columns import date_position, dates_of, holds_dates
@@ -98,6 +99,12 @@ def read_features(
                 left_out[label or f"column {position + 1}"] = reason
             else:
                 features[label] = values
+        years = [
+            label for label in features if holds_panel_years(pd.Series(features[label], name=label))
+        ]
+        if dated is None and years:
+            dated = find(years[0], grid.labels)
+            del features[years[0]]
         if len(features) < 2:
             raise InputError(
                 f"Beside the target it has {count(len(features), 'column')} of numbers or "

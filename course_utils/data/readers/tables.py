@@ -21,7 +21,7 @@ from .sheet import HEAD_ROWS, Row, Sheet, open_sheet
 
 HeaderTest = Callable[[Row], bool]
 
-_SUMMARY = re.compile(r"(grand )?totals?|sum|mean|average|summe|gesamt", re.IGNORECASE)
+_SUMMARY = re.compile(r"(\w+ )?totals?|sum|mean|average|summe|gesamt", re.IGNORECASE)
 _DOTTED_DATE = re.compile(r"\d+\.\d\d?\.\d+")
 _TRUTHS = {"true": 1.0, "false": 0.0, "wahr": 1.0, "falsch": 0.0, "vrai": 1.0, "faux": 0.0}
 

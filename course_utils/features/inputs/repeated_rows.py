@@ -6,8 +6,16 @@ import numpy as np
 import pandas as pd
 from scipy.sparse import issparse
 
-from ...base.time_order import holds_classes, in_time_order
+from ...base.errors import InputError
+from ...base.time_order import (
+    MAX_ROWS,
+    holds_classes,
+    holds_dates,
+    holds_panel_years,
+    in_time_order,
+)
 from ...base.validation.tables import TableLike
+from ...base.words import name
 
 #: Few distinct rows that each come many times are the combinations of a few categories, and a
 #: model must meet each one in training. So copies need this many distinct rows,
@@ -34,6 +42,8 @@ class Arrangement(NamedTuple):
 
 def arrangement(X: TableLike, y: np.ndarray | None) -> Arrangement:
     """Whether undated rows are in time order, judged without their copies, and those copies."""
+    if isinstance(X, pd.DataFrame):
+        _refuse_date_columns(X)
     copies = _copy_numbers(X, y)
     if copies is None:
         return Arrangement(in_time_order(X, y), None)
@@ -48,6 +58,18 @@ def arrangement(X: TableLike, y: np.ndarray | None) -> Arrangement:
     if table.nunique().max() < len(table) / 2:
         return Arrangement(True, None)
     return Arrangement(True, copies)
+
+
+def _refuse_date_columns(X: pd.DataFrame) -> None:
+    """Rows of one date would fall on both sides of a split, and a model would learn the dates."""
+    for label, column in X.iloc[:MAX_ROWS].items():
+        is_text_or_time = column.dtype.kind in "OM"
+        if holds_panel_years(column) or (is_text_or_time and holds_dates(column)):
+            raise InputError(
+                f"Column {name(label)} holds dates. Make it the index of X and y, so that the rows "
+                f"are split in time order: table.set_index({name(label)}). If it does not say when "
+                "a row was observed, drop it or turn it into an age."
+            )
 
 
 def _copy_numbers(X: TableLike, y: np.ndarray | None) -> np.ndarray | None:

@@ -18,18 +18,21 @@ def accuracy(y: np.ndarray, predicted: np.ndarray, weights: np.ndarray) -> np.nd
     return mean(predicted == y, weights)
 
 
+def positive_classes(classes: np.ndarray) -> np.ndarray:
+    """Of two sorted classes, class 1 or else the second. Of more, all."""
+    if len(classes) != 2:
+        return classes
+    if classes.dtype.kind in "iuf" and classes[0] == 1:
+        return classes[:1]
+    return classes[1:]
+
+
 def f1(
     y: np.ndarray, predicted: np.ndarray, weights: np.ndarray, classes: np.ndarray
 ) -> np.ndarray:
-    """2 TP / (2 TP + FP + FN) for class 1, or else the second; with more classes, their mean."""
-    if len(classes) != 2:
-        positives = classes
-    elif classes.dtype.kind in "iuf" and classes[0] == 1:
-        positives = classes[:1]
-    else:
-        positives = classes[1:]
+    """2 TP / (2 TP + FP + FN), averaged over the positive classes."""
     scores = []
-    for label in positives:
+    for label in positive_classes(classes):
         truly = y == label
         said = predicted == label
         both = mean(truly, weights) + mean(said, weights)
