@@ -100,11 +100,11 @@ def _item_10(draw: Draw) -> Numbers:
     levels = [2, draw(0, 1)]
     cents = [10 * draw(400, 900)]
     cents.append(cents[0] - 10 * draw(5, 30) - 5)
-    for _ in range(4):
+    for odd_cents in (2, 0, 0, 0):
         level = (levels[-1] + draw(1, 2)) % 3
         direction = 1 if level > levels[-1] else -1
         levels.append(level)
-        cents.append(cents[-1] + direction * 10 * draw(5, 30))
+        cents.append(cents[-1] + direction * 10 * draw(5, 30) + odd_cents)
     return Numbers(closes=[each / 100 for each in cents], labels=[names[each] for each in levels])
 
 
@@ -153,17 +153,20 @@ def _item_15(draw: Draw) -> Numbers:
 
 def _item_16(draw: Draw) -> Numbers:
     labels = [draw(10, 30) for _ in range(4)]
+    rows = [(label, _sign(draw)) for label in labels]
     return Numbers(
         labels=labels,
-        predictions=[label + _sign(draw) * draw(1, 2) for label in labels],
-        after_shuffling=[label + _sign(draw) * draw(3, 9) for label in labels],
+        predictions=[label + sign * draw(1, 2) for label, sign in rows],
+        after_shuffling=[label - sign * draw(3, 9) for label, sign in rows],
     )
 
 
 def _item_17(draw: Draw) -> Numbers:
     runs = []
-    for place in _shuffled(draw, [0, 1, draw(0, 2)]):
-        drops = [draw(60, 90), draw(20, 29), draw(10, 19), draw(1, 9)]
+    places = [[0, 0, 2], [0, 0, 3], [0, 1, 1]][draw(0, 2)]
+    for place in _shuffled(draw, places):
+        largest = draw(30, 39) if place == 0 else draw(150, 190)
+        drops = [largest, draw(20, 29), draw(10, 19), draw(1, 9)]
         first = drops.pop(place)
         runs.append([each / 100 for each in [first, *_shuffled(draw, drops)]])
     return Numbers(run_1=runs[0], run_2=runs[1], run_3=runs[2])
