@@ -5,6 +5,8 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from course_utils.exercises.personal import SEED_VARIABLE
+
 os.environ["MPLBACKEND"] = "Agg"
 os.environ["YF_DISABLE_CURL_CFFI"] = "1"  # curl would bypass the socket guard below
 
@@ -41,6 +43,13 @@ def loopback_only(monkeypatch):
     monkeypatch.setattr(socket, "getaddrinfo", guarded)
     # yfinance 1.2 always uses curl, which has its own sockets.
     monkeypatch.setattr("curl_cffi.Curl.perform", lambda *_, **__: pytest.fail("a test ran curl"))
+
+
+@pytest.fixture(autouse=True)
+def forget_the_seed():
+    """A master that is run in this process leaves its seed in the environment."""
+    yield
+    os.environ.pop(SEED_VARIABLE, None)
 
 
 @pytest.fixture(autouse=True)

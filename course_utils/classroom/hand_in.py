@@ -22,8 +22,10 @@ from ..grading.records.entries import Groups, Version
 from ..grading.records.hand_ins import describe_files, with_id
 from ..grading.records.owners import GroupMembers, Match, match_versions, with_logins
 from ..grading.records.people import People
+from ..grading.records.seeds import has_another_labs_seed
 from ..grading.records.standings import Standings
 from ..grading.records.submitted import editing_record
+from ..grading.records.term_file import read_term
 from ..grading.times import now
 from .lms.bundles import Bundle, sort_into_bundles
 from .lms.downloads import DAMAGE, list_download
@@ -105,7 +107,7 @@ def import_submissions(
                 )
             except DAMAGE as error:
                 _leave_out(bundle, f"it cannot be unpacked ({error})", imported)
-        _check_is_this_lab(download, lab, [each.version for each in hand_ins])
+        _check_is_this_lab(course, download, lab, hand_ins)
         if members != before.groups:
             record.entries.append(Groups(members=members))
         hand_ins = _enter(hand_ins, before)
@@ -202,12 +204,18 @@ def _unpack(
     return _Unpacked(bundle, submission, with_id(version))
 
 
-def _check_is_this_lab(download: Path, lab: str, versions: list[Version]) -> None:
+def _check_is_this_lab(course: Course, download: Path, lab: str, hand_ins: list[_Unpacked]) -> None:
     """One student may send the wrong notebook. If most did, it is the wrong download."""
     if download.is_file() and download.suffix.lower() != ".zip":
         return
-    others = sum(version.is_another_lab for version in versions)
-    if others > sum(not version.problem for version in versions):
+    term = read_term(course)
+    ours = others = 0
+    for each in hand_ins:
+        if each.version.is_another_lab or has_another_labs_seed(each.submission, term, lab):
+            others += 1
+        elif not each.version.problem:
+            ours += 1
+    if others > ours:
         raise InputError(
             f"Most notebooks in {download.name} are not {lab}, so nothing was imported. "
             "Is it another lab's download? If not, unzip it and import one file at a time."

@@ -29,6 +29,7 @@ from .hub.publishing import write_due_date
 from .install_cell import check_address, published_address
 from .published_folder import check_publishable, write_published_folder
 from .release_checks import check_lab, check_lessons, dead_links
+from .resits import check_solutions_are_not_out
 
 SHIPPED = ("pyproject.toml", "README.md", "course_utils", "notebooks")
 
@@ -98,6 +99,7 @@ def release_labs(
         masters = [read_master(course, lab) for lab in [*term.released, *exams]]
         warnings = []
         for master in masters:
+            check_solutions_are_not_out(course, master)
             warnings += check_lab(course, master)
 
         stage = Path(scratch)

@@ -20,6 +20,9 @@ VARIANT_MIMETYPE = "application/vnd.course.variant+json"
 #: The grader sets this variable to a JSON list of the variants in a submission's saved outputs.
 SEEN_VARIABLE = "COURSE_IDS_SEEN"
 
+#: And this one to those that the term may have handed out to the student.
+HANDED_OUT_VARIABLE = "COURSE_HANDED_OUT"
+
 #: Where ``use_seed`` keeps the seed.
 SEED_VARIABLE = "COURSE_SEED"
 
@@ -83,6 +86,7 @@ def cases_seen(kind: str, student_id: object) -> Iterator[Any]:
     """The cases of any id that was on show when the notebook was saved, and last the typed id's.
 
     An answer may be right for any of them: editing the id after answering must not cost the marks.
+    Nor must a seed that was deleted or updated, so the term's other seeds are tried too.
     The grader is told of each that is tried, since it may be someone else's.
     """
     from IPython.display import publish_display_data
@@ -105,10 +109,18 @@ def expect_personal(
 
 
 def _variants_seen(student_id: object) -> Iterator[Variant]:
-    for student, seed in json.loads(os.environ.get(SEEN_VARIABLE, "[]")):
-        if not is_blank(student):
-            yield Variant(student, seed)
-    yield _typed_variant(student_id)
+    yield from _variants_in(SEEN_VARIABLE)
+    typed = _typed_variant(student_id)
+    handed_out = _variants_in(HANDED_OUT_VARIABLE)
+    seeds = [each.seed for each in handed_out if same_student(each.student, typed.student)]
+    if typed.seed in ("", *seeds):
+        yield from (Variant(typed.student, seed) for seed in seeds if seed != typed.seed)
+    yield typed
+
+
+def _variants_in(variable: str) -> list[Variant]:
+    pairs = json.loads(os.environ.get(variable, "[]"))
+    return [Variant(student, seed) for student, seed in pairs if not is_blank(student)]
 
 
 def _typed_variant(student_id: object) -> Variant:

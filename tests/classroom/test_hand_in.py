@@ -1,7 +1,9 @@
 import io
+import itertools
 import shutil
 import subprocess
 import sys
+import time
 import zipfile
 
 import pytest
@@ -27,11 +29,16 @@ def course(root, tmp_path):
     return Course.open(tmp_path / "course")
 
 
+DOWNLOADS = itertools.count()
+
+
 def zipped(files):
+    """Each zip file is dated later than the one before, however fast the tests run."""
+    made = time.localtime(time.time() + 2 * next(DOWNLOADS))[:6]
     data = io.BytesIO()
     with zipfile.ZipFile(data, "w") as archive:
         for name, content in files.items():
-            archive.writestr(name, content)
+            archive.writestr(zipfile.ZipInfo(name, made), content)
     return data.getvalue()
 
 

@@ -3,9 +3,10 @@
 import json
 import re
 import shutil
-from itertools import permutations
+from itertools import count, permutations
 
 import nbformat
+import pandas as pd
 import pytest
 from nbformat import v4
 
@@ -14,7 +15,13 @@ from course_utils.classroom import release
 from course_utils.exercises import personal_numbers
 from course_utils.exercises.personal import _DRAWS, SEED_VARIABLE, VARIANT_MIMETYPE
 from course_utils.grading import grade_lab
+from course_utils.grading.records import seeds
+from course_utils.grading.records.enrolment import enrol
+from course_utils.grading.records.seeds import SEED_LINES
+from course_utils.grading.records.student import Student
 from course_utils.grading.records.term_file import read_term
+from tests.classroom.test_hand_in import zipped
+from tests.classroom.test_term import course, work
 from tests.grading.tiny_lab import LAB, Classroom, by_student, cell
 
 KEY = 'sum(personal_numbers("centre", student_id).case.clusters[1])'
@@ -47,6 +54,9 @@ def room(root, tmp_path, monkeypatch):
         return stage / f"course-{build}.whl"
 
     monkeypatch.setattr(release, "_build_wheel", build_wheel)
+    drawn = (f"{number:010x}" for number in count(0xABCDE))  # two seeds' sums can agree by chance
+    monkeypatch.setattr(seeds, "new_seed", lambda: next(drawn))
+    monkeypatch.setattr(release, "new_seed", seeds.new_seed)
     monkeypatch.setattr(release, "check_lab", lambda course, master: [])
     return room
 
@@ -194,3 +204,69 @@ def test_an_exam_goes_out_only_when_it_is_named_and_never_in_a_wheel(room, tmp_p
     done = release.release_labs(room.course, [], folder=public)
     assert (done.wheel.read_text(), done.exams) == (LAB, [])
     assert not (public / "exam").exists()
+
+
+def test_a_typed_number_counts_though_its_seed_was_since_deleted_or_updated(room, monkeypatch):
+    first = released_seed(room)
+    second = released_seed(room, renew_seeds=True)
+    monkeypatch.setenv(SEED_VARIABLE, first)
+    for student, seed in {"deleted": "", "updated": second}.items():
+        answer = sum(personal_numbers("centre", student).case.clusters[1])
+        hand_in(room, student, student, seed, answer=answer)
+    hand_in(room, "wrong", "wrong", second, answer=-1)
+    assert totals(room) == {"deleted": 60, "updated": 60, "wrong": 50}
+
+
+@pytest.fixture
+def exams(room, monkeypatch):
+    """An exam that is over, and its resit. Gives a way to import right or wrong work for either."""
+    monkeypatch.chdir(room.folder)
+    enrol(room.course, [Student("ann"), Student("ben"), Student("cy")])
+    for lab in ("exam", "exam_resit"):
+        shutil.copytree(room.master.parent, room.folder / "source" / lab)
+    release.release_labs(room.course, ["exam", "exam_resit"])
+    course("deadline exam '2025-03-28 17:00 Europe/Berlin'")
+
+    def download(lab, **last_values):
+        seed = seed_in(room.folder / "dist" / lab)
+        files = {}
+        for student, value in last_values.items():
+            source = f"student_id = {student!r}{SEED_LINES}".replace('""', f'"{seed}"')
+            answers = {"answer_1": f"mean = {KEY}", "answer_3": f"last_value = {value}"}
+            files[f"{student}.ipynb"] = work(room, student, student_id=source, **answers)
+        (room.folder / f"{lab}.zip").write_bytes(zipped(files))
+
+    download("exam", ann=30, ben=0)
+    download("exam_resit", ben=15, cy=0)
+    course("import exam exam.zip")
+    course("grade exam")
+
+
+def test_a_resits_download_is_not_taken_for_the_exams(exams):
+    assert "are not exam, so nothing was imported" in course("import exam exam_resit.zip", 1)
+
+
+def test_no_exam_is_sat_after_its_solutions_are_out(room, exams):
+    assert "exam_resit has the same answers" in course("return exam --solutions", 1)
+    course("deadline exam_resit '2999-01-01 17:00 Europe/Berlin'")
+    assert "exam_resit has the same answers" in course("return exam --solutions", 1)
+    course("deadline exam_resit '2025-06-01 17:00 Europe/Berlin'")
+    course("return exam --solutions")
+    shutil.copytree(room.master.parent, room.folder / "source" / "exam2")
+    with pytest.raises(InputError, match="solutions of exam are out"):
+        release.release_labs(room.course, ["exam2"])
+
+
+def test_a_resit_counts_in_the_exams_place_for_those_who_sat_it(room, exams):
+    def term(arguments=""):
+        course(f"term {arguments}")
+        marks = pd.read_csv(room.folder / "reports/term/marks.csv", index_col="student")
+        return marks["total"].fillna(-1).to_dict()
+
+    assert term() == {"ann": 100, "ben": 50, "cy": 0}
+    course("import exam_resit exam_resit.zip")
+    assert term() == {"ann": 100, "ben": -1, "cy": -1}
+    course("grade exam_resit")
+    assert term() == term("exam=40 --excuse cy:exam") == {"ann": 100, "ben": 75, "cy": 50}
+    assert term("--excuse ben:exam_resit")["ben"] == 50
+    assert "counts in the place of exam" in course("term exam=40 exam_resit=40", 1)

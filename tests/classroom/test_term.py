@@ -184,8 +184,9 @@ def test_a_mistake_is_named_and_changes_nothing(room, command, cause):
 def test_the_same_download_does_not_undo_work_imported_by_hand(room, name):
     download = {name: work(room, "ann", answer_1="mean = 12")}
     bring(room, download)
+    (room.folder / "in.zip").rename(room.folder / "first.zip")
     bring(room, {"ann.ipynb": (emailed := work(room, "ann"))})
-    assert "ann" in bring(room, download).partition("Kept")[2]
+    assert "ann" in course("import tiny first.zip").partition("Kept")[2]
     stored = room.course.submitted(LAB, "ann") / "tiny.ipynb"
     assert stored.read_text() == emailed
     later = work(room, "ann", answer_1="mean = 13")

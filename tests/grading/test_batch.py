@@ -6,6 +6,7 @@ import signal
 import subprocess
 import sys
 import time
+from functools import partial
 from pathlib import Path
 
 import nbformat
@@ -193,7 +194,9 @@ def test_ctrl_c_leaves_nothing_behind_and_the_next_run_finishes(room, tmp_path_f
     else:
         room.hand_in("s1", answer_1=stall.format("stalled"))
     environment = os.environ | {"TMPDIR": str(scratch), "PYTHONPATH": str(modules)}
-    with subprocess.Popen(COMMAND, cwd=room.folder, env=environment) as run:
+    # A test run that was started in the background ignores Ctrl+C, and so would its children.
+    heed = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    with subprocess.Popen(COMMAND, cwd=room.folder, env=environment, preexec_fn=heed) as run:
         while not any("stalled" in files for _, _, files in os.walk(scratch)):
             assert run.poll() is None
             time.sleep(0.01)

@@ -1,6 +1,7 @@
 """Marks made by hand, through resubmissions and changes to the master."""
 
 import nbformat
+import pytest
 from nbformat.v4 import new_markdown_cell
 
 from course_utils.classroom.lms.exports import mark_sheets, marks_table
@@ -104,12 +105,16 @@ def test_handing_in_once_more_does_not_end_the_need_for_a_look(room):
         assert graded(room).status is Status.NEEDS_A_LOOK
 
 
-def test_an_essay_written_beside_its_cell_is_marked_by_hand(room):
+def add_essay(room):
     notebook = nbformat.read(room.master, 4)
     notebook.cells += [new_markdown_cell("## 4. Why"), essay_cell("essay", 8)]
     nbformat.write(notebook, room.master)
     assert room.nbgrader("generate_assignment", LAB, "--no-db", "--force").returncode == 0
     room.released = nbformat.read(room.folder / "release" / LAB / f"{LAB}.ipynb", 4)
+
+
+def test_an_essay_written_beside_its_cell_is_marked_by_hand(room):
+    add_essay(room)
 
     def total(*accidents, **answers):
         room.hand_in("ann", *accidents, **answers)
@@ -121,3 +126,16 @@ def test_an_essay_written_beside_its_cell_is_marked_by_hand(room):
     room.mark_by_hand("ann", "essay", 3)
     assert total(essay, answer_3="last_value = 29") == 62
     assert total(insert("It is the noise.", after="essay", kind="markdown")) is None
+
+
+@pytest.mark.parametrize("place", ["Memo.PDF", "notes/memo.docx", "setup_1", "answer_2"])
+def test_an_essay_written_anywhere_else_never_gets_a_silent_0(room, place):
+    add_essay(room)
+    if "." in place:
+        room.hand_in("ann")
+        room.write("ann", place, "Because.")
+    else:
+        room.hand_in("ann", insert("It is the scale. " * 15, before=place, kind="markdown"))
+    outcome = graded(room)
+    assert outcome.total is None
+    assert "'4. Why' is blank, but its answer may be in" in outcome.reasons[0]

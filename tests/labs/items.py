@@ -1,6 +1,7 @@
 """Mark one answer to one item, in this process, with the rest of its lab answered rightly."""
 
 import ast
+import os
 import shutil
 from contextlib import chdir, redirect_stdout
 from dataclasses import dataclass
@@ -9,7 +10,8 @@ from io import StringIO
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from course_utils.exercises import Marking
+from course_utils.exercises import Marking, use_seed
+from course_utils.exercises.personal import SEED_VARIABLE
 from course_utils.grading import Course
 from course_utils.grading.notebook import syntax
 from course_utils.grading.notebook.master import Role, read_master
@@ -45,15 +47,22 @@ def run(source, scope):
     return eval(ast.unparse(last), scope)
 
 
-@cache
 def namespace(lab):
-    """The variables of the master, run without its tests."""
+    """The variables of the master, run without its tests. Its seed then holds for this test."""
+    scope, seed = run_master(lab)
+    use_seed(seed)
+    return scope
+
+
+@cache
+def run_master(lab):
+    use_seed("")
     scope = {"__name__": "__main__"}
     with chdir(scratch_folder(lab)), redirect_stdout(StringIO()):
         for cell in master(lab).slots:
             if cell.role is not Role.TEST and cell.cell.cell_type == "code":
                 run(cell.solved, scope)
-    return scope
+    return scope, os.environ[SEED_VARIABLE]
 
 
 @dataclass

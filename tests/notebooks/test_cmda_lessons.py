@@ -134,7 +134,7 @@ def test_lesson_10_runs_on_the_workbook_by_changing_one_line(outside, tmp_path):
 
 
 @pytest.mark.slow
-def test_on_earlier_years_the_ewma_is_ahead(tmp_path):
+def test_on_earlier_years_the_line_on_two_variables_is_ahead(tmp_path):
     notebook = nbformat.read(NOTEBOOKS / "10_cmda_in_markets.ipynb", 4)
     for cell in notebook.cells:
         earlier = re.sub(
@@ -145,4 +145,4 @@ def test_on_earlier_years_the_ewma_is_ahead(tmp_path):
     del notebook.cells[end:]
     run(notebook, tmp_path)
     r2 = {name: float(n) for name, n in re.findall(r" *(\w[\w ]*): R2 +(\S+)", printed(notebook))}
-    assert r2["constant"] + 0.5 < r2["short list"] < r2["EWMA"]
+    assert r2["constant"] + 0.5 < r2["short list"] < r2["line on both"]

@@ -19,8 +19,9 @@ from ...grading import Course, LabResults, Outcome, Status, read_results, write_
 from ...grading.notebook.master import Master, Role, read_master
 from ...grading.notebook.regions import Regions
 from ...grading.records.corrections import note_solutions_returned
-from ...grading.records.term_file import LabTerms, read_term
+from ...grading.records.term_file import read_term
 from ...grading.times import now, shown
+from ..resits import exams_with_same_answers
 from .outgoing import Feedback, zipped
 from .systems import SYSTEMS
 
@@ -66,7 +67,12 @@ def return_feedback(course: Course, lab: str, with_solutions: bool = False) -> R
         raise InputError(f"{lab} has no work to return. Import or collect it, and grade it.")
     solutions = None
     if with_solutions:
-        _check_closed(results, read_term(course).labs[lab])
+        _check_closed(course, results)
+        for other in exams_with_same_answers(course, master):
+            try:
+                _check_closed(course, read_results(course, other))
+            except InputError as still_open:
+                raise InputError(f"{other} has the same answers. {still_open}") from None
         solutions = worked_solutions(course, master)
 
     pages = set(write_feedback(course, lab))
@@ -184,7 +190,8 @@ def worked_solutions(course: Course, master: Master) -> NotebookNode:
     return notebook
 
 
-def _check_closed(results: LabResults, terms: LabTerms) -> None:
+def _check_closed(course: Course, results: LabResults) -> None:
+    terms = read_term(course).labs[results.lab]
     dates = [(outcome.due, outcome.student) for outcome in results.outcomes if outcome.due]
     if not dates:
         raise InputError("Solutions go out after the deadline. Set one with `course deadline`.")

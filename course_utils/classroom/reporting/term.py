@@ -16,6 +16,7 @@ from ...grading.records.student import ANONYMOUS
 from ...grading.records.term_file import Term, editing_term, read_term
 from ...grading.times import now
 from ..hub.inbox import uncollected
+from ..resits import resits
 from .report import write_marks
 
 TOTAL = Item("term", "term", 100)
@@ -63,6 +64,9 @@ def decide(course: Course, decisions: Decisions) -> None:
         return
     if not all(0 < weight < math.inf for weight in decisions.weights.values()):
         raise InputError("A weight is a number above 0. To leave a lab out, do not name it.")
+    for exam, resit in resits(course).items():
+        if resit in decisions.weights:
+            raise InputError(f"{resit} counts in the place of {exam}, so it takes no weight.")
     for lab in decisions.weights:
         _read_lab(course, lab, read_term(course))
     people = enrolled(course)
@@ -81,8 +85,9 @@ def decide(course: Course, decisions: Decisions) -> None:
 
 
 def labs_with_work(course: Course) -> list[str]:
-    """The labs for which anyone has handed in, collected or not."""
-    return [lab for lab in course.labs() if course.submitters(lab) or uncollected(course, lab)]
+    """The labs for which anyone has handed in, collected or not. A resit is no lab of its own."""
+    sat_again = resits(course).values()
+    return [lab for lab in course.labs() if _has_work(course, lab) and lab not in sat_again]
 
 
 def term_weights(course: Course) -> dict[str, float]:
@@ -99,8 +104,12 @@ def write_term(
         raise InputError("No lab has any work yet. Import or collect it, and grade it.")
     term = read_term(course)
     labs = {lab: _read_lab(course, lab, term) for lab in weights}
+    sat_again = {}
+    for exam, resit in resits(course).items():
+        if exam in labs and _has_work(course, resit):
+            sat_again[exam] = _read_lab(course, resit, term)
     everyone = {}
-    for lab in labs.values():
+    for lab in [*labs.values(), *sat_again.values()]:
         for student, outcomes in lab.outcomes.items():
             if student not in everyone or outcomes[0].upload:
                 everyone[student] = outcomes[0]
@@ -109,12 +118,18 @@ def write_term(
     totals = []
     for student in sorted(everyone.keys() - set(term.dropped)):
         percentages = {name: _percentage(student, lab) for name, lab in labs.items()}
+        for exam, again in sat_again.items():
+            percentages[exam] = _with_resit(student, percentages[exam], again)
         total = _total(everyone[student], percentages, weights)
         totals.append(total)
         rows.append(_row(total, percentages, weights))
     results = LabResults("term", (TOTAL,), tuple(totals))
     write_marks(course, pd.DataFrame(rows), results, folder, lms, column)
     return results
+
+
+def _has_work(course: Course, lab: str) -> bool:
+    return bool(course.submitters(lab) or uncollected(course, lab))
 
 
 def _undo(term: Term, student: str, lab: str) -> None:
@@ -165,6 +180,17 @@ def _percentage(student: str, lab: _Lab) -> _Percentage:
         return _Percentage(None, note)
     value = 100 * outcome.total / lab.results.maximum
     return _Percentage(value, note, outcome.status is Status.NEEDS_A_LOOK)
+
+
+def _with_resit(student: str, first: _Percentage, resit: _Lab) -> _Percentage:
+    """The resit counts for whoever sat it, unless they are excused from it."""
+    statuses = {outcome.status for outcome in resit.outcomes.get(student, [])}
+    has_sat = bool(statuses - {Status.MISSING}) or student in resit.uncollected
+    ruling = resit.rulings.get(student)
+    if ruling == EXCUSED or not (has_sat or ruling):
+        return first
+    second = _percentage(student, resit)
+    return replace(second, note=f"resit {second.note}".strip())
 
 
 def _missing(outcomes: list[Outcome], results: LabResults) -> _Percentage:

@@ -247,6 +247,8 @@ class _Batch:
             return None
         work = restore(cells, self.master)
         work.files = self.files(submission, name)
+        work.documents = [each for each in submission.documents() if each not in self.master.files]
+        work.handed_out = job.numbers.handed_out()
         job.numbers.forget_others(work)
         work.reasons += reasons
         work.doubts += [(None, text) for text in submission.left_out[:3]]

@@ -13,7 +13,7 @@ import math
 import re
 from dataclasses import replace
 
-from ...exercises.personal import SEEN_VARIABLE
+from ...exercises.personal import HANDED_OUT_VARIABLE, SEEN_VARIABLE
 from ...exercises.versions import REVISED_VARIABLE
 from ..notebook.master import Master, Role
 from ..notebook.restore import NotebookStep, Work
@@ -57,7 +57,11 @@ def run_cell(kernel: WatchedKernel, request: Message, seconds: float) -> tuple[C
 
 
 def _execute(work: Work, master: Master, sandbox: KernelSource, runner: "_Runner") -> NotebookRun:
-    seen = {SEEN_VARIABLE: json.dumps(work.variants), REVISED_VARIABLE: json.dumps(work.revised)}
+    seen = {
+        SEEN_VARIABLE: json.dumps(work.variants),
+        HANDED_OUT_VARIABLE: json.dumps(work.handed_out),
+        REVISED_VARIABLE: json.dumps(work.revised),
+    }
     with sandbox.session(master.answers, seen, work.files) as kernel:
         steps = [step for step in work.steps if step.kind == "code"]
         visible, copies, last_kernel = runner.run_notebook(kernel, steps)

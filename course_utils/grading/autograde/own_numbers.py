@@ -38,6 +38,10 @@ class OwnNumbers:
         class_ids = sorted({*people.students, *people.former_ids})
         return cls(term.labs[lab].seeds, class_ids)
 
+    def handed_out(self) -> list[Variant]:
+        """The variants that a copy of the student's may have shown."""
+        return [Variant(own, seed) for own in self.own_ids for seed in self.seeds]
+
     def objection(self, variant: Variant) -> str:
         """Why these numbers do not count, or an empty text. An id that is nobody's is a slip."""
         is_own_id = _is_among(variant.student, self.own_ids)

@@ -16,6 +16,8 @@ from .runs import NotebookRun
 REFLECTION = "reflection"
 #: The characters quoted of an id or an error's name, which a student can make any length.
 LONGEST_NAME = 50
+#: An added text of this many words is more than a note.
+LONG_TEXT = 50
 OTHERS_NUMBERS = "it has the numbers of"
 
 #: Errors that a right answer can meet here and not on the student's own machine.
@@ -53,7 +55,12 @@ def mark(work: Work, runs: NotebookRun, student: str, is_personal: bool) -> Reco
         item = step.slot.id
         if step.role is not Role.TEST:  # marked by hand, unless there is nothing to mark
             scores[item] = None
-            if step.is_blank and step.heading not in headings_added_to:
+            if not step.is_blank or step.heading in headings_added_to:
+                continue
+            elsewhere = _other_writing(work)
+            if elsewhere:
+                reasons.append(f"{_place(step)} is blank, but its answer may be in {elsewhere}")
+            else:
                 scores[item] = 0.0
                 hints[item] = ["There is no answer."]
                 headings_with_loss.add(step.heading)
@@ -87,6 +94,16 @@ def mark(work: Work, runs: NotebookRun, student: str, is_personal: bool) -> Reco
         reasons += _whose_numbers(work, runs, student)
     reasons = list(dict.fromkeys(reasons))
     return Record(scores=scores, hints=hints, reasons=reasons, reflection=_reflection(work))
+
+
+def _other_writing(work: Work) -> str:
+    """The documents and the long added texts, any of which may be a written answer."""
+    places = [repr(name[:LONGEST_NAME]) for name in work.documents]
+    for step in work.steps:
+        is_added_text = not step.slot and step.kind == "markdown"
+        if is_added_text and len(step.source.split()) >= LONG_TEXT:
+            places.append(f"a cell in {_place(step)}")
+    return " or ".join(places[:3])
 
 
 def _hints(

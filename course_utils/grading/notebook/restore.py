@@ -40,7 +40,9 @@ class Work:
 
     ``reasons`` always call for a look. ``doubts`` do if points are lost, in the section under
     their heading or, where that is None, anywhere. ``revised`` are the items whose question
-    differs in this copy. ``files`` lie beside it when it runs.
+    differs in this copy. ``files`` lie beside it when it runs, and ``documents`` are those of them
+    in which the student may have written an answer. ``variants`` are the personal numbers in its
+    saved outputs, and ``handed_out`` those that the term may have given the student.
     """
 
     steps: list[NotebookStep] = field(default_factory=list)
@@ -49,6 +51,8 @@ class Work:
     variants: tuple[Variant, ...] = ()
     revised: list[str] = field(default_factory=list)
     files: dict[str, Path] = field(default_factory=dict)
+    documents: list[str] = field(default_factory=list)
+    handed_out: list[Variant] = field(default_factory=list)
 
     def set_after(self, step: NotebookStep) -> frozenset[str]:
         """The names that the student's later cells set."""

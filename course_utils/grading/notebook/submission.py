@@ -30,6 +30,7 @@ SECRET = "submission_secret.txt"
 RECEIPTS = (TIMESTAMP, SECRET)
 #: Where release 0.1.0 kept Canvas's late mark.
 LATE_MARKER = "late.txt"
+DOCUMENTS = (".doc", ".docx", ".md", ".odt", ".pages", ".pdf", ".rtf", ".tex", ".txt")
 
 
 class Unreadable(Exception):
@@ -75,6 +76,11 @@ class Submission:
     def digest(self) -> str:
         parts = [(name, file_digest(path)) for name, path in self.files.items()]
         return hashlib.sha256(ascii((parts, self.left_out)).encode()).hexdigest()
+
+    def documents(self) -> list[str]:
+        """The files that are for a person to read."""
+        written = [name for name in self.files if name.lower().endswith(DOCUMENTS)]
+        return [name for name in written if name not in (*RECEIPTS, LATE_MARKER)]
 
     def timestamp(self) -> datetime | None:
         """When it was handed in, in UTC, if that is recorded in a form that can be read."""

@@ -12,6 +12,7 @@ import nbformat
 
 from ...base.exams import is_exam
 from ..course import Course
+from ..notebook.submission import Submission
 from .term_file import Term
 
 ID_CELL = "student_id"
@@ -42,6 +43,17 @@ def current_seed(course: Course, term: Term, lab: str, is_out: bool = False) -> 
         else:
             seeds.append(new_seed())
     return seeds[-1]
+
+
+def has_another_labs_seed(submission: Submission, term: Term, lab: str) -> bool:
+    """Whether it holds only other labs' seeds. Nothing else tells an exam from its resit."""
+    notebooks = [path for name, path in submission.files.items() if name.endswith(".ipynb")]
+    text = b"".join(path.read_bytes() for path in notebooks)
+    labs = set()
+    for name, terms in term.labs.items():
+        if any(seed and seed.encode() in text for seed in terms.seeds):
+            labs.add(name)
+    return bool(labs) and lab not in labs
 
 
 def write_seed(seed: str, folder: Path) -> None:
