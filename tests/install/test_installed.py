@@ -16,6 +16,7 @@ from tests.install.support import (
     listening_addresses,
     run,
     serving,
+    wait_for,
     without_python_settings,
 )
 
@@ -64,6 +65,7 @@ def test_lab_opens_the_welcome_page_for_this_computer_only(course, student, tmp_
             r"(http://127.0.0.1:\d+)\S*token=(\w+)", log.read_text()
         ).groups()
         get = build_opener(ProxyHandler({})).open
+        wait_for(lambda: listening_addresses(server), "a port")  # it is logged before it is open
         assert listening_addresses(server) == {"127.0.0.1"}
         with get(f"{address}/?token={token}") as response:
             assert "/lab/tree/00_welcome.ipynb" in response.url
