@@ -24,12 +24,12 @@ from ..grading.notebook.lab_files import LabFiles, is_clutter
 from ..grading.notebook.master import read_master
 from ..grading.records.seeds import current_seed, new_seed, write_seed
 from ..grading.records.term_file import Term, editing_term
+from ..grading.resits import check_solutions_are_not_out
 from ..grading.times import now
 from .hub.publishing import write_due_date
 from .install_cell import check_address, published_address
 from .published_folder import check_publishable, write_published_folder
 from .release_checks import check_lab, check_lessons, dead_links
-from .resits import check_solutions_are_not_out
 
 SHIPPED = ("pyproject.toml", "README.md", "course_utils", "notebooks")
 

@@ -255,6 +255,12 @@ def test_no_exam_is_sat_after_its_solutions_are_out(room, exams):
     shutil.copytree(room.master.parent, room.folder / "source" / "exam2")
     with pytest.raises(InputError, match="solutions of exam are out"):
         release.release_labs(room.course, ["exam2"])
+    (room.folder / "exchange").mkdir()
+    (room.folder / "exchange").chmod(0o777)
+    assert room.nbgrader("generate_assignment", "exam2", "--force").returncode == 0
+    refused = room.nbgrader("release_assignment", "exam2")
+    assert refused.returncode and "solutions of exam are out" in refused.stderr
+    assert not list((room.folder / "exchange").rglob("*.ipynb"))
 
 
 def test_a_resit_counts_in_the_exams_place_for_those_who_sat_it(room, exams):

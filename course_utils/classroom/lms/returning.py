@@ -20,8 +20,8 @@ from ...grading.notebook.master import Master, Role, read_master
 from ...grading.notebook.regions import Regions
 from ...grading.records.corrections import note_solutions_returned
 from ...grading.records.term_file import read_term
+from ...grading.resits import exams_with_same_answers
 from ...grading.times import now, shown
-from ..resits import exams_with_same_answers
 from .outgoing import Feedback, zipped
 from .systems import SYSTEMS
 

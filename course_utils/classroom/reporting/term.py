@@ -14,9 +14,9 @@ from ...grading import Course, Item, LabResults, Mark, Outcome, Status, read_res
 from ...grading.records.enrolment import enrolled
 from ...grading.records.student import ANONYMOUS
 from ...grading.records.term_file import Term, editing_term, read_term
+from ...grading.resits import resits
 from ...grading.times import now
 from ..hub.inbox import uncollected
-from ..resits import resits
 from .report import write_marks
 
 TOTAL = Item("term", "term", 100)

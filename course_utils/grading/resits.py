@@ -2,10 +2,10 @@
 
 from ..base.errors import InputError
 from ..base.exams import is_exam
-from ..grading import Course
-from ..grading.notebook.master import Master, Role, read_master
-from ..grading.records.entries import SolutionsReturned
-from ..grading.records.hand_ins import read_hand_ins
+from .course import Course
+from .notebook.master import Master, Role, read_master
+from .records.entries import SolutionsReturned
+from .records.hand_ins import read_hand_ins
 
 SUFFIX = "_resit"
 
