@@ -113,7 +113,7 @@ class Backtest(Result):
         benchmark = self.returns.columns[-1].replace(" ", "-")
         difference = sharpe.iloc[0] - sharpe.iloc[-1]
         if np.isnan([low, difference]).any():
-            return "There are too few returns in the market to compare Sharpe ratios."
+            return "Too few periods are invested to compare Sharpe ratios."
         if low > 0:
             reading = "the rule did better"
         elif high < 0:

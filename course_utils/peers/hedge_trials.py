@@ -50,12 +50,14 @@ class Known:
     """What the rows before some date tell.
 
     ``peers`` has the columns of each trading stock's nearest peers, ``members`` marks the series
-    that make up the market, and ``days`` is the length of the returns to fit on. ``too_new`` has
-    the column of any nearest peer that was passed over, since no trial could test it.
+    that make up the market, ``betas`` are to that market, and ``days`` is the length of the
+    returns to fit on. ``too_new`` has the column of any nearest peer that was passed over, since
+    no trial could test it.
     """
 
     peers: dict[int, np.ndarray]
     members: np.ndarray
+    betas: np.ndarray
     days: int
     too_new: dict[int, int]
 
@@ -87,7 +89,7 @@ class Past:
         usable = np.flatnonzero(is_usable)
         of = np.flatnonzero(np.isin(usable, self._stocks))
         if len(usable) < 3 or not len(of):
-            return Known({}, members, 1, {})
+            return Known({}, members, counted.beta, 1, {})
 
         returns = returns[:, usable]
         lagged = out_of_step(returns, market, counted.deviation[usable], panel.periods_per_year)
@@ -102,7 +104,7 @@ class Past:
         found, starts = np.unique(usable[of[rows]], return_index=True)
         nearest = np.split(usable[columns], starts)[1:]
         peers = dict(zip(found.tolist(), nearest, strict=True))
-        return Known(peers, members, days_for(lagged), too_new)
+        return Known(peers, members, counted.beta, days_for(lagged), too_new)
 
 
 def _pass_over(rho: np.ndarray, of: np.ndarray, is_new: np.ndarray) -> dict[int, int]:
@@ -189,11 +191,12 @@ class Trials:
         return dict(zip(CANDIDATES, removed.tolist(), strict=True))
 
     def _series(self, stock: int, known: Known, rows: slice) -> tuple[np.ndarray, np.ndarray]:
-        """The stock's returns and its legs'. The market stands in for a peer with no return."""
+        """The stock's returns and its legs'. A peer with none earns its beta times the market."""
         own = self._returns[rows, stock]
         market = self._market_for(stock, known.members)[rows]
         peers = self._returns[rows, known.peers[stock]]
-        legs = np.column_stack([market, np.where(np.isnan(peers), market[:, None], peers)])
+        expected = np.outer(market, known.betas[known.peers[stock]])
+        legs = np.column_stack([market, np.where(np.isnan(peers), expected, peers)])
         both = np.isfinite(own + market)
         return own[both], legs[both]
 

@@ -6,11 +6,10 @@ from typing import ClassVar
 import numpy as np
 import pandas as pd
 
-from ..base.errors import InputError
 from ..base.results import Result
 from ..base.validation.arguments import check_int
 from ..base.validation.seeds import Seed, check_seed
-from ..base.words import count, name, names
+from ..base.words import name, names
 from ..data.adjusted import adjusted_tickers
 from ..markets.stock_splits import Splits, describe_jumps, handle_splits, refuse_unsettled
 from ..markets.trading_dates import one_period_returns
@@ -18,12 +17,10 @@ from .hedge_rules import MARKET_ALONE, MOST_NAMED, NO_HEDGE, jumps_that_matter, 
 from .holdings import Weights, as_holdings, instruments
 from .inputs import Market, Tickers, index_returns, separate_market
 from .panel import checked_prices
+from .portfolio_returns import dates_held, gap_notes, portfolio_returns
 from .portfolio_trials import EQUAL_AMOUNTS, PortfolioTrials
 from .sellable import first_row, listed_by, sellable
-from .usable import default_min_history, has_stopped
-
-#: A date counts if holdings with this share of the portfolio's risk have a return on it.
-MOSTLY_KNOWN = 0.75
+from .usable import default_min_history
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -177,13 +174,14 @@ def hedge_portfolio(
         min_history = default_min_history(periods)
     min_history = check_int(min_history, "min_history", least=3)
     shares = holdings / holdings.abs().sum()
-    dates = _dates_held(returns, shares, periods, min_history)
+    dates = dates_held(returns, shares, periods, min_history)
+    notes.extend(gap_notes(returns[shares.index], dates))
     current, reasons = sellable(returns, prices, named, dates, periods, min_history)
     notes.extend(reasons)
 
     def trials_on(given: pd.DataFrame, dates: pd.Index, allowed: pd.Index) -> PortfolioTrials:
         return PortfolioTrials(
-            own=_portfolio_returns(given.loc[dates, shares.index], shares),
+            own=portfolio_returns(given.loc[dates, shares.index], shares),
             instruments=given.loc[dates, allowed].to_numpy(),
             index=allowed.get_loc(index) if index in allowed else None,
             may_buy=bool((holdings < 0).any()),
@@ -218,7 +216,7 @@ def hedge_portfolio(
         refuse_unsettled(jumps_that_matter(jumps, returns, allowed[is_sold], figures), None)
     else:
         notes.extend(describe_jumps(jumps, splits))
-    notes.extend(_notes(returns.loc[dates, shares.index], trials.days(rows)))
+    notes.extend(_closing_hours_notes(trials.days(rows)))
 
     scores = trials.scores(early, half, rows)
     legs = {hedge: np.count_nonzero(fitted) for hedge, fitted in early.items()}
@@ -262,37 +260,6 @@ def _returns(
     return returns, periods, jumps, label
 
 
-def _dates_held(
-    returns: pd.DataFrame, shares: pd.Series, periods: int, min_history: int
-) -> pd.DatetimeIndex:
-    """The dates on which most of the portfolio has a return."""
-    held = returns[shares.index]
-    stopped = held.columns[has_stopped(held.to_numpy(), periods)]
-    if len(stopped):
-        raise InputError(
-            f"{names(stopped)} has no recent return: its price has stopped, or never changes. "
-            "Leave it out of the weights, as you would cash, or end the prices earlier."
-        )
-    risks = shares.abs() * held.std().fillna(0)
-    dates = returns.index[held.notna() @ risks >= MOSTLY_KNOWN * risks.sum()]
-    if len(dates) < 2 * min_history:
-        raise InputError(
-            f"Fitting and testing a hedge takes {count(2 * min_history, 'return')}, and the "
-            f"portfolio has {len(dates):,}. The shortest history is that of "
-            f"{name(held.count().idxmin())}. Bring a longer one, or lower min_history."
-        )
-    return dates
-
-
-def _portfolio_returns(held: pd.DataFrame, shares: pd.Series) -> np.ndarray:
-    """The average of the other holdings stands in for one with no return."""
-    known = held.notna().to_numpy()
-    values = held.fillna(0).to_numpy()
-    sizes = shares.abs().to_numpy()
-    average = values @ sizes / (known @ sizes)
-    return np.where(known, values, average[:, None]) @ shares.to_numpy()
-
-
 def _listing_notes(passed_over: pd.Index, dates: pd.DatetimeIndex, start: int) -> list[str]:
     notes = []
     if start:
@@ -306,14 +273,10 @@ def _listing_notes(passed_over: pd.Index, dates: pd.DatetimeIndex, start: int) -
     return notes
 
 
-def _notes(held: pd.DataFrame, days: int) -> list[str]:
-    notes = []
-    gappy = held.columns[held.isna().mean() > 0.1]
-    if len(gappy):
-        notes.append(f"The other holdings stand in for {names(gappy)} on dates with no return.")
-    if days > 1:
-        notes.append(
-            "Some prices moved a day before or after the portfolio, as when exchanges close at "
-            f"different hours. So hedges are fitted and scored on returns over {days} days."
-        )
-    return notes
+def _closing_hours_notes(days: int) -> list[str]:
+    if days == 1:
+        return []
+    return [
+        "Some prices moved a day before or after the portfolio, as when exchanges close at "
+        f"different hours. So hedges are fitted and scored on returns over {days} days."
+    ]

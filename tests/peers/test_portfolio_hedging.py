@@ -69,7 +69,7 @@ def test_young_and_delisted_stocks(stocks):
     assert not {"ALTR", "KLAC"} & set(hedge.ratios.index)
     without = hedge_portfolio(stocks.drop(columns=["ALTR", "KLAC"]), {"TXN": 0.9, "GIS": 0.1})
     assert hedge.variance_removed == without.variance_removed > 0
-    for words in ("stand in for 'GIS'", "add little: 'ALTR'", "never change): 'KLAC'"):
+    for words in ("returns of 'GIS' are estimated", "add little: 'ALTR'", "never change): 'KLAC'"):
         assert words in repr(hedge)
     with pytest.raises(InputError, match="'KLAC' has no recent return"):
         hedge_portfolio(stocks, {"KLAC": 1})
@@ -127,3 +127,55 @@ def test_calm_holdings_do_not_stand_in_for_one_with_much_of_the_risk(stocks):
     hedge = hedge_portfolio(stocks, holdings, using=["TXN", "KLAC"])
     since_listing = hedge_portfolio(stocks.loc["2007":], holdings, using=["TXN", "KLAC"])
     assert hedge.amounts.to_dict() == pytest.approx(since_listing.amounts.to_dict())
+    assert "'MU' is too new" in repr(hedge)
+
+
+def mixed_assets(rng, kinds):
+    """Returns of three funds, and of holdings that each follow one of them."""
+    funds = rng.normal(0, [0.01, 0.003, 0.01], (1200, 3))
+    returns = pd.DataFrame(funds, pd.bdate_range("2015", periods=1200), ["SPY", "AGG", "GLD"])
+    for number, (fund, beta, noise) in enumerate(kinds):
+        returns[number] = beta * returns[fund] + rng.normal(0, noise, 1200)
+    return returns
+
+
+STOCK = ("SPY", 1, 0.012)
+BOND = ("AGG", 1, 0.001)
+KINDS = [STOCK, STOCK, STOCK, BOND, ("AGG", 0.05, 0.0002), ("GLD", 1, 0.003), ("SPY", -4, 0.03)]
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_a_young_holding_of_any_kind_costs_little_of_the_hedge(seed):
+    rng = np.random.default_rng(seed)
+    drawn = rng.integers(len(KINDS), size=rng.integers(1, 6))
+    kinds = [KINDS[seed % len(KINDS)], STOCK, *(KINDS[kind] for kind in drawn)]
+    returns = mixed_assets(rng, kinds)
+    volatility = returns[list(range(len(kinds)))].std()
+    weights = rng.uniform(0.1, 1, len(kinds)) / volatility**0.5
+    own = returns[weights.index] @ weights
+
+    def truly_removed(prices):
+        amounts = hedge_portfolio(prices, weights, splits="keep").amounts
+        return 1 - (own - returns[amounts.index] @ amounts).var() / own.var()
+
+    prices = prices_from(returns)
+    with_all_dates = truly_removed(prices)
+    prices.loc[prices.index[: -rng.choice([250, 500, 900])], 0] = np.nan
+    assert truly_removed(prices) > with_all_dates - 0.1
+
+
+@pytest.mark.parametrize("days", [3, 30, 250, 750])
+def test_a_young_bond_fund_is_not_hedged_as_if_it_were_a_stock(days):
+    prices = prices_from(mixed_assets(np.random.default_rng(days), [STOCK, STOCK, BOND]))
+    prices.loc[prices.index[:-days], 2] = np.nan
+    hedge = hedge_portfolio(prices, {0: 3000, 1: 3000, 2: 4000}, "SPY")
+    assert hedge.amounts["SPY"] == pytest.approx(6000, rel=0.12)
+
+
+def test_gaps_in_a_calm_peer_do_not_shrink_its_ratio():
+    rng = np.random.default_rng(0)
+    returns = mixed_assets(rng, [BOND, STOCK, STOCK, STOCK])
+    prices = prices_from(returns)
+    prices.loc[rng.random(len(prices)) < 0.05, "AGG"] = np.nan
+    hedge = hedge_with_peers(prices, 0, market="SPY")
+    assert hedge.sell.loc[0, "AGG"] == pytest.approx(1, abs=0.05)
