@@ -135,6 +135,19 @@ def test_the_default_forest_takes_gaps_text_labels_a_rare_class_and_odd_names(pa
     assert fitted.transform(X).shape[1] == fitted.support_.sum() < 6
 
 
+@pytest.mark.parametrize("first", [20, 90, 160, 230])
+def test_a_rare_event_is_learnt_whenever_it_first_happens(first):
+    months = pd.date_range("1984", periods=400, freq="MS")
+    y = pd.Series(0, months)
+    for start in (first, first + 70, first + 140):
+        y.iloc[start : start + 10] = 1
+    X = pd.DataFrame(np.random.default_rng(first).normal(size=(400, 4)), months, list("abcd"))
+    X["a"] += 3 * y
+    assert list(ClusteredMDASelector(n_runs=10).fit(X, y).get_feature_names_out()) == ["a"]
+    with pytest.raises(InputError, match="0 in every training row"):
+        ClusteredMDASelector().fit(X, pd.Series(np.arange(400) >= 390, months, int))
+
+
 def test_given_clusters_and_refitting(pairs, forest):
     fitted = ClusteredMDASelector(forest, clusters={"all": list(pairs[0])}, refit=True, n_runs=2)
     assert fitted.fit(*pairs).support_.all()

@@ -32,10 +32,8 @@ def measure_folds(
     **options: Any,
 ) -> Measurement:
     """What :func:`cluster_importance` measures with these ``options`` on each fold, pooled."""
-    if rows.weights is not None:  # A fold with no weight has nothing to say.
-        weighted = [(train, test) for train, test in folds if rows.weights[test].any()]
-        if weighted:
-            folds = weighted
+    # If no fold can tell anything, fitting the first says why.
+    folds = [fold for fold in folds if _is_informative(rows, fold)] or folds
     if rule == "relevant" and options.get("scoring") is None and not is_classifier(model):
         rows = replace(rows, y=_winsorised(with_target_for(rows, model).y))
     # Correlations are tested once, on all the rows, so the folds need only the drops.
@@ -53,6 +51,13 @@ def measure_folds(
         assert result.measurement is not None
         measurements.append(result.measurement)
     return pool_folds(measurements, _dependence(folds))
+
+
+def _is_informative(rows: Rows, fold: Fold) -> bool:
+    """Not if its held-out rows have no weight, or it trains before a rare event first happens."""
+    train, test = fold
+    has_weight = rows.weights is None or rows.weights[test].any()
+    return bool(has_weight) and len(pd.unique(rows.y[train])) > 1
 
 
 def _winsorised(y: np.ndarray) -> np.ndarray:
