@@ -22,6 +22,7 @@ COLUMNS = (
     "volatility",
     "value_at_risk",
     "expected_shortfall",
+    "period",
     "note",
 )
 
@@ -44,7 +45,8 @@ def current_regimes(
     DataFrame with a row a ticker
         The ``date``; its ``regime``, that regime's ``probability`` and whether it ``changed`` on
         that date; the yearly ``volatility`` forecast, the ``value_at_risk`` and the 97.5%
-        ``expected_shortfall``. A figure that cannot be given is missing, and ``note`` says why.
+        ``expected_shortfall``; the ``period`` that the horizon counts, such as ``"day"``. A figure
+        that cannot be given is missing, and ``note`` says why.
 
     Examples
     --------
@@ -89,6 +91,7 @@ def current_row(
         "volatility": forecast.forecasts["combined"].iloc[-1],
         "value_at_risk": forecast.value_at_risk(level).iloc[-1],
         "expected_shortfall": forecast.expected_shortfall().iloc[-1],
+        "period": history.period,
     }
     notes = list(history.notes)
     if row["date"] < history.prices.index[-1]:

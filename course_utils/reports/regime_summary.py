@@ -70,6 +70,7 @@ def current_in_words(table: pd.DataFrame, horizon: int, level: float) -> list[st
         "volatility": "{:.1%}".format,
         "value_at_risk": "{:.2%}".format,
         "expected_shortfall": "{:.2%}".format,
+        "period": str,
     }
     shown = pd.DataFrame(index=table.index)
     for column, as_text in formats.items():

@@ -126,6 +126,14 @@ def test_the_daily_routine_takes_no_ticker_from_a_files_name():
     assert (row["value_at_risk_level"], row["expected_shortfall_level"]) == (0.95, 0.975)
 
 
+def test_each_row_names_the_period_of_its_limits():
+    prices = data.load_long_stocks().loc["2005":"2019", ["XOM", "KO"]]
+    prices["KO"] = prices["KO"].groupby(prices.index.to_period("M")).tail(1)
+    prices.to_csv("mixed.csv")
+    rows = json.loads(course("regimes mixed.csv --json"))
+    assert [row["period"] for row in rows] == ["day", "month"]
+
+
 def test_a_ticker_that_stops_early_gets_a_note():
     prices = data.load_long_stocks().loc["2019", ["XOM", "KO"]]
     prices.loc["2019-12":, "KO"] = np.nan
