@@ -39,7 +39,7 @@ dependencies:
   - scikit-learn>=1.6
   - scipy>=1.13
   - sqlalchemy>=2
-  - statsmodels>=0.14
+  - statsmodels>=0.14.2
   - threadpoolctl>=3.5
   - tornado>=6.4
   - tqdm>=4.66

@@ -77,11 +77,11 @@ def regimes(
     """
     from .analyse_files import check_outputs, chosen_prices
 
-    options = context.params | options
+    options = context.params | options | {"save_model": save_model}
     sources = [*(feature or ()), options["cash_percent"] or ""]
     side_files = [Path(source.rpartition(":")[0]) for source in sources if ":" in source]
     check_outputs(options, file, *side_files)
-    _check_model_target(options["save_model"])
+    _check_model_target(save_model)
     bundled = partial(_bundled_index, options["start"])
     prices, origin = chosen_prices(file, options, bundled, bool(side_files))
     if prices.shape[1] > 1:
