@@ -150,7 +150,7 @@ class Collector(FileNameCollectorPlugin):
             found = matches[version.id]
             for _, file in bundle.files:
                 if found.problem:
-                    problems[str(file.path)] = found.problem
+                    problems[str(file.path)] = bundle.problem or found.problem
                 else:
                     students[file.path] = found.students[0]
         for name, reason in problems.items():
@@ -280,7 +280,8 @@ def _summarise(
         if found is None:  # the instructor has withdrawn it
             continue
         if not found.students:
-            _leave_out(each.bundle, f"{found.problem} (version {each.version.id})", imported)
+            problem = each.bundle.problem or found.problem
+            _leave_out(each.bundle, f"{problem} (version {each.version.id})", imported)
         if found.group and found.group not in after.groups:
             imported.other_names.extend(found.students)
         for student in found.students:

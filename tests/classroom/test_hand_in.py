@@ -12,6 +12,7 @@ from course_utils import InputError
 from course_utils.classroom.hand_in import import_submissions
 from course_utils.grading import Course, read_results
 from course_utils.grading.autograde.simulate import copy_course
+from course_utils.grading.records.corrections import reassign
 from course_utils.grading.records.enrolment import enrol, enrolled
 from course_utils.grading.records.student import Student
 
@@ -165,9 +166,27 @@ def test_a_namesake_does_not_displace_the_student_with_the_number(course):
 def test_a_roster_of_ids_alone_is_a_roster(course):
     enrol(course, [Student("ann")])
     assert bring(course, {"ann.ipynb": ""}).new == ["ann"]
-    assert bring(course, {"anne.ipynb": ""}).left_out == {
-        "anne.ipynb": "it fits nobody on the roster"
-    }
+    assert reasons(bring(course, {"anne.ipynb": "hers"})) == ["it fits nobody on the roster"]
+
+
+@pytest.mark.parametrize("remedy", ["give", "rename", "enrol"])
+@pytest.mark.parametrize("names", [["bobby.ipynb"], ["mail/bobby/a.ipynb", "mail/bobby/b/c.py"]])
+def test_a_misnamed_notebook_is_kept_as_nobodys_until_it_is_placed(course, names, remedy):
+    enrol(course, [Student("ann"), Student("bob")])
+    files = {"ann.ipynb": "ann's"} | dict.fromkeys(names, "his")
+    done = bring(course, files)
+    assert list(done.left_out) == names and read_results(course, LAB).unplaced == 1
+    owner = "bob"
+    if remedy == "give":
+        reassign(course, LAB, done.left_out[names[0]][-11:-1], "bob")
+    elif remedy == "rename":
+        bring(course, {name.replace("bobby", "bob"): text for name, text in files.items()})
+    else:
+        owner = "bobby"
+        enrol(course, [Student("bobby")])
+    assert not bring(course, files).left_out and not read_results(course, LAB).unplaced
+    his = [name for name, text in submitted(course).items() if text == "his"]
+    assert sorted(his, key=len)[::-1] == [f"{owner}/{LAB}.ipynb", f"{owner}/b/c.py"][: len(names)]
 
 
 def test_without_a_roster_a_latecomer_is_still_welcome(course):

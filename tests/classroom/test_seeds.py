@@ -222,9 +222,10 @@ def exams(room, monkeypatch):
     """An exam that is over, and its resit. Gives a way to import right or wrong work for either."""
     monkeypatch.chdir(room.folder)
     enrol(room.course, [Student("ann"), Student("ben"), Student("cy")])
-    for lab in ("exam", "exam_resit"):
+    sittings = ["exam", "exam_resit", "exam_resit2"]
+    for lab in sittings:
         shutil.copytree(room.master.parent, room.folder / "source" / lab)
-    release.release_labs(room.course, ["exam", "exam_resit"])
+    release.release_labs(room.course, sittings)
     course("deadline exam '2025-03-28 17:00 Europe/Berlin'")
 
     def download(lab, **last_values):
@@ -238,6 +239,7 @@ def exams(room, monkeypatch):
 
     download("exam", ann=30, ben=0)
     download("exam_resit", ben=15, cy=0)
+    download("exam_resit2", cy=30)
     course("import exam exam.zip")
     course("grade exam")
 
@@ -250,11 +252,13 @@ def test_no_exam_is_sat_after_its_solutions_are_out(room, exams):
     assert "exam_resit has the same answers" in course("return exam --solutions", 1)
     course("deadline exam_resit '2999-01-01 17:00 Europe/Berlin'")
     assert "exam_resit has the same answers" in course("return exam --solutions", 1)
-    course("deadline exam_resit '2025-06-01 17:00 Europe/Berlin'")
+    for resit in ("exam_resit", "exam_resit2"):
+        course(f"deadline {resit} '2025-06-01 17:00 Europe/Berlin'")
     course("return exam --solutions")
     shutil.copytree(room.master.parent, room.folder / "source" / "exam2")
-    with pytest.raises(InputError, match="solutions of exam are out"):
-        release.release_labs(room.course, ["exam2"])
+    for lab in ("exam", "exam2"):
+        with pytest.raises(InputError, match="solutions of exam are out"):
+            release.release_labs(room.course, [lab])
     (room.folder / "exchange").mkdir()
     (room.folder / "exchange").chmod(0o777)
     assert room.nbgrader("generate_assignment", "exam2", "--force").returncode == 0
@@ -276,3 +280,6 @@ def test_a_resit_counts_in_the_exams_place_for_those_who_sat_it(room, exams):
     assert term() == term("exam=40 --excuse cy:exam") == {"ann": 100, "ben": 75, "cy": 50}
     assert term("--excuse ben:exam_resit")["ben"] == 50
     assert "counts in the place of exam" in course("term exam=40 exam_resit=40", 1)
+    course("import exam_resit2 exam_resit2.zip")
+    course("grade exam_resit2")
+    assert term() == {"ann": 100, "ben": 50, "cy": 100}

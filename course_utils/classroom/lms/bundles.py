@@ -1,7 +1,7 @@
 """Sort a download's files into bundles, each of which is one hand-in."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import PurePosixPath
@@ -10,15 +10,17 @@ from ...grading.notebook.submission import RECEIPTS
 from ...grading.settings import LARGEST_FILE, LARGEST_SUBMISSION
 from .downloads import HandedIn
 from .file_names import Named, NameReader, Unplaced
+from .upload import Upload
 
 NamedFile = tuple[Named, HandedIn]
 
 
 @dataclass(frozen=True)
 class Bundle:
-    """The files of one hand-in, with its notebooks first."""
+    """The files of one hand-in, with its notebooks first, and why a plain name is nobody's."""
 
     files: list[NamedFile]
+    problem: str = ""
 
     @property
     def named(self) -> Named:
@@ -57,11 +59,13 @@ def sort_into_bundles(
     if not reader.people.has_roster:
         files = _without_wrapper(files, reader)
     by_sender: dict[Named, list[NamedFile]] = defaultdict(list)
+    strays = []
     for file in sorted(files, key=lambda file: not file.is_notebook):
         try:
             named = reader.read(file.path)
         except Unplaced as reason:
             left_out[str(file.path)] = str(reason)
+            strays.append(file)
             continue
         if named.upload.login or not named.upload.is_receipt:
             by_sender[_sender_and_moment(named)].append((named, file))
@@ -73,7 +77,29 @@ def sort_into_bundles(
             kept = _within_limits(upload, left_out)
             if kept:
                 bundles.append(Bundle(kept))
+    for stray in _by_notebook(strays):
+        reasons = [left_out.pop(str(file.path)) for _, file in stray]
+        kept = _within_limits(stray, left_out)
+        if kept:
+            bundles.append(Bundle(kept, reasons[0]))
     return bundles
+
+
+def _by_notebook(strays: list[HandedIn]) -> list[list[NamedFile]]:
+    """Each notebook that is nobody's and, if it is the only one in its folder, the files there."""
+    notebooks = [file for file in strays if file.is_notebook]
+    in_folder = Counter(folder for file in notebooks for folder in file.path.parents)
+    by_folder = defaultdict(list)
+    for file in strays:
+        for folder in file.path.parents:
+            by_folder[folder].append(file)
+    hand_ins = []
+    for notebook in notebooks:
+        home = notebook.path.parent
+        files = by_folder[home] if in_folder[home] == 1 else [notebook]
+        uploads = [Upload("", file.path.relative_to(home), str(notebook.path)) for file in files]
+        hand_ins.append(list(zip(map(Named, uploads), files, strict=True)))
+    return hand_ins
 
 
 def _sender_and_moment(named: Named) -> Named:

@@ -64,7 +64,7 @@ def decide(course: Course, decisions: Decisions) -> None:
         return
     if not all(0 < weight < math.inf for weight in decisions.weights.values()):
         raise InputError("A weight is a number above 0. To leave a lab out, do not name it.")
-    for exam, resit in resits(course).items():
+    for resit, exam in resits(course).items():
         if resit in decisions.weights:
             raise InputError(f"{resit} counts in the place of {exam}, so it takes no weight.")
     for lab in decisions.weights:
@@ -86,7 +86,7 @@ def decide(course: Course, decisions: Decisions) -> None:
 
 def labs_with_work(course: Course) -> list[str]:
     """The labs for which anyone has handed in, collected or not. A resit is no lab of its own."""
-    sat_again = resits(course).values()
+    sat_again = resits(course)
     return [lab for lab in course.labs() if _has_work(course, lab) and lab not in sat_again]
 
 
@@ -104,12 +104,12 @@ def write_term(
         raise InputError("No lab has any work yet. Import or collect it, and grade it.")
     term = read_term(course)
     labs = {lab: _read_lab(course, lab, term) for lab in weights}
-    sat_again = {}
-    for exam, resit in resits(course).items():
+    sat_again = []
+    for resit, exam in resits(course).items():
         if exam in labs and _has_work(course, resit):
-            sat_again[exam] = _read_lab(course, resit, term)
+            sat_again.append((exam, _read_lab(course, resit, term)))
     everyone = {}
-    for lab in [*labs.values(), *sat_again.values()]:
+    for lab in [*labs.values(), *(again for _, again in sat_again)]:
         for student, outcomes in lab.outcomes.items():
             if student not in everyone or outcomes[0].upload:
                 everyone[student] = outcomes[0]
@@ -118,7 +118,7 @@ def write_term(
     totals = []
     for student in sorted(everyone.keys() - set(term.dropped)):
         percentages = {name: _percentage(student, lab) for name, lab in labs.items()}
-        for exam, again in sat_again.items():
+        for exam, again in sat_again:
             percentages[exam] = _with_resit(student, percentages[exam], again)
         total = _total(everyone[student], percentages, weights)
         totals.append(total)
@@ -190,7 +190,10 @@ def _with_resit(student: str, first: _Percentage, resit: _Lab) -> _Percentage:
     if ruling == EXCUSED or not (has_sat or ruling):
         return first
     second = _percentage(student, resit)
-    return replace(second, note=f"resit {second.note}".strip())
+    note = f"resit {second.note}".strip()
+    if first.value is not None:
+        note += f", in the place of {first.value:g}"
+    return replace(second, note=note)
 
 
 def _missing(outcomes: list[Outcome], results: LabResults) -> _Percentage:

@@ -152,7 +152,7 @@ def _match_plain_name(version: Version, people: People, groups: GroupMembers) ->
     if version.group in groups:
         return _members(version.group, people, groups)
     if not version.student:
-        return Match(problem=FITS_NOBODY)
+        return Match(problem="its name did not tell whose it is")
     if version.sender:
         return only(people.named(version.sender))
     student = people.current_id(version.student)
