@@ -185,7 +185,7 @@ def _print_saved_model(
     if options["json"]:
         table = as_table([row], [ticker])
         table["model_of"] = None
-        if model.regimes_.prices.name != NO_NAME:
+        if model.regimes_.prices.name not in (NO_NAME, ticker):
             table["model_of"] = model.regimes_.prices.name
         typer.echo(current_as_json(table, options["horizon"], options["level"]))
     else:
