@@ -19,7 +19,7 @@ from .inputs import Market, Tickers, index_returns, separate_market
 from .panel import checked_prices
 from .portfolio_returns import dates_held, gap_notes, portfolio_returns
 from .portfolio_trials import EQUAL_AMOUNTS, PortfolioTrials
-from .sellable import first_row, listed_by, sellable
+from .sellable import first_row, listed_by, rows_priced, sellable
 from .usable import default_min_history
 
 
@@ -174,7 +174,7 @@ def hedge_portfolio(
         min_history = default_min_history(periods)
     min_history = check_int(min_history, "min_history", least=3)
     shares = holdings / holdings.abs().sum()
-    dates = dates_held(returns, shares, periods, min_history)
+    dates = dates_held(returns, prices, shares, periods, min_history)
     notes.extend(gap_notes(returns[shares.index], dates))
     current, reasons = sellable(returns, prices, named, dates, periods, min_history)
     notes.extend(reasons)
@@ -193,6 +193,7 @@ def hedge_portfolio(
     allowed = current[listed_by(every.instruments, start)]
     notes.extend(_listing_notes(current.drop(allowed), dates, start))
     dates = dates[start:]
+    dates = dates[rows_priced(trials_on(returns, dates, allowed), 2 * min_history)]
     rows = len(dates)
     half = rows // 2
     trials = trials_on(returns, dates, allowed)

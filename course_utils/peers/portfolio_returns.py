@@ -5,7 +5,8 @@ import pandas as pd
 
 from ..base.errors import InputError
 from ..base.words import count, name, names
-from .usable import has_stopped
+from .estimates import moments
+from .usable import has_stopped, list_reasons, stale_stocks
 
 #: A date counts if the risks of the holdings with no return add up to at most this share of the
 #: portfolio's volatility. What is estimated for them then has a ninth of its variance at most.
@@ -13,7 +14,7 @@ MOST_UNKNOWN = 1 / 3
 
 
 def dates_held(
-    returns: pd.DataFrame, shares: pd.Series, periods: int, min_history: int
+    returns: pd.DataFrame, prices: pd.DataFrame, shares: pd.Series, periods: int, min_history: int
 ) -> pd.DatetimeIndex:
     """The dates on which most of the portfolio has a return."""
     held = returns[shares.index]
@@ -24,9 +25,16 @@ def dates_held(
             "Leave it out of the weights, as you would cash, or end the prices earlier."
         )
     recent = held.iloc[-2 * min_history :]
-    volatility = portfolio_returns(recent, shares).std()
-    unknown_risk = held.isna() @ _risks(recent, shares)
-    dates = returns.index[unknown_risk <= MOST_UNKNOWN * volatility]
+    risks = _risks(recent, shares)
+    tolerated = MOST_UNKNOWN * portfolio_returns(recent, shares).std()
+    counted = moments(held.to_numpy(), np.zeros(len(held)))
+    stale = pd.Series(stale_stocks(held, counted, prices), dtype=object)
+    if risks[stale.index].sum() > tolerated:
+        raise InputError(
+            f"The portfolio's returns cannot be measured: {list_reasons(stale)}. Use weekly or "
+            "monthly prices for everything."
+        )
+    dates = returns.index[held.isna() @ risks <= tolerated]
     if len(dates) < 2 * min_history:
         raise InputError(
             f"Fitting and testing a hedge takes {count(2 * min_history, 'return')}, and the "
@@ -61,7 +69,7 @@ def gap_notes(held: pd.DataFrame, dates: pd.DatetimeIndex) -> list[str]:
     notes = []
     earlier = held[held.index < dates[0]]
     young = held.columns[earlier.count() == 0]
-    if 0 < len(young) < held.shape[1]:
+    if len(earlier) > len(dates) / 10 and 0 < len(young) < held.shape[1]:
         notes.append(f"The dates before {name(dates[0])} are not used: {names(young)} is too new.")
     gappy = held.columns[held.loc[dates].isna().mean() > 0.1]
     if len(gappy):

@@ -7,8 +7,8 @@ import pandas as pd
 
 from ..base.errors import InputError
 from ..base.words import count, name, names
-from .hedge_rules import AS_WELL, over_days
-from .portfolio_trials import EQUAL_AMOUNTS, PortfolioTrials
+from .hedge_rules import AS_WELL, MARKET_ALONE, over_days
+from .portfolio_trials import EQUAL_AMOUNTS, STEPWISE, PortfolioTrials
 from .usable import ended
 
 #: Once it has listed, an instrument needs a return on this share of the portfolio's dates.
@@ -78,6 +78,27 @@ def first_row(every: PortfolioTrials) -> int:
         if advice == EQUAL_AMOUNTS or ratios[best] == 0:
             return start
         start = int(listed[best])
+
+
+def rows_priced(trials: PortfolioTrials, fewest: int) -> np.ndarray:
+    """Which rows have a return for the index and for the instruments most likely to be sold.
+
+    On the other rows such an instrument would earn 0, and the rest would be sold in its place.
+    An instrument's gaps stay if leaving them out would cost half of the rows, or leave too few.
+    """
+    rows = len(trials.own)
+    is_known = np.isfinite(trials.instruments)
+    kept = np.ones(rows, bool)
+    if is_known.all():
+        return kept
+    fitted = trials.ratios(rows)
+    likely = {MARKET_ALONE, trials.advice(rows), *list(STEPWISE)[:2]} - {EQUAL_AMOUNTS}
+    legs = [np.flatnonzero(ratios) for hedge, ratios in fitted.items() if hedge in likely]
+    for column in np.concatenate(legs):
+        narrower = kept & is_known[:, column]
+        if narrower.sum() >= max(fewest, rows / 2):
+            kept = narrower
+    return kept
 
 
 def _advised(every: PortfolioTrials, start: int) -> tuple[str, np.ndarray, int]:

@@ -11,6 +11,7 @@ import numpy as np
 
 from ..base.compute.blocks import row_products
 from ..base.compute.threads import stop_if_interrupted
+from . import estimates
 
 #: A pair is never short of dates with this many, or with half of a long history.
 ENOUGH_RETURNS = 500
@@ -33,6 +34,28 @@ def may_have_short_pairs(known: np.ndarray) -> np.ndarray:
     counts = known.sum(axis=0)
     fewest_shared = counts + counts.min() - known.any(axis=1).sum()
     return fewest_shared < enough_returns(counts)
+
+
+def with_nearest_remeasured(
+    correlation: np.ndarray, returns: np.ndarray, market: np.ndarray, share: float
+) -> np.ndarray:
+    """The matrix, with each short history and its nearest stock measured on shared dates alone.
+
+    Otherwise one is winsorised and loses its beta as in all years, and the other as in its few
+    months. If those months were wild, that makes even twins differ.
+    """
+    counts = np.isfinite(returns).sum(axis=0)
+    correlation = correlation.copy()
+    others = np.nan_to_num(correlation, nan=-1)
+    np.fill_diagonal(others, -1)
+    for stock in np.flatnonzero((counts < enough_returns(counts)) & (others.max(axis=1) > 0)):
+        nearest = others[stock].argmax()
+        pair = returns[:, [stock, nearest]]
+        shared = np.isfinite(pair.sum(axis=1) + market)
+        left = estimates.residuals(estimates.winsorised(pair[shared]), market[shared], share)
+        own, other = _standardised(left).T
+        correlation[stock, nearest] = correlation[nearest, stock] = np.mean(own * other)
+    return correlation
 
 
 def steadied(correlation: np.ndarray, residuals: np.ndarray) -> np.ndarray:

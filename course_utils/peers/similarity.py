@@ -12,7 +12,7 @@ from ..markets.correlation import pairwise_correlation
 from .closing_hours import synchronised_beta, synchronised_correlation
 from .estimates import market_return, moments, residuals, winsorised
 from .panel import Panel
-from .short_histories import may_have_short_pairs, steadied
+from .short_histories import may_have_short_pairs, steadied, with_nearest_remeasured
 
 #: The measures that give a tree, and then all of them.
 TreeMeasure: TypeAlias = Literal[
@@ -130,6 +130,7 @@ def correlations(
     """Those of each stock, or of the stocks at ``of``, with every stock. NaN if unknown."""
     share = 0.0  # of the market's part that is taken out
     has_short_pairs = False
+    given = returns
     if by == "residual_correlation":
         share = 1
     elif by == ROBUST:
@@ -146,6 +147,7 @@ def correlations(
         if not has_short_pairs:
             return pairwise_correlation(returns, min_overlap, tolerance=1e-10, of=of)
         correlation = pairwise_correlation(returns, min_overlap, tolerance=1e-10)
+        correlation = with_nearest_remeasured(correlation, given, market, share)
     if has_short_pairs:
         correlation = steadied(correlation, returns)
     if of is None:

@@ -38,14 +38,9 @@ def unusable_stocks(
     """
     values = returns.to_numpy()
     too_few = counted.known < min_history
-    mostly_zero = 2 * counted.zeros > counted.known
     stopped = has_stopped(values, periods) & trading_only
-    sticky = np.zeros(len(too_few), bool)
-    if prices is not None:
-        gappy = np.flatnonzero(4 * counted.known < 3 * len(values))
-        for stock in gappy:
-            sticky[stock] = _often_stale(_quotes(prices, returns.columns[stock]))
-    unusable = too_few | mostly_zero | sticky | ~counted.varies | stopped
+    stale = stale_stocks(returns, counted, prices)
+    unusable = too_few | returns.columns.isin(stale) | ~counted.varies | stopped
     if not unusable.any():
         unusable = counted.shared < min_history
 
@@ -58,11 +53,8 @@ def unusable_stocks(
             reason = f"only {how_many} {needed}"
             if prices is not None:
                 reason = _why_few(_quotes(prices, ticker), min_history, reason)
-        elif mostly_zero[stock]:
-            share = counted.zeros[stock] / counted.known[stock]
-            reason = f"stale: the price is unchanged on {share:.0%} of its dates"
-        elif sticky[stock]:
-            reason = "stale: the price sticks again and again, on most of its dates"
+        elif ticker in stale:
+            reason = stale[ticker]
         elif not counted.varies[stock]:
             reason = "its return never varies"
         elif stopped[stock]:
@@ -71,6 +63,22 @@ def unusable_stocks(
             shared = counted.shared[stock]
             reason = f"only {shared} of its returns overlap with the other stocks {needed}"
         reasons[ticker] = reason
+    return reasons
+
+
+def stale_stocks(
+    returns: pd.DataFrame, counted: Moments, prices: pd.DataFrame | None
+) -> dict[object, str]:
+    """The reason, by ticker, for each stock whose price moves too seldom to be measured."""
+    reasons: dict[object, str] = {}
+    if prices is not None:
+        for ticker in returns.columns[4 * counted.known < 3 * len(returns)]:
+            if _often_stale(_quotes(prices, ticker)):
+                reasons[ticker] = "stale: the price sticks again and again, on most of its dates"
+    for stock in np.flatnonzero(2 * counted.zeros > counted.known):
+        share = counted.zeros[stock] / counted.known[stock]
+        reason = f"stale: the price is unchanged on {share:.0%} of its dates"
+        reasons[returns.columns[stock]] = reason
     return reasons
 
 

@@ -19,6 +19,7 @@ from course_utils import (
     check_peers,
     find_peers,
     hedge_with_peers,
+    load_long_stocks,
     load_raw_stocks,
     load_sectors,
     load_stocks,
@@ -58,6 +59,15 @@ def test_a_newly_listed_twin_is_still_the_nearest_peer():
     noise = np.random.default_rng(0).normal(0, 0.002, 65).cumsum()
     peers = find_peers(prices.assign(TWIN=prices["TXN"].iloc[-65:] * np.exp(noise)))
     assert peers.peers_of("TXN").index[0] == "TWIN" and peers.peers_of("TWIN").index[0] == "TXN"
+
+
+@pytest.mark.parametrize("days", [70, 130, 200])
+def test_a_twin_that_listed_in_a_wild_year_is_the_nearest_peer(days):
+    prices = load_long_stocks().loc["2015":"2020-09"]
+    noise = np.random.default_rng(days).normal(0, 0.002, days).cumsum()
+    for ticker in prices:
+        peers = find_peers(prices.assign(TWIN=prices[ticker].iloc[-days:] * np.exp(noise)))
+        assert peers.peers_of(ticker).index[0] == "TWIN"
 
 
 def test_long_histories_that_barely_overlap_are_not_peers_by_luck():

@@ -179,3 +179,23 @@ def test_gaps_in_a_calm_peer_do_not_shrink_its_ratio():
     prices.loc[rng.random(len(prices)) < 0.05, "AGG"] = np.nan
     hedge = hedge_with_peers(prices, 0, market="SPY")
     assert hedge.sell.loc[0, "AGG"] == pytest.approx(1, abs=0.05)
+
+
+@pytest.mark.parametrize("share", [0.03, 0.1])
+@pytest.mark.parametrize("gappy", ["TWIN", "SPY"])
+def test_gaps_in_an_instrument_do_not_put_others_in_its_place(share, gappy):
+    rng = np.random.default_rng(0)
+    returns = mixed_assets(rng, [STOCK, STOCK]).rename(columns={0: "TWIN"})
+    returns["HELD"] = returns["TWIN"] + rng.normal(0, 0.004, len(returns))
+    prices = prices_from(returns)
+    prices.loc[prices.index[:-9][rng.random(len(prices) - 9) < share], gappy] = np.nan
+    hedge = hedge_portfolio(prices, {"HELD": 100}, market="SPY")
+    assert hedge.amounts.to_dict() == pytest.approx({"TWIN": 100}, abs=3)
+    assert hedge.variance_removed > 0.9
+
+
+def test_a_stale_holding_is_refused_unless_it_has_little_of_the_risk(stocks):
+    stocks["MU"] = stocks["MU"].where(stocks.index.day_of_week == 4).ffill()
+    with pytest.raises(InputError, match="'MU', stale"):
+        hedge_portfolio(stocks, CHIPS, "KLAC", splits="keep")
+    assert hedge_portfolio(stocks, {"TXN": 95, "MU": 5}, "KLAC", splits="keep").amounts.sum() > 40
