@@ -225,7 +225,8 @@ def _check_is_this_lab(course: Course, download: Path, lab: str, hand_ins: list[
 def _enter(hand_ins: list[_Unpacked], before: Standings) -> list[_Unpacked]:
     """Add the versions that the record lacks, and give each the id that it has there."""
     record = before.record
-    recognised = [replace(each, version=_recognised(each, before)) for each in hand_ins]
+    settled = _settled_names(before)
+    recognised = [replace(each, version=_recognised(each, before, settled)) for each in hand_ins]
     unseen = [each.version for each in recognised if each.version.id not in before.versions]
     with_unseen = replace(record, entries=[*record.entries, *unseen])
     trial = Standings(with_unseen, before.people)
@@ -240,13 +241,29 @@ def _enter(hand_ins: list[_Unpacked], before: Standings) -> list[_Unpacked]:
     return recognised
 
 
-def _recognised(hand_in: _Unpacked, before: Standings) -> Version:
+def _settled_names(before: Standings) -> dict[tuple[str, str], Version]:
+    """By path and notebooks, what came as nobody's and has since been placed or withdrawn."""
+    unplaced = {version.id for version in before.unplaced}
+    return {
+        (version.sender, version.notebooks): before.versions[version.id]
+        for version in before.record.of_kind(Version)
+        if not version.lms and not version.student and version.id not in unplaced
+    }
+
+
+def _recognised(
+    hand_in: _Unpacked, before: Standings, settled: Mapping[tuple[str, str], Version]
+) -> Version:
     """A file that was named by hand is the version, if there is one, to which it adds nothing."""
     version = hand_in.version
-    counted = before.counted.get(version.student)
-    if version.lms or counted is None or version.id in before.versions:
+    if version.lms or version.id in before.versions:
         return version
-    for known in reversed(counted.versions):
+    _, notebook = hand_in.bundle.files[0]
+    as_nobodys = settled.get((str(notebook.path), version.notebooks))
+    if as_nobodys and version.student:
+        return as_nobodys
+    counted = before.counted.get(version.student)
+    for known in reversed(counted.versions if counted else ()):
         if known.notebooks != version.notebooks or before.matches[known.id].problem:
             continue
         if _holds(before.record.paths_of(known), hand_in.submission):

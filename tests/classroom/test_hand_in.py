@@ -12,7 +12,7 @@ from course_utils import InputError
 from course_utils.classroom.hand_in import import_submissions
 from course_utils.grading import Course, read_results
 from course_utils.grading.autograde.simulate import copy_course
-from course_utils.grading.records.corrections import reassign
+from course_utils.grading.records.corrections import reassign, withdraw
 from course_utils.grading.records.enrolment import enrol, enrolled
 from course_utils.grading.records.student import Student
 
@@ -187,6 +187,20 @@ def test_a_misnamed_notebook_is_kept_as_nobodys_until_it_is_placed(course, names
     assert not bring(course, files).left_out and not read_results(course, LAB).unplaced
     his = [name for name, text in submitted(course).items() if text == "his"]
     assert sorted(his, key=len)[::-1] == [f"{owner}/{LAB}.ipynb", f"{owner}/b/c.py"][: len(names)]
+
+
+@pytest.mark.parametrize("owner", ["ann", None])
+def test_a_ruling_on_a_misnamed_notebook_outlasts_a_new_student_of_that_name(course, owner):
+    enrol(course, [Student("ann")])
+    version = bring(course, {"bob.ipynb": "text"}).left_out["bob.ipynb"][-11:-1]
+    if owner:
+        reassign(course, LAB, version, owner)
+    else:
+        withdraw(course, LAB, version)
+    enrol(course, [Student("bob")])
+    bring(course, {"bob.ipynb": "text"})
+    assert course.submitters(LAB) == ([owner] if owner else [])
+    assert bring(course, {"bob.ipynb": "his own"}).new == ["bob"]
 
 
 def test_without_a_roster_a_latecomer_is_still_welcome(course):

@@ -3,6 +3,8 @@
 import json
 import re
 import shutil
+import zipfile
+from functools import partial
 from itertools import count, permutations
 
 import nbformat
@@ -12,6 +14,7 @@ from nbformat import v4
 
 from course_utils import InputError
 from course_utils.classroom import release
+from course_utils.classroom.hand_in import import_submissions
 from course_utils.exercises import personal_numbers
 from course_utils.exercises.personal import _DRAWS, SEED_VARIABLE, VARIANT_MIMETYPE
 from course_utils.grading import grade_lab
@@ -267,12 +270,24 @@ def test_no_exam_is_sat_after_its_solutions_are_out(room, exams):
     assert not list((room.folder / "exchange").rglob("*.ipynb"))
 
 
-def test_a_resit_counts_in_the_exams_place_for_those_who_sat_it(room, exams):
-    def term(arguments=""):
-        course(f"term {arguments}")
-        marks = pd.read_csv(room.folder / "reports/term/marks.csv", index_col="student")
-        return marks["total"].fillna(-1).to_dict()
+def test_a_resit_that_is_nobodys_keeps_the_totals_open(room, exams):
+    with zipfile.ZipFile(room.folder / "exam_resit.zip") as download:
+        (room.folder / "benny.ipynb").write_bytes(download.read("ben.ipynb"))
+    import_submissions(room.course, "exam_resit", room.folder / "benny.ipynb")
+    assert term_totals(room) == {"ann": -1, "ben": -1, "cy": -1}
+    course("import exam_resit exam_resit.zip")
+    course("grade exam_resit")
+    assert term_totals(room) == {"ann": 100, "ben": 75, "cy": 50}
 
+
+def term_totals(room, arguments=""):
+    course(f"term {arguments}")
+    marks = pd.read_csv(room.folder / "reports/term/marks.csv", index_col="student")
+    return marks["total"].fillna(-1).to_dict()
+
+
+def test_a_resit_counts_in_the_exams_place_for_those_who_sat_it(room, exams):
+    term = partial(term_totals, room)
     assert term() == {"ann": 100, "ben": 50, "cy": 0}
     course("import exam_resit exam_resit.zip")
     assert term() == {"ann": 100, "ben": -1, "cy": -1}

@@ -12,6 +12,8 @@ from ...base.errors import InputError
 from ...base.words import names
 from ...grading import Course, Item, LabResults, Mark, Outcome, Status, read_results
 from ...grading.records.enrolment import enrolled
+from ...grading.records.hand_ins import read_hand_ins
+from ...grading.records.standings import Standings
 from ...grading.records.student import ANONYMOUS
 from ...grading.records.term_file import Term, editing_term, read_term
 from ...grading.resits import resits
@@ -129,7 +131,9 @@ def write_term(
 
 
 def _has_work(course: Course, lab: str) -> bool:
-    return bool(course.submitters(lab) or uncollected(course, lab))
+    if course.submitters(lab) or uncollected(course, lab):
+        return True
+    return bool(Standings(read_hand_ins(course, lab), enrolled(course)).unplaced)
 
 
 def _undo(term: Term, student: str, lab: str) -> None:
@@ -149,8 +153,8 @@ def _read_lab(course: Course, lab: str, term: Term) -> _Lab:
             f"{lab} has anonymous work: {names(aliases)}. Import Canvas's named download. "
             f"If that has a newer version, withdraw the alias's with `course hand-ins {lab}`."
         )
-    has_work = waiting or any(each.status is not Status.MISSING for each in results.outcomes)
-    if not results.maximum or not has_work:
+    is_placed = any(each.status is not Status.MISSING for each in results.outcomes)
+    if not results.maximum or not (is_placed or waiting or results.unplaced):
         raise InputError(f"{lab} has no work to count. Import it, or leave the lab out.")
     outcomes = defaultdict(list)
     for outcome in results.outcomes:
@@ -183,11 +187,11 @@ def _percentage(student: str, lab: _Lab) -> _Percentage:
 
 
 def _with_resit(student: str, first: _Percentage, resit: _Lab) -> _Percentage:
-    """The resit counts for whoever sat it, unless they are excused from it."""
+    """The resit counts for whoever sat it, or may have, unless they are excused from it."""
     statuses = {outcome.status for outcome in resit.outcomes.get(student, [])}
     has_sat = bool(statuses - {Status.MISSING}) or student in resit.uncollected
     ruling = resit.rulings.get(student)
-    if ruling == EXCUSED or not (has_sat or ruling):
+    if ruling == EXCUSED or not (has_sat or ruling or resit.results.unplaced):
         return first
     second = _percentage(student, resit)
     note = f"resit {second.note}".strip()
