@@ -192,8 +192,12 @@ def hedge_portfolio(
     start = first_row(every)
     allowed = current[listed_by(every.instruments, start)]
     notes.extend(_listing_notes(current.drop(allowed), dates, start))
-    dates = dates[start:]
-    dates = dates[rows_priced(trials_on(returns, dates, allowed), 2 * min_history)]
+    listed = dates[start:]
+
+    def dates_priced(given: pd.DataFrame) -> pd.DatetimeIndex:
+        return listed[rows_priced(trials_on(given, listed, allowed), 2 * min_history)]
+
+    dates = dates_priced(returns)
     rows = len(dates)
     half = rows // 2
     trials = trials_on(returns, dates, allowed)
@@ -203,9 +207,10 @@ def hedge_portfolio(
     ratios = pd.Series(trials.ratios(rows)[advice], allowed, name="ratio")
 
     def figures(given: pd.DataFrame) -> np.ndarray:
-        again = trials_on(given, dates, allowed)
-        score = again.scores(again.ratios(half), half, rows)[chosen_then]
-        return np.append(again.ratios(rows)[advice], score)
+        again = trials_on(given, dates_priced(given), allowed)
+        end = len(again.own)
+        score = again.scores(again.ratios(end // 2), end // 2, end)[chosen_then]
+        return np.append(again.ratios(end)[advice], score)
 
     jumps = jumps[jumps["ticker"].isin([*holdings.index, *allowed])]
     if splits is None:
