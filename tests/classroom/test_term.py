@@ -169,6 +169,7 @@ def test_a_students_own_file_in_a_groups_folder_goes_to_them_alone(room):
         ("deadline tiny '2025-03-28 17:00 UTC' --per-day -1", "0 to 100"),
         ("deadline tiny --student ann --per-day 5", "nothing else"),
         ("deadline tiny --student al --handed-in '2025-03-28 17:00Z'", "no student 'al'"),
+        ("deadline tiny --student ann --handed-in '2205-03-28 17:00Z'", "still to come"),
         ("return tiny", "no work to return"),
         ("term tiny=much", "as a number"),
         ("term tiny=1", "no work to count"),

@@ -7,6 +7,7 @@ from datetime import datetime
 from ...base.errors import InputError
 from ..course import Course
 from ..notebook.master import read_master
+from ..times import now
 from .entries import Chosen, Reassigned, SolutionsReturned, Timed, Version, Withdrawn
 from .hand_ins import read_hand_ins, record_lock
 from .marks_by_hand import enter_marks
@@ -61,6 +62,8 @@ def withdraw(course: Course, lab: str, version_id: str) -> list[str]:
 
 def set_time(course: Course, lab: str, student: str, time: datetime) -> None:
     """Say when the version that now counts for a student was handed in."""
+    if time > now():
+        raise InputError(f"{time:%Y-%m-%d %H:%M} UTC is still to come. Check the date and zone.")
     with correcting(course, lab) as standings:
         student = standings.people.require(student)
         if student not in standings.counted:
