@@ -6,7 +6,15 @@ import numpy as np
 
 from .closing_hours import out_of_step
 from .estimates import moments
-from .hedge_rules import MARKET_ALONE, NO_HEDGE, days_for, over_days, share_removed, simplest
+from .hedge_rules import (
+    MARKET_ALONE,
+    NO_HEDGE,
+    days_for,
+    over_days,
+    share_removed,
+    shared_rows,
+    simplest,
+)
 from .market import average_market
 from .nearest import nearest_pairs
 from .panel import Panel
@@ -49,7 +57,7 @@ def hedge_ratios(own: np.ndarray, legs: np.ndarray, days: int = 1) -> np.ndarray
 class Known:
     """What the rows before some date tell.
 
-    ``peers`` has the columns of each trading stock's nearest peers, ``members`` marks the series
+    ``peers`` has the columns of each stock's nearest peers, ``members`` marks the series
     that make up the market, ``betas`` are to that market, and ``days`` is the length of the
     returns to fit on. ``too_new`` has the column of any nearest peer that was passed over, since
     no trial could test it.
@@ -63,7 +71,10 @@ class Known:
 
 
 class Past:
-    """What was known of some stocks before any row of a panel, worked out once for each."""
+    """What was known of some stocks before any row of a panel, worked out once for each.
+
+    Every stock in the panel still trades at its end, so an earlier stop is only a gap.
+    """
 
     def __init__(self, panel: Panel, stocks: list[int], n: int) -> None:
         self.panel = panel
@@ -85,7 +96,7 @@ class Past:
             counted = moments(returns, market)
         else:
             market, members, counted = average_market(returns)
-        is_usable = (counted.shared >= panel.min_history) & counted.varies & ~panel.stopped(stop)
+        is_usable = (counted.shared >= panel.min_history) & counted.varies
         usable = np.flatnonzero(is_usable)
         of = np.flatnonzero(np.isin(usable, self._stocks))
         if len(usable) < 3 or not len(of):
@@ -191,14 +202,20 @@ class Trials:
         return dict(zip(CANDIDATES, removed.tolist(), strict=True))
 
     def _series(self, stock: int, known: Known, rows: slice) -> tuple[np.ndarray, np.ndarray]:
-        """The stock's returns and its legs'. A peer with none earns its beta times the market."""
+        """The stock's returns and its legs', without the gaps in its nearest peer's prices.
+
+        Any other peer with no return earns its beta times the market.
+        """
         own = self._returns[rows, stock]
         market = self._market_for(stock, known.members)[rows]
         peers = self._returns[rows, known.peers[stock]]
         expected = np.outer(market, known.betas[known.peers[stock]])
         legs = np.column_stack([market, np.where(np.isnan(peers), expected, peers)])
-        both = np.isfinite(own + market)
-        return own[both], legs[both]
+        both = np.flatnonzero(np.isfinite(own + market))
+        is_unlisted = rows.start + both < self._listed[known.peers[stock][0]]
+        is_no_gap = np.isfinite(peers[both, 0]) | is_unlisted
+        kept = both[shared_rows(is_no_gap[:, None], self._past.panel.min_history)]
+        return own[kept], legs[kept]
 
     def _market_for(self, stock: int, members: np.ndarray) -> np.ndarray:
         """The index, or else the average of the market's other members."""

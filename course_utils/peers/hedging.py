@@ -17,7 +17,6 @@ from .hedge_rules import MARKET_ALONE, NO_HEDGE, jumps_that_matter, trades_in_wo
 from .hedge_trials import ALL_PEERS, CANDIDATES, Past, Trials
 from .inputs import Market, Tickers, as_tickers, locate
 from .panel import FEWEST_STOCKS, Panel, checked_prices, clean_returns, usable_panel
-from .real_peers import no_real_peer
 from .usable import ended
 
 ADVISED = "advised"
@@ -107,9 +106,7 @@ class Hedge(Result):
                 f"that takes {count(2 * self.panel.min_history, 'return')}."
             )
         elif self.advice.loc[ticker] == MARKET_ALONE:
-            reasons.append(
-                f"{no_real_peer(self.panel)} to hedge with: none improved on the market alone."
-            )
+            reasons.append("None of the peers tried improved on the market alone.")
         if ticker in self.later_trials.index:
             start, removed = self.later_trials.loc[ticker]
             reasons.append(

@@ -19,7 +19,7 @@ from .estimates import moments
 from .inputs import Market, index_returns, separate_market
 from .kinds import kind_of
 from .market import average_market
-from .usable import PERIOD_NAMES, default_min_history, has_stopped, list_reasons, unusable_stocks
+from .usable import PERIOD_NAMES, default_min_history, list_reasons, unusable_stocks
 
 FEWEST_STOCKS = 3
 MAX_STOCKS = 10_000
@@ -76,10 +76,6 @@ class Panel(Result):
         """The column of ``returns`` for each of these tickers that has one."""
         found = self.returns.columns.get_indexer(tickers)
         return found[found >= 0]
-
-    def stopped(self, stop: int) -> np.ndarray:
-        """Which stocks had stopped trading by the row before ``stop``."""
-        return has_stopped(self.returns.to_numpy()[:stop], self.periods_per_year)
 
     def lagged(self) -> np.ndarray:
         """Which columns of ``returns`` are out of step."""

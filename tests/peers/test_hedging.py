@@ -74,7 +74,7 @@ def test_the_advice_is_never_far_behind_the_market_alone_or_all_the_peers(stocks
     gain = removed["market and peers"] - removed["market alone"]
     assert not (hedge.advice[gain < 0.01] == "market and peers").any()
     assert not (hedge.advice[gain > 0.01] == "market alone").any()
-    assert "no real peer" in hedge.recommendation("CL") and hedge.peers_sold("CL").empty
+    assert "None of the peers" in hedge.recommendation("CL") and hedge.peers_sold("CL").empty
     assert "UPS" in hedge.recommendation("FDX")
 
 

@@ -64,7 +64,7 @@ def test_a_twin_that_listed_late_is_sold_and_scored(stocks, age, size):
     prices = with_twin(some, slice(-age, None))
     hedge = hedge_with_peers(prices, "CL")
     assert hedge.sell["CL", "TWIN"] == pytest.approx(1, abs=0.12)
-    assert find_peers(prices).has_real_peer("CL") and "no real peer" not in repr(hedge)
+    assert find_peers(prices).has_real_peer("CL") and "None of the peers" not in repr(hedge)
     if age <= 600:
         assert hedge.later_trials.loc["CL", "removed"] > 0.9 and "late listing" in repr(hedge)
 
@@ -72,6 +72,23 @@ def test_a_twin_that_listed_late_is_sold_and_scored(stocks, age, size):
         portfolio = hedge_portfolio(prices, HELD, using)
         assert portfolio.ratios["TWIN"] == pytest.approx(1, abs=0.12)
         assert portfolio.variance_removed > 0.9 and portfolio.tested_from > prices.index[-age]
+
+
+@pytest.mark.parametrize("gappy", ["CL", "TWIN"])
+@pytest.mark.parametrize("length", [8, 120, 250])
+def test_a_gap_at_any_date_leaves_the_advice_and_its_score(stocks, gappy, length):
+    whole = with_twin(stocks.iloc[:, :11].assign(CL=stocks["CL"]), slice(None))
+    expected = hedge_with_peers(whole, "CL").variance_removed.loc["CL", "advised"]
+    rows = len(whole)
+    for middle in (rows // 5, rows // 4, rows // 2, 3 * rows // 4):
+        prices = whole.copy()
+        prices.loc[prices.index[middle - length + 2 : middle + 2], gappy] = np.nan
+        hedge = hedge_with_peers(prices, "CL")
+        assert hedge.sell["CL", "TWIN"] == pytest.approx(1, abs=0.05)
+        assert hedge.variance_removed.loc["CL", "advised"] == pytest.approx(expected, abs=0.03)
+        portfolio = hedge_portfolio(prices, HELD)
+        assert portfolio.ratios["TWIN"] == pytest.approx(1, abs=0.05)
+        assert portfolio.variance_removed == pytest.approx(expected, abs=0.03)
 
 
 @pytest.mark.parametrize(
