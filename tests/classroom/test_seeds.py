@@ -17,7 +17,7 @@ from course_utils.classroom import release
 from course_utils.classroom.hand_in import import_submissions
 from course_utils.exercises import personal_numbers
 from course_utils.exercises.personal import _DRAWS, SEED_VARIABLE, VARIANT_MIMETYPE
-from course_utils.grading import grade_lab
+from course_utils.grading import grade_lab, read_results
 from course_utils.grading.records import seeds
 from course_utils.grading.records.enrolment import enrol
 from course_utils.grading.records.seeds import SEED_LINES
@@ -268,6 +268,29 @@ def test_no_exam_is_sat_after_its_solutions_are_out(room, exams):
     refused = room.nbgrader("release_assignment", "exam2")
     assert refused.returncode and "solutions of exam are out" in refused.stderr
     assert not list((room.folder / "exchange").rglob("*.ipynb"))
+
+
+def test_work_that_changes_hands_has_no_mark_until_it_is_graded_as_theirs(room, exams):
+    version = by_student(read_results(room.course, "exam"))["ann"].version.id
+    for owner, total in [("cy", 83.33), ("ann", 100), ("cy", 83.33)]:
+        course(f"hand-ins exam --give {version} --student {owner}")
+        assert term_totals(room)[owner] == -1
+        course("grade exam")
+        assert term_totals(room)[owner] == total
+
+
+def test_anonymous_work_has_its_numbers_checked_once_it_has_a_name(room, exams):
+    enrol(room.course, [Student("cy", "Cy", "Lee", lms_id="7")])
+    with zipfile.ZipFile(room.folder / "exam_resit.zip") as download:
+        bens = download.read("ben.ipynb")
+    for name, student, status, total in [
+        ("anon_Ab3x9_9001_a.ipynb", "anon@Ab3x9", "graded", 45),
+        ("leecy_7_9001_a.ipynb", "cy", "needs a look", 35),
+    ]:
+        (room.folder / name).write_bytes(bens)
+        course(f"import exam_resit {name}")
+        outcome = by_student(grade_lab(room.course, "exam_resit"))[student]
+        assert (outcome.status, outcome.total) == (status, total)
 
 
 def test_a_resit_that_is_nobodys_keeps_the_totals_open(room, exams):

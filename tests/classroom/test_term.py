@@ -128,6 +128,7 @@ def test_anonymous_work_takes_its_marks_to_its_student(room):
     assert list(returned(room)) == ["LATE_anon_Ab3x9_9001_a.ipynb"]
     assert "anonymous work" in course("term", 1)
     bring(room, {"leeann_LATE_101_9001_a.ipynb": work(room, "ann")})
+    course("grade tiny")
     outcomes = by_student(read_results(room.course, LAB))
     assert (outcomes.keys(), outcomes["ann"].total) == (NAMES.keys(), 54)
 

@@ -100,6 +100,8 @@ def _folder(version: Version, standings: Standings) -> str:
 def _mark_line(mark: HandMark, master: Master, standings: Standings, zone: str) -> str:
     titles = {item.id: item.title for item in master.items}
     ids = [each.id for each in standings.versions.values() if each.files == mark.files]
+    student = standings.people.current_id(mark.student)
+    ids.sort(key=lambda each: student in standings.owners(each))  # a classmate's may be identical
     entered = ["no mark by hand" if mark.score is None else f"{mark.score:g} by hand"]
     if mark.extra_credit:
         entered.append(f"{mark.extra_credit:g} extra")

@@ -63,7 +63,7 @@ def mark_notebook(notebook: Path, course: Course) -> MarkedNotebook:
     with _kernels() as kernels:
         check_master(course, master, kernels)
         runs = execute(work, master, kernels, course.settings)
-    record = mark(work, runs, student="", is_personal=False)
+    record = mark(work, runs, student="", checks_id=False)
 
     marks = []
     for item in master.items:

@@ -25,6 +25,7 @@ from ..records.grading_file import Record, read_record, with_earlier_marks, writ
 from ..records.hand_ins import digest_of
 from ..records.marks_by_hand import marks_by_student
 from ..records.standings import Standings
+from ..records.student import ANONYMOUS
 from ..records.submitted import update_submitted
 from ..records.term_file import read_term
 from ..results import LabResults, charged_results
@@ -129,6 +130,8 @@ def _job(
     own_ids = standings.people.ids_of(student)
     if counted.group:
         own_ids += standings.groups.get(counted.group, ())
+    if student.startswith(ANONYMOUS):  # any id may be theirs, until they have a name
+        numbers = replace(numbers, class_ids=())
     is_previous_lost = False
     if previous and counted.problem:
         readable = {each.files for each in standings.versions.values() if not each.problem}
@@ -265,7 +268,8 @@ class _Batch:
             own for own in job.numbers.own_ids if any(same_student(each, own) for each in typed)
         ]
         student = used[0] if used else job.submission.student
-        record = mark(work, runs, student, self.is_personal)
+        checks_id = self.is_personal and not student.startswith(ANONYMOUS)
+        record = mark(work, runs, student, checks_id)
         record = with_answers(record, notebook, job.submission.files)
         blank = {step.slot.id for step in work.steps if step.slot and step.is_blank}
         with self.saving(job, record, blank) as folder:

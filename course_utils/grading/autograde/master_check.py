@@ -61,7 +61,7 @@ def check_master(course: Course, master: Master, sandbox: KernelSource) -> Noteb
         run = execute(work, master, sandbox, course.settings, list_imports=True)
     except (EOFError, ConnectionError) as error:
         raise InputError("The process that runs the kernels stopped as it started.") from error
-    scores = mark(work, run, "", is_personal=False).scores
+    scores = mark(work, run, "", checks_id=False).scores
     cell_runs = [*run.visible.values(), *run.hidden.values()]
     for item in master.items:
         score = scores[item.id]

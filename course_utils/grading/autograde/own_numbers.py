@@ -11,7 +11,7 @@ from ..records.term_file import Term
 from .runs import CellRun, NotebookRun
 from .scoring import OTHERS_NUMBERS
 
-OTHER_SEED = "its seed is not one that was handed out this term"
+OTHER_SEED = "its seed is not one that this lab was handed out with this term"
 OTHER_ID = "its id is a classmate's"
 
 

@@ -41,8 +41,8 @@ def variants_shown(runs: NotebookRun) -> list[str]:
     return ids
 
 
-def mark(work: Work, runs: NotebookRun, student: str, is_personal: bool) -> Record:
-    """Mark one submission. ``is_personal`` says that the lab gives each student own numbers."""
+def mark(work: Work, runs: NotebookRun, student: str, checks_id: bool) -> Record:
+    """Mark one submission. ``checks_id`` says that it should show this student's numbers."""
     scores: dict[str, float | None] = {}
     hints = {}
     reasons = list(work.reasons)
@@ -90,7 +90,7 @@ def mark(work: Work, runs: NotebookRun, student: str, is_personal: bool) -> Reco
             if heading is None or heading in headings_with_loss:
                 reasons.append(text)
         reasons += _bad_luck(work, runs)
-    if is_personal:
+    if checks_id:
         reasons += _whose_numbers(work, runs, student)
     reasons = list(dict.fromkeys(reasons))
     return Record(scores=scores, hints=hints, reasons=reasons, reflection=_reflection(work))

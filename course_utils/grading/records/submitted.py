@@ -17,6 +17,7 @@ from ..notebook.master import Master, read_master
 from ..notebook.submission import LATE_MARKER, SECRET, Submission, list_submission
 from ..times import date_on_disk
 from .entries import SUBMITTED, Version
+from .grading_file import read_record, write_record
 from .hand_ins import HandIns, Shown, describe_files, read_hand_ins, record_lock, with_id
 from .marks_by_hand import enter_marks
 from .migration import migrate
@@ -169,6 +170,8 @@ def _follow_owners(
     for student, heir in moves.items():
         if heir and heir not in graded and student in graded:
             graded[heir] = graded.pop(student)
+            if standings.people.current_id(student).casefold() != heir.casefold():
+                _ask_for_regrade(course.autograded(lab, student))
             _move_marks(course, gradebook, lab, graded[heir], heir)
         else:
             if graded.pop(student, None):
@@ -183,6 +186,13 @@ def _heir(standings: Standings, version_id: str) -> str | None:
         if standings.counted[student].version.id == version_id:
             return student
     return None
+
+
+def _ask_for_regrade(folder: Path) -> None:
+    """Personal numbers earn points for their owner alone, so another's marks may not hold."""
+    graded = read_record(folder)
+    if graded:
+        write_record(folder, replace(graded, failure="it was graded as someone else's work"))
 
 
 def _move_marks(
