@@ -34,19 +34,6 @@ def days_for(lagged: np.ndarray) -> int:
     return 1
 
 
-def shared_rows(is_known: np.ndarray, fewest: int) -> np.ndarray:
-    """Which rows are known in every column, taking the columns in turn.
-
-    A column is passed over if it would leave fewer than ``fewest`` rows, or than half of them.
-    """
-    kept = np.ones(len(is_known), bool)
-    for column in is_known.T:
-        narrower = kept & column
-        if narrower.sum() >= max(fewest, len(kept) / 2):
-            kept = narrower
-    return kept
-
-
 def share_removed(own: np.ndarray, sold: np.ndarray) -> np.ndarray:
     """1 - var(own - sold) / var(own), for each column of ``sold``."""
     left = own[:, None] - sold

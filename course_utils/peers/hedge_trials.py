@@ -6,15 +6,7 @@ import numpy as np
 
 from .closing_hours import out_of_step
 from .estimates import moments
-from .hedge_rules import (
-    MARKET_ALONE,
-    NO_HEDGE,
-    days_for,
-    over_days,
-    share_removed,
-    shared_rows,
-    simplest,
-)
+from .hedge_rules import MARKET_ALONE, NO_HEDGE, days_for, over_days, share_removed, simplest
 from .market import average_market
 from .nearest import nearest_pairs
 from .panel import Panel
@@ -211,10 +203,11 @@ class Trials:
         peers = self._returns[rows, known.peers[stock]]
         expected = np.outer(market, known.betas[known.peers[stock]])
         legs = np.column_stack([market, np.where(np.isnan(peers), expected, peers)])
-        both = np.flatnonzero(np.isfinite(own + market))
-        is_unlisted = rows.start + both < self._listed[known.peers[stock][0]]
-        is_no_gap = np.isfinite(peers[both, 0]) | is_unlisted
-        kept = both[shared_rows(is_no_gap[:, None], self._past.panel.min_history)]
+        is_listed = np.arange(rows.start, rows.stop) >= self._listed[known.peers[stock][0]]
+        is_gap = is_listed & np.isnan(peers[:, 0])
+        kept = np.isfinite(own + market)
+        if (kept & ~is_gap).sum() >= self._past.panel.min_history:
+            kept &= ~is_gap
         return own[kept], legs[kept]
 
     def _market_for(self, stock: int, members: np.ndarray) -> np.ndarray:

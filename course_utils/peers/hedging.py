@@ -17,6 +17,7 @@ from .hedge_rules import MARKET_ALONE, NO_HEDGE, jumps_that_matter, trades_in_wo
 from .hedge_trials import ALL_PEERS, CANDIDATES, Past, Trials
 from .inputs import Market, Tickers, as_tickers, locate
 from .panel import FEWEST_STOCKS, Panel, checked_prices, clean_returns, usable_panel
+from .sellable import GRACE
 from .usable import ended
 
 ADVISED = "advised"
@@ -48,6 +49,8 @@ class Hedge(Result):
         The periods in each return that was fitted and scored: 5 if closing hours differ, else 1.
     jumps_settled : bool
         Whether any split-like jumps were found to change none of these hedges.
+    late_market : bool
+        Whether the first dates are not used, since most of the market's stocks had not listed.
     untried : Index
         The stocks with too little history for any trial. They are advised the market alone.
     too_new : Series
@@ -72,6 +75,7 @@ class Hedge(Result):
     tested_from: pd.Timestamp
     days: int
     jumps_settled: bool
+    late_market: bool
     untried: pd.Index
     too_new: pd.Series
     later_trials: pd.DataFrame
@@ -139,6 +143,11 @@ class Hedge(Result):
         if self.jumps_settled:
             panel = replace(panel, jumps=panel.jumps.iloc[:0])
         notes = list(panel.notes)
+        if self.late_market:
+            notes.append(
+                f"Only the dates from {name(panel.returns.index[0])} are used: most of the "
+                f"{panel.kind} that make up the market had not listed before."
+            )
         if self.days > 1:
             notes.append(f"Hedges are fitted and scored on returns over {self.days} days.")
         short = self.variance_removed.index[self.variance_removed.isna().any(axis=1)]
@@ -214,7 +223,8 @@ def hedge_with_peers(
     _refuse_weights(tickers)
     checked = checked_prices(prices)
     panel = clean_returns(checked, market=market, splits=splits, min_history=min_history)
-    panel = _still_trading(panel, checked)
+    trading = _still_trading(panel, checked)
+    panel = _since_market_listed(trading)
     columns = panel.returns.columns
     rows = len(panel.returns)
     if rows < 2 * panel.min_history:
@@ -239,14 +249,13 @@ def hedge_with_peers(
     stocks = [stock for stock in stocks if stock in past.before(rows).peers]
     if splits is None:
         _refuse_jumps_that_matter(past, stocks)
-    return _hedge(past, stocks, jumps_settled=splits is None)
+    return _hedge(past, stocks, jumps_settled=splits is None, late_market=panel is not trading)
 
 
 def _still_trading(panel: Panel, prices: pd.DataFrame) -> Panel:
     """The panel as if it had never held the stocks that cannot be traded at its end."""
     periods = panel.periods_per_year
     last_dates = ended(panel.returns, prices, periods)
-    index = None
     if panel.has_index:
         index = panel.market
         with_index = pd.concat([index, panel.returns], axis=1, ignore_index=True)
@@ -263,14 +272,45 @@ def _still_trading(panel: Panel, prices: pd.DataFrame) -> Panel:
             f"Fewer than {FEWEST_STOCKS} {panel.kind} still trade: the prices of "
             f"{names(last_dates.index)} end early. Use hedge_portfolio, or end the prices earlier."
         )
-    jumps = panel.jumps[panel.jumps["ticker"].isin(returns.columns)]
-    trading = usable_panel(returns, periods, panel.min_history, jumps, panel.splits, index)
     reasons = last_dates.map(lambda date: f"it has stopped trading, on {name(date)}")
-    left_out = pd.concat([panel.left_out, reasons, trading.left_out]).rename("reason")
-    return replace(trading, left_out=left_out)
+    return _narrowed(replace(panel, left_out=pd.concat([panel.left_out, reasons])), returns)
 
 
-def _hedge(past: Past, stocks: list[int], jumps_settled: bool) -> Hedge:
+def _since_market_listed(panel: Panel) -> Panel:
+    """Until half of its stocks have listed, their average is not the market that is sold today."""
+    if panel.has_index:
+        return panel
+    members = panel.returns.drop(columns=panel.outside_market)
+    listed = np.sort(members.notna().to_numpy().argmax(axis=0))
+    start = listed[(len(listed) - 1) // 2]
+    if start <= GRACE * len(members):
+        return panel
+    if len(members) - start < 2 * panel.min_history:
+        raise InputError(
+            f"Most of the {panel.kind} listed on {name(members.index[start])} or later, too late "
+            "to test their average as a hedge. Name an index as the market, or leave them out."
+        )
+    return _narrowed(panel, panel.returns.iloc[start:])
+
+
+def _narrowed(panel: Panel, returns: pd.DataFrame) -> Panel:
+    """The panel of some of its returns."""
+    index = panel.market if panel.has_index else None
+    is_inside = panel.jumps["ticker"].isin(returns.columns)
+    is_inside &= panel.jumps["date"].isin(returns.index)
+    narrower = usable_panel(
+        returns,
+        panel.periods_per_year,
+        panel.min_history,
+        panel.jumps[is_inside],
+        panel.splits,
+        index,
+    )
+    left_out = pd.concat([panel.left_out, narrower.left_out]).rename("reason")
+    return replace(narrower, left_out=left_out)
+
+
+def _hedge(past: Past, stocks: list[int], jumps_settled: bool, late_market: bool) -> Hedge:
     panel = past.panel
     columns = panel.returns.columns
     rows = len(panel.returns)
@@ -318,6 +358,7 @@ def _hedge(past: Past, stocks: list[int], jumps_settled: bool) -> Hedge:
         tested_from=panel.returns.index[half],
         days=past.before(rows).days,
         jumps_settled=jumps_settled,
+        late_market=late_market,
         untried=pd.Index(untried),
         too_new=pd.Series(columns[list(too_new.values())], columns[list(too_new)], name="peer"),
         later_trials=pd.DataFrame.from_dict(later_trials, "index", columns=["start", "removed"]),

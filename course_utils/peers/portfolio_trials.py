@@ -16,6 +16,10 @@ STEPWISE = {"one instrument": 1, "up to 3": 3, "up to 10": 10, "up to 30": 30}
 EQUAL_AMOUNTS = "all in equal amounts"
 #: No trial is fitted on fewer returns.
 FEWEST_TO_FIT = 10
+#: Luck gives a huge ratio to an instrument with under this share of the volatility that is left,
+#: so it is sold only if its t statistic reaches the second figure.
+CALM = 1 / 3
+LEAST_T_IF_CALM = 3.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,7 +69,8 @@ class PortfolioTrials:
         own = own - own.mean()
         legs = legs - legs.mean(axis=0)
 
-        steps = _stepwise(own, legs, max(STEPWISE.values()), self.may_buy)
+        least_correlation = LEAST_T_IF_CALM * np.sqrt(days / len(own))
+        steps = _stepwise(own, legs, max(STEPWISE.values()), self.may_buy, least_correlation)
         for hedge, most in STEPWISE.items():
             if hedge in fitted:
                 fitted[hedge][usable] = steps[min(most, len(steps) - 1)]
@@ -110,11 +115,13 @@ class PortfolioTrials:
         return members / members.sum()
 
 
-def _stepwise(own: np.ndarray, legs: np.ndarray, most: int, may_buy: bool) -> list[np.ndarray]:
+def _stepwise(
+    own: np.ndarray, legs: np.ndarray, most: int, may_buy: bool, least_if_calm: float = 0
+) -> list[np.ndarray]:
     """The least-squares ratios with no leg, one leg, two, and so on, for centred returns.
 
-    Each step adds the leg that correlates most with what is left. No ratio is negative unless
-    ``may_buy``.
+    Each step adds the leg that correlates most with what is left. A calm leg needs a
+    correlation of ``least_if_calm``. No ratio is negative unless ``may_buy``.
     """
     sizes = np.linalg.norm(legs, axis=0).clip(1e-300)
     steps = [np.zeros(legs.shape[1])]
@@ -124,6 +131,8 @@ def _stepwise(own: np.ndarray, legs: np.ndarray, most: int, may_buy: bool) -> li
         gains = left @ legs / sizes
         if may_buy:
             gains = np.abs(gains)
+        size_left = np.linalg.norm(left)
+        gains[(sizes < CALM * size_left) & (gains < least_if_calm * size_left)] = 0
         gains[chosen] = 0
         if gains.max() <= 1e-9 * np.linalg.norm(own):
             break

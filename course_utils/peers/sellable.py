@@ -7,7 +7,7 @@ import pandas as pd
 
 from ..base.errors import InputError
 from ..base.words import count, name, names
-from .hedge_rules import AS_WELL, MARKET_ALONE, over_days, shared_rows
+from .hedge_rules import AS_WELL, MARKET_ALONE, over_days
 from .portfolio_trials import EQUAL_AMOUNTS, STEPWISE, PortfolioTrials
 from .usable import ended
 
@@ -84,15 +84,21 @@ def rows_priced(trials: PortfolioTrials, fewest: int) -> np.ndarray:
     """Which rows have a return for the index and for the instruments most likely to be sold.
 
     On the other rows such an instrument would earn 0, and the rest would be sold in its place.
+    An instrument's gaps stay if leaving them out would cost half of the rows, or leave too few.
     """
     rows = len(trials.own)
     is_known = np.isfinite(trials.instruments)
+    kept = np.ones(rows, bool)
     if is_known.all():
-        return np.ones(rows, bool)
+        return kept
     fitted = trials.ratios(rows)
     likely = {MARKET_ALONE, trials.advice(rows), *list(STEPWISE)[:2]} - {EQUAL_AMOUNTS}
     legs = [np.flatnonzero(ratios) for hedge, ratios in fitted.items() if hedge in likely]
-    return shared_rows(is_known[:, np.concatenate(legs)], fewest)
+    for column in np.concatenate(legs):
+        narrower = kept & is_known[:, column]
+        if narrower.sum() >= max(fewest, rows / 2):
+            kept = narrower
+    return kept
 
 
 def _advised(every: PortfolioTrials, start: int) -> tuple[str, np.ndarray, int]:

@@ -119,3 +119,40 @@ def test_useless_listings_cost_a_portfolio_no_history(stocks, seed):
 def test_an_instrument_that_is_mostly_gaps_is_named(stocks):
     stocks.loc["2004":"2005", "UPS"] = np.nan
     assert "since it listed): 'UPS'" in repr(hedge_portfolio(stocks, {"FDX": 1}))
+
+
+def industries(seed):
+    rng = np.random.default_rng(seed)
+    shared = rng.normal(0, 0.01, (1000, 1)) + rng.normal(0, 0.01, (1000, 4)).repeat(5, axis=1)
+    returns = shared + rng.normal(0, 0.008, shared.shape)
+    return pd.DataFrame(100 * (1 + returns).cumprod(axis=0), pd.bdate_range("2020", periods=1000))
+
+
+@pytest.mark.parametrize("listed", [300, 600, 750, 850])
+def test_the_market_that_is_scored_is_the_one_that_is_sold(listed):
+    prices = industries(listed)
+    expected = hedge_with_peers(prices.iloc[listed:], 0)
+    prices.iloc[:listed, 5:] = np.nan
+    hedge = hedge_with_peers(prices, 0)
+    pd.testing.assert_series_equal(hedge.sell, expected.sell)
+    pd.testing.assert_frame_equal(hedge.variance_removed, expected.variance_removed)
+    assert "had not listed" in repr(hedge)
+    prices.iloc[:900, 5:] = np.nan
+    with pytest.raises(InputError, match="Name an index"):
+        hedge_with_peers(prices, 0)
+
+
+@pytest.mark.parametrize("length", [100, 260, 400])
+def test_a_long_suspension_of_the_nearest_peer_is_not_scored(stocks, length):
+    prices = with_twin(stocks, slice(None))
+    prices.loc[prices.index[700 : 700 + length], "TWIN"] = np.nan
+    assert hedge_with_peers(prices, "CL").variance_removed.loc["CL", "advised"] > 0.9
+
+
+@pytest.mark.parametrize("other", [4000, -4000])
+def test_a_fund_of_bills_is_not_sold_by_luck(other):
+    for seed in range(20):
+        prices = industries(seed)
+        interest = np.random.default_rng(100 + seed).normal(1e-4, 1e-4, len(prices))
+        prices[20] = 100 * (1 + interest).cumprod()
+        assert 20 not in hedge_portfolio(prices, {0: 6000, 5: other}).amounts
