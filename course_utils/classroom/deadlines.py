@@ -15,6 +15,7 @@ from ..grading.records.enrolment import enrolled
 from ..grading.records.entries import Reported
 from ..grading.records.lateness import Deadline, deadline_of
 from ..grading.records.standings import Standings
+from ..grading.records.student import ANONYMOUS
 from ..grading.records.term_file import editing_term, read_term
 from ..grading.results import charged_results
 from ..grading.times import BadTime, clock_and_zone, date_on_disk, is_place, meanings, shown
@@ -69,6 +70,11 @@ def extend(course: Course, lab: str, student: str, due: str) -> None:
     deadline = read_deadline(course, lab)
     class_date = _due_date(deadline)
     student = enrolled(course).require(student).casefold()
+    if student.startswith(ANONYMOUS):
+        raise InputError(
+            "An extension belongs to a student, so give it under their own id. It applies to "
+            "their anonymous work once you import the download with names."
+        )
     until = read_time(course, due, deadline.zone)
     if until < class_date:
         when = shown(class_date, deadline.zone)

@@ -2,6 +2,7 @@ import pytest
 
 from course_utils import InputError
 from course_utils.classroom.reporting.similarity import similar_pairs
+from course_utils.grading.records.seeds import write_seed
 from tests.grading.tiny_lab import LAB, Classroom
 
 LONG = """def double(x):
@@ -41,3 +42,10 @@ def test_copies_are_found_and_short_right_answers_are_not(root, tmp_path):
     for number in range(5):  # what much of the class has was probably shown to it
         room.hand_in(f"s{number}", answer_2=LONG)
     assert similar_pairs(room.course, LAB)["student"].tolist() == ["di"]
+
+
+def test_the_lines_that_carry_the_seed_are_nobodys_own(root, tmp_path):
+    room = Classroom(tmp_path, root)
+    for student in ("ann", "bob", "cy"):
+        write_seed("0123456789", room.hand_in(student).parent)
+    assert similar_pairs(room.course, LAB).empty

@@ -133,6 +133,19 @@ def test_anonymous_work_takes_its_marks_to_its_student(room):
     assert (outcomes.keys(), outcomes["ann"].total) == (NAMES.keys(), 54)
 
 
+def test_an_extension_is_given_to_a_student_and_not_to_anonymous_work(room):
+    course(DUE)
+    bring(room, {"anon_Ab3x9_9001_a.ipynb": work(room, "ann")})
+    course("deadline tiny --student anon@Ab3x9 --handed-in '2025-03-30 12:00'")
+    extend = "deadline tiny '2025-03-31 17:00' --student"
+    assert "their own id" in course(f"{extend} anon@Ab3x9", 1)
+    bring(room, {"leeann_101_9001_a.ipynb": work(room, "ann")})
+    course("grade tiny")
+    assert standings(room)["ann"][0] < 60
+    course(f"{extend} ann")
+    assert standings(room)["ann"][0] == 60
+
+
 @pytest.mark.parametrize(
     "files",
     [

@@ -22,6 +22,7 @@ from ...grading import Course, read_results
 from ...grading.notebook.master import Master, Role, Slot, file_digest, read_master
 from ...grading.notebook.restore import NotebookStep, restore, solved
 from ...grading.notebook.submission import Submission, Unreadable, find_notebook, list_submission
+from ...grading.records.seeds import ID_CELL, SEED_LINES
 from ..install_cell import is_install_cell
 
 Kind = Literal["code", "text"]
@@ -171,10 +172,12 @@ def _solution(slot: Slot) -> NotebookStep:
 
 
 def _released(master: Master) -> list[NotebookStep]:
-    return [
-        NotebookStep(slot.role, slot.cell.cell_type, slot.released, slot.heading)
-        for slot in master.slots
-    ]
+    """What every student is given, with the lines that `course release` adds for the seed."""
+    steps = []
+    for slot in master.slots:
+        source = slot.released + SEED_LINES if slot.id == ID_CELL else slot.released
+        steps.append(NotebookStep(slot.role, slot.cell.cell_type, source, slot.heading))
+    return steps
 
 
 def _this_class(course: Course, master: Master) -> list[Document]:
@@ -217,7 +220,7 @@ def _read(submission: Submission, source: str, group: str, master: Master) -> Do
         exact.append(("identical files", file_digest(submission.files[name])))
     for step in answers:
         typed = re.findall(r"""(?m)^student_id *= *["'](\w.*?)["']""", step.source)
-        if typed and step.slot and step.slot.id == "student_id":
+        if typed and step.slot and step.slot.id == ID_CELL:
             exact.append(("the same student_id", typed[-1].casefold()))
     added = [step for step in steps if step.role is Role.EXTRA]
     extras = [step for step in added if not is_install_cell(step.source)]
