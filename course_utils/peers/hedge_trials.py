@@ -1,6 +1,6 @@
 """Fitting a stock's candidate hedges on some dates, and trying them on later ones."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -62,22 +62,29 @@ class Known:
     too_new: dict[int, int]
 
 
+@dataclass(frozen=True, eq=False)
 class Past:
     """What was known of some stocks before any row of a panel, worked out once for each.
 
     Every stock in the panel still trades at its end, so an earlier stop is only a gap.
+    Advice is given at the row ``today``, and passes over the peers that are too new to test then.
     """
 
-    def __init__(self, panel: Panel, stocks: list[int], n: int) -> None:
-        self.panel = panel
-        self._stocks = stocks
-        self._n = n
-        self._known: dict[int, Known] = {}
+    panel: Panel
+    stocks: list[int]
+    n: int
+    today: int
+    _known: dict[tuple[int, bool], Known] = field(default_factory=dict)
 
     def before(self, stop: int) -> Known:
-        if stop not in self._known:
-            self._known[stop] = self._work_out(stop)
-        return self._known[stop]
+        key = (stop, stop == self.today)
+        if key not in self._known:
+            self._known[key] = self._work_out(stop)
+        return self._known[key]
+
+    def at_halfway(self) -> "Past":
+        """The past of someone who is advised from the first half of the rows alone."""
+        return replace(self, today=self.today // 2)
 
     def _work_out(self, stop: int) -> Known:
         panel = self.panel
@@ -90,7 +97,7 @@ class Past:
             market, members, counted = average_market(returns)
         is_usable = (counted.shared >= panel.min_history) & counted.varies
         usable = np.flatnonzero(is_usable)
-        of = np.flatnonzero(np.isin(usable, self._stocks))
+        of = np.flatnonzero(np.isin(usable, self.stocks))
         if len(usable) < 3 or not len(of):
             return Known({}, members, counted.beta, 1, {})
 
@@ -98,11 +105,11 @@ class Past:
         lagged = out_of_step(returns, market, counted.deviation[usable], panel.periods_per_year)
         rho = correlations(returns, market, ROBUST, panel.min_history, panel.has_index, lagged, of)
         too_new = {}
-        if stop == len(panel.returns):
+        if stop == self.today:
             is_new = counted.shared[usable] < 2 * panel.min_history
             too_new = _pass_over(rho, of, is_new)
         too_new = {int(usable[stock]): int(usable[peer]) for stock, peer in too_new.items()}
-        most = min(self._n, (len(usable) - 1) // 2)
+        most = min(self.n, (len(usable) - 1) // 2)
         rows, columns = nearest_pairs({"correlation": rho}, of, most)
         found, starts = np.unique(usable[of[rows]], return_index=True)
         nearest = np.split(usable[columns], starts)[1:]

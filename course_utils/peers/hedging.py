@@ -114,8 +114,8 @@ class Hedge(Result):
         if ticker in self.later_trials.index:
             start, removed = self.later_trials.loc[ticker]
             reasons.append(
-                f"A late listing allows a test only from {name(start)}. This hedge was chosen in "
-                f"it, and removed {removed:z.0%} of the variance."
+                f"After a late listing, this hedge was chosen in a test from {name(start)}, "
+                f"where it removed {removed:z.0%} of the variance."
             )
         return reasons
 
@@ -238,7 +238,7 @@ def hedge_with_peers(
         asked = [locate(ticker, columns, panel.left_out) for ticker in as_tickers(tickers)]
         stocks = list(dict.fromkeys(asked))
 
-    past = Past(panel, stocks, n)
+    past = Past(panel, stocks, n, today=rows)
     peerless = [stock for stock in stocks if stock not in past.before(rows).peers]
     if peerless and (tickers is not None or peerless == stocks):
         ticker = name(columns[peerless[0]])
@@ -316,6 +316,8 @@ def _hedge(past: Past, stocks: list[int], jumps_settled: bool, late_market: bool
     rows = len(panel.returns)
     half = rows // 2
     trials = Trials(past, panel.returns.to_numpy())
+    trials_then = Trials(past.at_halfway(), panel.returns.to_numpy())
+    too_new_then = past.at_halfway().before(half).too_new
     advice = {}
     sell = {}
     removed = {}
@@ -334,7 +336,7 @@ def _hedge(past: Past, stocks: list[int], jumps_settled: bool, late_market: bool
         start = trials.start(stock, rows)
         if start is None:
             untried.append(ticker)
-        elif start > half:
+        elif start > half or stock in too_new_then:
             later = trials.scores(stock, start, rows) or {}
             later_trials[ticker] = [panel.returns.index[start], later[chosen]]
         advice[ticker] = chosen
@@ -342,9 +344,9 @@ def _hedge(past: Past, stocks: list[int], jumps_settled: bool, late_market: bool
         sell[ticker] = pd.Series(fitted[chosen], ["market", *peers]).iloc[:legs]
 
         removed[ticker] = [np.nan] * 3
-        scores = trials.scores(stock, half, rows)
+        scores = trials_then.scores(stock, half, rows)
         if scores is not None:
-            chosen_then = trials.advice(stock, half)
+            chosen_then = trials_then.advice(stock, half)
             removed[ticker] = [scores[MARKET_ALONE], scores[ALL_PEERS], scores[chosen_then]]
     too_new = past.before(rows).too_new
     return Hedge(
@@ -386,17 +388,18 @@ def _refuse_jumps_that_matter(past: Past, stocks: list[int]) -> None:
 
     def figures(given: pd.DataFrame) -> np.ndarray:
         trials = Trials(past, given.to_numpy())
+        trials_then = Trials(past.at_halfway(), given.to_numpy())
         found: list[float] = []
         for stock in stocks:
             found.extend(np.concatenate(list(trials.ratios(stock, rows).values())))
-            scores = trials.scores(stock, rows // 2, rows)
+            scores = trials_then.scores(stock, rows // 2, rows)
             if scores is None:
                 scores = dict.fromkeys(CANDIDATES, np.nan)
             found.extend(scores.values())
         return np.array(found)
 
     sold: list[int] = []
-    for stop in (rows // 2, rows):
-        for peers in past.before(stop).peers.values():
+    for known in (past.at_halfway().before(rows // 2), past.before(rows)):
+        for peers in known.peers.values():
             sold.extend(peers)
     refuse_unsettled(jumps_that_matter(jumps, returns, returns.columns[sold], figures), None)

@@ -274,7 +274,8 @@ def _listing_notes(passed_over: pd.Index, dates: pd.DatetimeIndex, start: int) -
         )
     if len(passed_over):
         notes.append(
-            f"Not sold, since they listed later and would add little: {names(passed_over)}."
+            f"Not sold (listed later, with no gain yet beyond luck): {names(passed_over)}. To try "
+            "them on equal terms, start the prices at their listing."
         )
     return notes
 

@@ -113,7 +113,7 @@ def test_useless_listings_cost_a_portfolio_no_history(stocks, seed):
         listings[f"NEW{number}"] = (1 + returns).cumprod().iloc[-age:]
     hedge = hedge_portfolio(stocks.assign(**listings), HELD)
     pd.testing.assert_series_equal(hedge.ratios, hedge_portfolio(stocks, HELD).ratios)
-    assert "would add little" in repr(hedge)
+    assert "no gain yet beyond luck" in repr(hedge)
 
 
 def test_an_instrument_that_is_mostly_gaps_is_named(stocks):
@@ -156,3 +156,18 @@ def test_a_fund_of_bills_is_not_sold_by_luck(other):
         interest = np.random.default_rng(100 + seed).normal(1e-4, 1e-4, len(prices))
         prices[20] = 100 * (1 + interest).cumprod()
         assert 20 not in hedge_portfolio(prices, {0: 6000, 5: other}).amounts
+
+
+@pytest.mark.parametrize("listed", range(340, 560, 15))
+def test_the_score_is_that_of_the_advice_from_the_first_half(listed):
+    prices = industries(listed)
+    noise = np.random.default_rng(0).normal(0, 0.002, len(prices)).cumsum()
+    prices[20] = (prices[0] * np.exp(noise)).iloc[listed:]
+    prices["market"] = prices.loc[:, 5:19].mean(axis=1)
+    hedge = hedge_with_peers(prices, 0, market="market")
+    sold = hedge_with_peers(prices.iloc[:500], 0, market="market").sell.loc[0]
+    later = prices.pct_change().loc[hedge.tested_from :]
+    left = later[0] - later[sold.index] @ sold
+    removed = 1 - left.var() / later[0].var()
+    assert hedge.variance_removed.loc[0, "advised"] == pytest.approx(removed)
+    assert (0 in hedge.later_trials.index) == (20 not in sold.index)

@@ -69,7 +69,7 @@ def test_young_and_delisted_stocks(stocks):
     assert not {"ALTR", "KLAC"} & set(hedge.ratios.index)
     without = hedge_portfolio(stocks.drop(columns=["ALTR", "KLAC"]), {"TXN": 0.9, "GIS": 0.1})
     assert hedge.variance_removed == without.variance_removed > 0
-    for words in ("returns of 'GIS' are estimated", "add little: 'ALTR'", "never change): 'KLAC'"):
+    for words in ("returns of 'GIS' are estimated", "luck): 'ALTR'", "never change): 'KLAC'"):
         assert words in repr(hedge)
     with pytest.raises(InputError, match="'KLAC' has no recent return"):
         hedge_portfolio(stocks, {"KLAC": 1})
