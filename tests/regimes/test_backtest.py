@@ -92,7 +92,7 @@ def test_the_interval_tells_foresight_from_luck(prices, tracked):
     rises_next = (prices.pct_change().shift(-1) > 0).map({True: "calm", False: "crisis"})
     assert backtest_regimes(prices, rises_next, **BY_HAND).sharpe_interval[0] > 0
     assert "did worse" in backtest_regimes(prices, tracked, cost=0.05).verdict
-    assert "too few" in backtest_regimes(prices[-100:], tracked).verdict
+    assert "Too few" in backtest_regimes(prices[-100:], tracked).verdict
 
 
 @pytest.mark.parametrize(
