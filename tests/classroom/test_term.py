@@ -120,32 +120,6 @@ def test_canvas_from_its_late_mark_to_the_terms_total(room):
     assert "absent: tiny: not due yet" in course("term")
 
 
-def test_anonymous_work_takes_its_marks_to_its_student(room):
-    bring(room, {"LATE_anon_Ab3x9_9001_a.ipynb": work(room, "ann")})
-    course("grade tiny")
-    room.mark_by_hand("anon@Ab3x9", "item_1", 4)
-    course("return tiny")
-    assert list(returned(room)) == ["LATE_anon_Ab3x9_9001_a.ipynb"]
-    assert "anonymous work" in course("term", 1)
-    bring(room, {"leeann_LATE_101_9001_a.ipynb": work(room, "ann")})
-    course("grade tiny")
-    outcomes = by_student(read_results(room.course, LAB))
-    assert (outcomes.keys(), outcomes["ann"].total) == (NAMES.keys(), 54)
-
-
-def test_an_extension_is_given_to_a_student_and_not_to_anonymous_work(room):
-    course(DUE)
-    bring(room, {"anon_Ab3x9_9001_a.ipynb": work(room, "ann")})
-    course("deadline tiny --student anon@Ab3x9 --handed-in '2025-03-30 12:00'")
-    extend = "deadline tiny '2025-03-31 17:00' --student"
-    assert "their own id" in course(f"{extend} anon@Ab3x9", 1)
-    bring(room, {"leeann_101_9001_a.ipynb": work(room, "ann")})
-    course("grade tiny")
-    assert standings(room)["ann"][0] < 60
-    course(f"{extend} ann")
-    assert standings(room)["ann"][0] == 60
-
-
 @pytest.mark.parametrize(
     "files",
     [

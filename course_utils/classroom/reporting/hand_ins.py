@@ -28,7 +28,7 @@ def list_hand_ins(course: Course, lab: str, student: str | None = None) -> str:
             if outcome.student == student:
                 lines += _student_lines(outcome, standings, zone, with_folders=True)
         marks = marks_by_student(standings).get(student, [])
-        lines += [_mark_line(mark, master, standings, zone) for mark in marks]
+        lines += dict.fromkeys(_mark_line(mark, master, standings, zone) for mark in marks)
     else:
         for outcome in outcomes:
             if outcome.version:

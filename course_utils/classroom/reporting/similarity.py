@@ -23,6 +23,7 @@ from ...grading.notebook.master import Master, Role, Slot, file_digest, read_mas
 from ...grading.notebook.restore import NotebookStep, restore, solved
 from ...grading.notebook.submission import Submission, Unreadable, find_notebook, list_submission
 from ...grading.records.seeds import ID_CELL, SEED_LINES
+from ...grading.records.student import ANONYMOUS
 from ..install_cell import is_install_cell
 
 Kind = Literal["code", "text"]
@@ -39,6 +40,7 @@ MATCH_WITH_SOLUTION = 0.9
 #: A shingle is common once a tenth of the class has it, within these bounds.
 COMMON = (5, 20)
 MAX_CHARACTERS = 50_000
+SOLUTIONS = "the solutions"
 COLUMNS = ["student", "other", "other's class", "matches", "where", "shared shingles"]
 
 _TOKEN = re.compile(
@@ -88,8 +90,7 @@ def similar_pairs(course: Course, lab: str, earlier: Sequence[Path] = ()) -> pd.
     found: dict[tuple[Document, Document], list[Match]] = defaultdict(list)
     matches = [*_exact(documents), *_close(documents, master), *_copied(documents, master)]
     for match in matches:
-        is_one_group = match.one.group and match.one.group == match.other.group
-        if not match.one.source and not is_one_group:
+        if not match.one.source and not _may_be_one_author(match.one, match.other):
             found[match.one, match.other].append(match)
     rows = []
     for (one, other), theirs in found.items():
@@ -100,6 +101,15 @@ def similar_pairs(course: Course, lab: str, earlier: Sequence[Path] = ()) -> pd.
         )
     table = pd.DataFrame(rows, columns=COLUMNS)
     return table.sort_values(["matches", "shared shingles"], ascending=False, kind="stable")
+
+
+def _may_be_one_author(one: Document, other: Document) -> bool:
+    """A group's members share their work, and an alias may be anyone in this class."""
+    if other.source or other.student == SOLUTIONS:
+        return False
+    if one.student.startswith(ANONYMOUS) != other.student.startswith(ANONYMOUS):
+        return True
+    return bool(one.group) and one.group == other.group
 
 
 def _exact(documents: list[Document]) -> Iterator[Match]:
@@ -146,7 +156,7 @@ def _copied(documents: list[Document], master: Master) -> Iterator[Match]:
     released = _all_shingles(_released(master))
     answers = [_solution(slot) for slot in master.slots if slot.role is Role.ANSWER]
     secret = {part: shingles - released for part, shingles in _shingles(answers).items()}
-    solutions = Document("the solutions", "", "", secret, [])
+    solutions = Document(SOLUTIONS, "", "", secret, [])
     for document in documents:
         own = [shingles - released for shingles in document.shingles.values()]
         for part, model in secret.items():

@@ -151,7 +151,8 @@ def _read_lab(course: Course, lab: str, term: Term) -> _Lab:
     if aliases:
         raise InputError(
             f"{lab} has anonymous work: {names(aliases)}. Import Canvas's named download. "
-            f"If that has a newer version, withdraw the alias's with `course hand-ins {lab}`."
+            "If that has a newer version, say whose the older one is, so that its marks by hand "
+            f"follow: `course hand-ins {lab} --give VERSION --student ID`."
         )
     is_placed = any(each.status is not Status.MISSING for each in results.outcomes)
     if not results.maximum or not (is_placed or waiting or results.unplaced):

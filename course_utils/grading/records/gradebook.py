@@ -61,6 +61,31 @@ class Writer:
             self._update(student, submission.notebooks[0], record, previous or Record(), blank)
         self.db.commit()
 
+    def restore_marks(self, student: str, record: Record) -> None:
+        """Give graded work the marks by hand for its answers, where nobody has entered any."""
+        keys = {"assignment_id": self.assignment_id, "student_id": student}
+        submission = self.db.query(api.SubmittedAssignment).filter_by(**keys).one_or_none()
+        if submission is None or record.unreadable:
+            return
+        notebook = submission.notebooks[0]
+        for grade in notebook.grades:
+            item = self.items[grade.cell_id]
+            if item not in self.maxima:  # the master has changed since
+                continue
+            comments = self._comments(notebook, item)
+            has_comment = any(comment.manual_comment for comment in comments.values())
+            is_marked = grade.manual_score is not None or grade.extra_credit or has_comment
+            remembered = self._remembered(student, item, record)
+            if remembered and not is_marked:
+                _restore(grade, comments, remembered)
+                self._keep(grade, item, record, remembered.maximum, list(comments.values()))
+                grade.auto_score = record.scores.get(item)
+        self.db.commit()
+
+    def _comments(self, notebook: Any, item: str) -> dict[str, Any]:
+        by_cell = {self.answers[comment.cell_id]: comment for comment in notebook.comments}
+        return {cell: by_cell[cell] for cell in self.master.answer_cells[item] if cell in by_cell}
+
     def _save_unreadable(self, submission: Any, record: Record, previous: Record) -> None:
         """It has no row, so that no tool can read it as 0, unless that holds an extension."""
         if submission is None:
@@ -87,10 +112,9 @@ class Writer:
     def _update(
         self, student: str, notebook: Any, record: Record, previous: Record, blank: Collection[str]
     ) -> None:
-        all_comments = {self.answers[comment.cell_id]: comment for comment in notebook.comments}
         for grade in notebook.grades:
             item = self.items[grade.cell_id]
-            comments = {cell: all_comments[cell] for cell in self.master.answer_cells[item]}
+            comments = self._comments(notebook, item)
             remembered = None
             if previous.submission != record.submission:
                 remembered = self._remembered(student, item, record)
@@ -107,8 +131,9 @@ class Writer:
                 if is_unseen and grade.manual_score is not None:
                     grade.needs_manual_grade = True
             grade.auto_score = record.scores.get(item)
-        for cell, comment in all_comments.items():
-            comment.auto_comment = "No response." if cell in blank else None
+        for comment in notebook.comments:
+            is_blank = self.answers[comment.cell_id] in blank
+            comment.auto_comment = "No response." if is_blank else None
         _update_flag(notebook, record, previous)
 
     def _remembered(self, student: str, item: str, record: Record) -> HandMark | None:

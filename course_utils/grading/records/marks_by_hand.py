@@ -12,7 +12,7 @@ from nbgrader import api
 
 from ..course import Course
 from ..notebook.master import Master
-from .entries import HandMark
+from .entries import HandMark, Version
 from .grades import stored_comments, stored_grades
 from .grading_file import Record, read_record
 from .hand_ins import HandIns, digest_of
@@ -57,17 +57,37 @@ def answer_digest(graded: Record, master: Master, item: str) -> str:
 def marks_by_student(standings: Standings) -> dict[str, list[HandMark]]:
     """Each student's marks by hand, oldest first. They follow a version that changes hands."""
     owners_by_files: dict[str, set[str]] = defaultdict(set)
-    for version in standings.versions.values():
+    heirs: dict[tuple[str, str], set[str]] = defaultdict(set)  # a classmate's may be identical
+    for version in standings.record.of_kind(Version):
         owners_by_files[version.files].update(standings.owners(version.id))
+        heirs[version.files, version.student].update(standings.owners(version.id))
     marks = defaultdict(list)
     for mark in standings.record.of_kind(HandMark):
         student = standings.people.current_id(mark.student)
         owners = owners_by_files[mark.files]
         if student in owners or not owners:
             owners = {student}
+        else:
+            owners = heirs[mark.files, mark.student] or owners
         for owner in owners:
             marks[owner].append(mark)
     return marks
+
+
+def inherit_marks(standings: Standings) -> dict[str, list[HandMark]]:
+    """Enter the marks that came with a version under its new owner's id, once, and give them.
+
+    An answer for which they have a mark of their own keeps that.
+    """
+    inherited = {}
+    for student, marks in marks_by_student(standings).items():
+        own = {(mark.item, mark.answer) for mark in marks if mark.student == student}
+        latest = {(mark.item, mark.answer): mark for mark in marks}
+        new = [replace(mark, student=student) for key, mark in latest.items() if key not in own]
+        if new:
+            standings.record.entries.extend(new)
+            inherited[student] = new
+    return inherited
 
 
 def _as_entry(

@@ -71,6 +71,28 @@ def match_versions(
     return matches | corrected
 
 
+def follow_aliases(sightings: Sequence[Version], matches: Mapping[str, Match]) -> dict[str, Match]:
+    """New matches for anonymous versions, once another of the same alias is known to be someone's.
+
+    ``sightings`` are the versions as they were entered, since only those keep their alias.
+    """
+    anonymous = defaultdict(list)
+    named = defaultdict(set)
+    for version in sightings:
+        found = matches.get(version.id)
+        if not (version.alias and found):
+            continue
+        if found.students == (ANONYMOUS + version.alias,):
+            anonymous[version.alias].append(version.id)
+        elif not found.problem:
+            named[version.alias].add(found)
+    followed: dict[str, Match] = {}
+    for alias, owners in named.items():
+        if len(owners) == 1:
+            followed |= dict.fromkeys(anonymous[alias], owners.pop())
+    return followed
+
+
 def with_logins(
     versions: Collection[Version], people: People, groups: GroupMembers
 ) -> list[Version]:

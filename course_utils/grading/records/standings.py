@@ -19,7 +19,7 @@ from .entries import (
 )
 from .hand_in_times import HandInTime, hand_in_time
 from .hand_ins import HandIns
-from .owners import GroupMembers, Match, match, match_versions, with_logins
+from .owners import GroupMembers, Match, follow_aliases, match, match_versions, with_logins
 from .people import People
 
 AFTER_SOLUTIONS = "it came after the worked solutions went out"
@@ -122,7 +122,8 @@ class Standings:
             if student:
                 given[entry.version] = student.id
         versions = [each for each in self._with_logins.values() if each.id not in withdrawn]
-        return match_versions(versions, self.people, self.groups, given)
+        matches = match_versions(versions, self.people, self.groups, given)
+        return matches | follow_aliases(self.record.of_kind(Version), matches)
 
     def _is_anothers_upload(self, student: str, version: Version) -> bool:
         """Whether the LMS holds it under the name of a classmate, who would get its feedback."""

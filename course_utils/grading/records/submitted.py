@@ -17,9 +17,10 @@ from ..notebook.master import Master, read_master
 from ..notebook.submission import LATE_MARKER, SECRET, Submission, list_submission
 from ..times import date_on_disk
 from .entries import SUBMITTED, Version
+from .gradebook import Writer
 from .grading_file import read_record, write_record
 from .hand_ins import HandIns, Shown, describe_files, read_hand_ins, record_lock, with_id
-from .marks_by_hand import enter_marks
+from .marks_by_hand import enter_marks, inherit_marks
 from .migration import migrate
 from .people import entry_for, read_people
 from .standings import Standings
@@ -55,7 +56,9 @@ def editing_record(course: Course, gradebook: api.Gradebook, master: Master) -> 
         if not record.entries:
             return
         record.save(course)
-        _show(course, gradebook, lab, Standings(record, before.people))
+        after = Standings(record, before.people)
+        _show(course, gradebook, lab, after)
+        _pass_on_marks(course, gradebook, master, after)
         record.save(course)
     if read_term(course).labs[lab].receipts:
         with editing_term(course) as term:
@@ -178,6 +181,16 @@ def _follow_owners(
                 gradebook.remove_submission(lab, student)
             shutil.rmtree(course.autograded(lab, student), ignore_errors=True)
         shutil.rmtree(course.feedback(lab, student), ignore_errors=True)
+
+
+def _pass_on_marks(
+    course: Course, gradebook: api.Gradebook, master: Master, standings: Standings
+) -> None:
+    """Marks by hand also reach a new owner whose own work has been graded already."""
+    for student, marks in inherit_marks(standings).items():
+        graded = read_record(course.autograded(master.lab, student))
+        if graded:
+            Writer(gradebook, master, {student: marks}).restore_marks(student, graded)
 
 
 def _heir(standings: Standings, version_id: str) -> str | None:
