@@ -29,7 +29,7 @@ def dates_held(
     tolerated = MOST_UNKNOWN * portfolio_returns(recent, shares).std()
     counted = moments(held.to_numpy(), np.zeros(len(held)))
     stale = pd.Series(stale_stocks(held, counted, prices), dtype=object)
-    if risks[stale.index].sum() > tolerated:
+    if risks.loc[stale.index].sum() > tolerated:
         raise InputError(
             f"The portfolio's returns cannot be measured: {list_reasons(stale)}. Use weekly or "
             "monthly prices for everything."
