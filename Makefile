@@ -5,11 +5,9 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 LAB ?= *
 export PATH := $(abspath $(BIN)):$(PATH)
-# What runs again in other environments: every lesson, command, reader, example and tree model.
-# The lessons' prose quotes the pinned versions' figures, whose last digit other versions may move.
-END_TO_END := tests/notebooks tests/cli tests/data tests/docs tests/labs/test_marks.py \
-  tests/grading/test_feedback.py tests/features/test_trees.py tests/features/test_boosting.py \
-  -k 'not number_in_the_prose'
+# What runs again in other environments: every lesson, lab, command, reader and tree model.
+END_TO_END := tests/notebooks/test_notebooks.py tests/cli tests/data tests/labs/test_marks.py \
+  tests/grading/test_feedback.py tests/features/test_trees.py tests/features/test_boosting.py
 TEST_TOOLS := 'dask[distributed]' hypothesis openpyxl pytest pytest-xdist
 
 .PHONY: help lab test test-slow test-install test-hub test-conda test-lowest test-newest lint release demo site bench scorecard
@@ -33,10 +31,10 @@ test-slow: $(VENV)/.test ## Statistical studies, and every simulated submission 
 	$(BIN)/pytest -n 2 --dist worksteal -m slow $(ARGS)
 
 test-install: $(VENV)/.test ## Install from a wheel and from git, and use it outside the checkout
-	$(BIN)/pytest -m install tests/install $(ARGS)
+	$(BIN)/pytest -n 2 --dist loadfile -m install tests/install $(ARGS)
 
 test-hub: $(VENV)/.test $(VENV)/.site $(VENV)/.browser ## A real hub in Chromium; needs root and makes OS users
-	$(BIN)/pytest -m hub tests/hub $(ARGS)
+	$(BIN)/pytest -n 2 --dist loadfile -m hub tests/hub $(ARGS)
 
 test-conda: ## Create environment.yml with micromamba, and run the end-to-end tests in it
 	micromamba create -y -q -p "$(CURDIR)/build/conda" -f environment.yml
@@ -46,7 +44,7 @@ test-lowest: $(VENV)/.test ## The end-to-end tests, with the lowest versions tha
 	$(BIN)/uv venv -q --clear --python $(BIN)/python build/lowest
 	$(BIN)/uv pip install -q --python build/lowest --resolution lowest-direct --only-binary :all: -e .
 	$(BIN)/uv pip install -q --python build/lowest $(TEST_TOOLS)
-	build/lowest/bin/pytest -n 2 --dist worksteal $(END_TO_END) $(ARGS)
+	build/lowest/bin/pytest -n 2 --dist worksteal tests/docs $(END_TO_END) $(ARGS)
 
 test-newest: ## `make lab`'s set-up and the end-to-end tests, on the newest Python; needs micromamba
 	micromamba create -y -q -p "$(CURDIR)/build/python" -c conda-forge python=3.15

@@ -2,7 +2,7 @@
 
 The suite needs root. Its system accounts have a prefix drawn for the run, and are removed at the
 end. COURSE_HUB_PYTHON names a Python that every user can read (default /usr/bin/python3).
-COURSE_HUB_ENV names a folder in which to keep the installation between runs.
+COURSE_HUB_ENV names a folder in which to keep the installation between runs of one process (-n 0).
 """
 
 import os
