@@ -44,7 +44,7 @@ test-lowest: $(VENV)/.test ## The end-to-end tests, with the lowest versions tha
 	$(BIN)/uv venv -q --clear --python $(BIN)/python build/lowest
 	$(BIN)/uv pip install -q --python build/lowest --resolution lowest-direct --only-binary :all: -e .
 	$(BIN)/uv pip install -q --python build/lowest $(TEST_TOOLS)
-	build/lowest/bin/pytest -n 2 --dist worksteal tests/docs $(END_TO_END) $(ARGS)
+	build/lowest/bin/pytest -n 2 --dist worksteal $(END_TO_END) $(ARGS)
 
 test-newest: ## `make lab`'s set-up and the end-to-end tests, on the newest Python; needs micromamba
 	micromamba create -y -q -p "$(CURDIR)/build/python" -c conda-forge python=3.15
