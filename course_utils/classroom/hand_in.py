@@ -230,13 +230,15 @@ def _enter(hand_ins: list[_Unpacked], before: Standings) -> list[_Unpacked]:
     unseen = [each.version for each in recognised if each.version.id not in before.versions]
     with_unseen = replace(record, entries=[*record.entries, *unseen])
     trial = Standings(with_unseen, before.people)
+    aliases = {(each.id, each.alias) for each in record.of_kind(Version)}
     for each in recognised:
         version = each.version
         found = trial.matches.get(version.id, Match())
         if version.lms and len(found.students) == 1 and not found.problem:
             version = replace(version, student=found.students[0])
         known = before.versions.get(version.id)
-        if known is None or _says_more(version, known):
+        has_new_alias = version.alias and (version.id, version.alias) not in aliases
+        if known is None or has_new_alias or _says_more(version, known):
             record.add_version(version, each.submission)
     return recognised
 

@@ -1,10 +1,12 @@
 """Work that is graded under an alias gets the same marks as if it had come with a name."""
 
+import time
+
 import pandas as pd
 import pytest
 
 from course_utils.grading import read_results
-from tests.classroom import test_term
+from tests.classroom import test_hand_in, test_term
 from tests.classroom.test_term import DUE, NAMES, bring, course, returned, standings, work
 from tests.grading.tiny_lab import LAB, by_student
 
@@ -87,3 +89,13 @@ def test_a_mark_by_hand_does_not_spread_to_an_identical_copy(room, order):
         bring(room, {f"{name}_a.ipynb": same})
     course("grade tiny")
     assert standings(room)["ann"][0] == 60
+
+
+def test_downloads_of_one_date_link_an_alias_to_its_student(room, monkeypatch):
+    _, second = marked_anonymously(room)
+    date = time.localtime(time.time() + 2 * next(test_hand_in.DOWNLOADS))
+    monkeypatch.setattr(time, "localtime", lambda *_: date)
+    bring(room, {"leeann_101_9050_a.ipynb": second})
+    bring(room, {"anon_Ab3x9_9050_a.ipynb": second})
+    course("grade tiny")
+    assert standings(room)["ann"] == (54, "graded")
