@@ -49,13 +49,12 @@ class Writer:
         ``blank`` are the ids of the answer cells that were left as released.
         """
         entry_for(self.gradebook, student)
-        keys = {"assignment_id": self.assignment_id, "student_id": student}
-        submission = self.db.query(api.SubmittedAssignment).filter_by(**keys).one_or_none()
+        submission = self._submission(student)
         if record.unreadable:
             self._save_unreadable(submission, record, previous or Record())
         else:
             if submission is None:
-                submission = self._add(keys)
+                submission = self._add(student)
                 previous = None
             submission.timestamp = timestamp
             self._update(student, submission.notebooks[0], record, previous or Record(), blank)
@@ -63,8 +62,7 @@ class Writer:
 
     def restore_marks(self, student: str, record: Record) -> None:
         """Give graded work the marks by hand for its answers, where nobody has entered any."""
-        keys = {"assignment_id": self.assignment_id, "student_id": student}
-        submission = self.db.query(api.SubmittedAssignment).filter_by(**keys).one_or_none()
+        submission = self._submission(student)
         if submission is None or record.unreadable:
             return
         notebook = submission.notebooks[0]
@@ -82,6 +80,10 @@ class Writer:
                 grade.auto_score = record.scores.get(item)
         self.db.commit()
 
+    def _submission(self, student: str) -> api.SubmittedAssignment | None:
+        query = self.db.query(api.SubmittedAssignment)
+        return query.filter_by(assignment_id=self.assignment_id, student_id=student).one_or_none()
+
     def _comments(self, notebook: Any, item: str) -> dict[str, Any]:
         by_cell = {self.answers[comment.cell_id]: comment for comment in notebook.comments}
         return {cell: by_cell[cell] for cell in self.master.answer_cells[item] if cell in by_cell}
@@ -98,14 +100,16 @@ class Writer:
         else:
             self.gradebook.remove_submission(self.master.lab, submission.student_id)
 
-    def _add(self, keys: dict[str, str]) -> api.SubmittedAssignment:
+    def _add(self, student: str) -> api.SubmittedAssignment:
         notebook = api.SubmittedNotebook(
             notebook_id=self.notebook_id,
             flagged=False,
             grades=[api.Grade(cell_id=cell) for cell in self.items],
             comments=[api.Comment(cell_id=cell) for cell in self.answers],
         )
-        submission = api.SubmittedAssignment(notebooks=[notebook], **keys)
+        submission = api.SubmittedAssignment(
+            notebooks=[notebook], assignment_id=self.assignment_id, student_id=student
+        )
         self.db.add(submission)
         return submission
 
